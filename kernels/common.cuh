@@ -1,0 +1,72 @@
+// What every job shares: the plan's types, the shared-memory arena and a few warp-level helpers.
+#pragma once
+
+using uint8_t = unsigned char;
+using uint16_t = unsigned short;
+using uint32_t = unsigned;
+using int32_t = int;
+using uint64_t = unsigned long long;
+using int64_t = long long;
+using uintptr_t = unsigned long long;
+
+#include "plan.h"  // generated from the plan.rs files of src/engine
+
+constexpr int WARP = 32;
+constexpr int WARPS = THREADS / WARP;
+constexpr uint32_t ALL_LANES = ~0u;
+constexpr float PI = 3.14159265358979f;
+
+// A block-wide job has the whole arena, a warp-wide job its own share.
+extern __shared__ float4 arena[];
+constexpr int WARP_ARENA_BYTES = SHARED_BYTES / WARPS;
+
+__device__ inline int lane() { return threadIdx.x % WARP; }
+
+template <class T>
+__device__ inline T& block_arena() {
+  static_assert(sizeof(T) <= SHARED_BYTES);
+  return *reinterpret_cast<T*>(arena);
+}
+
+template <class T>
+__device__ inline T& warp_arena() {
+  static_assert(sizeof(T) <= WARP_ARENA_BYTES);
+  return *reinterpret_cast<T*>(arena + threadIdx.x / WARP * (WARP_ARENA_BYTES / sizeof(float4)));
+}
+
+// What a job may read. None of it may go through the read-only cache (`__ldg`, `const __restrict__`):
+// it is rewritten while a persistent kernel runs.
+struct Inputs {
+  const uint4* records;
+  float* memory;  // assets and signal state
+  int frames;
+
+  template <class T>
+  __device__ const T& record(Job job) const { return *in_global(reinterpret_cast<const T*>(records + job.record)); }
+
+  template <class T>
+  __device__ const T* asset(AssetRef asset) const { return in_global(reinterpret_cast<const T*>(memory + asset.offset)); }
+
+  // Across a call the compiler forgets where a pointer leads, and would use the slower generic loads.
+  template <class T>
+  static __device__ T* in_global(T* pointer) {
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+  }
+};
+
+__device__ inline uint64_t nanoseconds() {
+  uint64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+__device__ inline float clamp(float x, float low, float high) { return fminf(fmaxf(x, low), high); }
+
+__device__ inline float lerp(float from, float to, float share) { return fmaf(to - from, share, from); }
+
+__device__ inline float warp_max(float x) {
+#pragma unroll
+  for (int distance = WARP / 2; distance; distance /= 2) x = fmaxf(x, __shfl_xor_sync(ALL_LANES, x, distance));
+  return x;
+}

@@ -1,0 +1,66 @@
+// The registry of engines, and the order in which one block's jobs run.
+//
+// Thread blocks and warps take jobs from queues, so a long job holds up nobody who does not need its result.
+// Who takes which job differs from run to run, but every sum has a fixed order, so the audio does not.
+#pragma once
+#include "swarm.cuh"
+
+// One warp renders a source into its own row of partial sums.
+__device__ inline void run_source(const Inputs& in, Job job, float2* row) {
+  switch (JobKind(job.kind)) {
+    case JobKind::Swarm: return swarm::render(in, job, row);
+  }
+}
+
+// The packed plan, as it lies in device memory.
+struct Agenda {
+  const PlanHeader& header;
+
+  template <class T>
+  __device__ const T* items(Span span) const { return reinterpret_cast<const T*>(reinterpret_cast<const uint4*>(&header) + span.line); }
+};
+
+__device__ inline uint32_t take_for_warp(uint32_t& queue) {
+  return __shfl_sync(ALL_LANES, lane() == 0 ? atomicAdd(&queue, 1) : 0, 0);
+}
+
+// Two frames of a voice: the sum of its sources.
+__device__ inline float4 sum_of_sources(const Desk& desk, VoiceJob voice, int pair) {
+  float4 total = {};
+#pragma unroll 8
+  for (uint32_t source = voice.first_source; source < voice.first_source + voice.sources; ++source) {
+    const float4 part = reinterpret_cast<const float4*>(desk.partials[source])[pair];
+    total = {total.x + part.x, total.y + part.y, total.z + part.z, total.w + part.w};
+  }
+  return total;
+}
+
+__device__ inline void run_jobs(Desk& desk, float* memory, Output& output) {
+  const Agenda plan = {*reinterpret_cast<const PlanHeader*>(desk.plan)};
+  const Inputs in = {plan.items<uint4>(plan.header.records), memory, int(plan.header.frames)};
+  Queues& queues = desk.queues;
+
+  const uint32_t sources = plan.header.sources.count;
+  uint32_t finished = 0;
+  for (uint32_t i; (i = take_for_warp(queues.sources)) < sources; ++finished)
+    run_source(in, plan.items<Job>(plan.header.sources)[i], reinterpret_cast<float2*>(desk.partials[i]));
+  if (finished) {
+    __threadfence();
+    __syncwarp();
+    if (lane() == 0) atomicAdd(&queues.sources_done, finished);
+  }
+  __syncthreads();
+
+  // Every source is by now in the hands of a running warp, so this wait ends.
+  if (threadIdx.x == 0) {
+    while (*static_cast<volatile uint32_t*>(&queues.sources_done) < sources) {}
+    __threadfence();
+  }
+  __syncthreads();
+
+  for (uint32_t i = blockIdx.x + threadIdx.x / WARP * gridDim.x; i < plan.header.voices.count; i += WARPS * gridDim.x) {
+    const VoiceJob voice = plan.items<VoiceJob>(plan.header.voices)[i];
+    for (int pair = lane(); 2 * pair < in.frames; pair += WARP)
+      reinterpret_cast<float4*>(output.voices[i].oscillators)[pair] = sum_of_sources(desk, voice, pair);
+  }
+}

@@ -1,0 +1,121 @@
+// Stages a section's cycle in shared memory and reads it. The twin of src/engine/swarm/cycle.rs, which explains it.
+#pragma once
+#include "fft.cuh"
+
+namespace swarm {
+
+constexpr int BINS = CYCLE / 2;
+static_assert(BINS == fft::POINTS);
+
+union alignas(16) Cycle {
+  fft::Scratch scratch;
+  float2 spectrum[BINS];
+  uint32_t packed[CYCLE];    // Tier::Linear
+  float spline[CYCLE + 6];  // Tier::Quintic: point n is at n + 2, with wrapped copies either side
+};
+
+// A wavetable at one position: two neighbouring frames and the share of the second.
+struct Slice {
+  const float2 *below, *above;
+  float share;
+
+  __device__ Slice(const Inputs& in, TableRef table, float position) {
+    const float place = position * float(table.frames - 1);
+    const uint32_t frame = place;
+    below = in.asset<float2>(table.spectra) + frame * BINS;
+    above = frame + 1 < table.frames ? below + BINS : below;
+    share = place - float(frame);
+  }
+
+  __device__ float2 operator[](int harmonic) const { return lerp(below[harmonic], above[harmonic], share); }
+};
+
+// The gain that undoes the interpolator's droop at a harmonic.
+__device__ inline float emphasis(int harmonic, Tier tier) {
+  const float x = harmonic * (PI / CYCLE), square = x * x;
+  const float sinc = fmaf(fmaf(fmaf(fmaf(1.f / 362880, square, -1.f / 5040), square, 1.f / 120), square, -1.f / 6), square, 1);
+  const float linear = __fdividef(1, sinc * sinc);
+  return tier == Tier::Linear ? linear : linear * linear * linear;
+}
+
+// Makes one cycle of the sum of Re(harmonic(h) e^(i h x)) for h in 1..=top.
+// A lane's z[r] holds points 2 (32 r + lane) and the next: a real transform by a complex one of half the size.
+template <class Harmonic>
+__device__ inline void synthesize(Cycle& cycle, int top, Harmonic harmonic, float2 (&z)[WARP]) {
+  __syncwarp();
+  for (int h = 1 + lane(); h <= min(top, BINS / 2); h += WARP) {
+    const float2 low = harmonic(h) * 0.5f;
+    const float2 high = BINS - h <= top ? conjugate(harmonic(BINS - h)) * 0.5f : float2{0, 0};
+    const float2 even = low + high, odd = times_i((low - high) * phasor(h * (PI / BINS)));
+    cycle.spectrum[BINS - h] = conjugate(even - odd);
+    cycle.spectrum[h] = even + odd;
+  }
+  __syncwarp();
+#pragma unroll
+  for (int r = 0; r < WARP; ++r) {
+    const int k = r * WARP + lane();
+    z[r] = k != 0 && (r < WARP / 2 ? k : BINS - k) <= top ? cycle.spectrum[k] : float2{0, 0};
+  }
+  fft::inverse_1024(z, cycle.scratch);
+}
+
+// Returns the value of one unit of what `read<Tier::Linear>` gives.
+__device__ inline float pack(Cycle& cycle, const float2 (&z)[WARP]) {
+  float peak = 1e-12f;
+#pragma unroll
+  for (int r = 0; r < WARP; ++r) peak = fmaxf(peak, fmaxf(fabsf(z[r].x), fabsf(z[r].y)));
+  peak = warp_max(peak);
+  const float scale = __fdividef(PACKED_PEAK, peak);
+  auto whole = [=](float x) { return __float_as_uint(fmaf(x, scale, 0x1.8p23f)); };  // right in the low 16 bits
+  auto line = [](uint32_t point, uint32_t value, uint32_t next) { return (value << 16) + (next - value) * (1 - (point << 16)); };
+#pragma unroll
+  for (int r = 0; r < WARP; ++r) {
+    const uint32_t even = whole(z[r].x), odd = whole(z[r].y), point = 2 * (r * WARP + lane());
+    const uint32_t next = __shfl_sync(ALL_LANES, lane() ? even : whole(z[(r + 1) % WARP].x), lane() + 1);
+    *reinterpret_cast<uint2*>(cycle.packed + point) = {line(point, even, odd), line(point + 1, odd, next)};
+  }
+  return peak * (0x1p-16f / PACKED_PEAK);
+}
+
+__device__ inline void store_spline(Cycle& cycle, const float2 (&z)[WARP]) {
+  float2* pairs = reinterpret_cast<float2*>(cycle.spline) + 1;
+#pragma unroll
+  for (int r = 0; r < WARP; ++r) pairs[r * WARP + lane()] = z[r];
+  if (lane() < 2) pairs[BINS + lane()] = z[0];
+  if (lane() == WARP - 1) pairs[-1] = z[WARP - 1];
+}
+
+// Stages the cycle of one section, and returns the value of one unit of what `read` gives.
+__device__ __noinline__ float stage(Inputs in, const Swarm& any_swarm, const Shape& any_shape, uint32_t section) {
+  const Swarm& swarm = *Inputs::in_global(&any_swarm);
+  const Shape& shape = *Inputs::in_global(&any_shape);
+  Cycle& cycle = warp_arena<Cycle>();
+  const float lot = float(swarm.seed >> 16) * 0x1p-16f, golden = fmaf(float(section), 0.618034f, lot);
+  const float strayed = fmaf(shape.position_spread, (float(section) + lot) / float(swarm.sections) - 0.5f, shape.position);
+  const float position = 1 - fabsf(1 - fabsf(strayed)), mix = shape.other_share * (golden - floorf(golden));
+  const Slice own(in, swarm.table, position), other(in, swarm.other_table, position);
+  const Tier tier = Tier(swarm.tier);
+  float2 z[WARP];
+  synthesize(cycle, shape.harmonics, [&](int h) { return (mix > 0 ? lerp(own[h], other[h], mix) : own[h]) * emphasis(h, tier); }, z);
+  if (tier == Tier::Linear) return pack(cycle, z);
+  store_spline(cycle, z);
+  return 1.f / 120;
+}
+
+template <Tier TIER>
+__device__ inline float read(const Cycle& cycle, uint32_t phase) {
+  if constexpr (TIER == Tier::Linear) {
+    const uint32_t word = cycle.packed[phase >> 21];
+    return float(int(word + uint32_t(int(short(word))) * (phase >> 5)));
+  } else {
+    const float* p = cycle.spline + (phase >> 21);
+    const float f = float(phase & 0x1fffff) * 0x1p-21f, g = 1 - f;
+    auto outer = [](float x) { return x * x * (x * x) * x; };
+    auto middle = [](float x) { return fmaf(fmaf(fmaf(fmaf(fmaf(-5, x, 5), x, 10), x, 10), x, 5), x, 1); };
+    auto inner = [](float x) { return fmaf(fmaf(fmaf(fmaf(fmaf(10, x, -20), x, -20), x, 20), x, 50), x, 26); };
+    const float before = fmaf(p[2], inner(g), fmaf(p[1], middle(g), p[0] * outer(g)));
+    return fmaf(p[3], inner(f), fmaf(p[4], middle(f), fmaf(p[5], outer(f), before)));
+  }
+}
+
+}  // namespace swarm

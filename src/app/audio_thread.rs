@@ -1,0 +1,124 @@
+//! The audio thread. It owns the synth and the output, and never allocates, locks, logs or calls CUDA.
+
+use crate::engine::Fault;
+use crate::engine::plan::MAX_FRAMES;
+use crate::midi::{Event, Sequence};
+use crate::platform::audio::Output;
+use crate::platform::midi_ports::Stamped;
+use crate::rt::{self, Receiver};
+use crate::synth::Synth;
+use ringbuf::traits::Consumer;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::time::{Duration, Instant};
+
+/// Events past this wait for the next block, so that a flood costs time evenly.
+const EVENTS_A_BLOCK: usize = 512;
+const CLOSING_FADE_S: f32 = 0.02;
+
+/// What other threads can see of the audio thread, and tell it.
+#[derive(Default)]
+pub struct Pulse {
+    pub blocks: AtomicU64,
+    /// Blocks on which the engine itself spent more than their length.
+    pub late: AtomicU64,
+    /// Times that the output ran dry, whether through the engine or the machine's scheduler.
+    pub xruns: AtomicU64,
+    /// The engine's time for the last block and for its worst, in thousandths of a block's length.
+    pub load: AtomicU32,
+    pub worst_load: AtomicU32,
+    pub song_has_ended: AtomicBool,
+    pub is_silent: AtomicBool,
+    /// Set from outside: fade out and end.
+    pub closing: AtomicBool,
+}
+
+pub struct AudioThread {
+    pub synth: Synth,
+    pub output: Output,
+    /// From the MIDI thread, the panel, or any other live source.
+    pub inputs: Vec<Receiver<Stamped>>,
+    pub song: Option<Sequence>,
+    pub pulse: Arc<Pulse>,
+}
+
+impl AudioThread {
+    pub fn run(&mut self) -> Result<(), Fault> {
+        let timing = self.synth.timing();
+        let mut window =
+            Window { length: Duration::from_secs_f64(timing.frames as f64 / timing.rate()), end: None };
+        let mut events = Vec::with_capacity(EVENTS_A_BLOCK);
+        let (block, mut presence) = (&mut [[0.0; 2]; MAX_FRAMES][..timing.frames], 1.0);
+        rt::without_allocating(|| {
+            while presence > 0.0 {
+                let overdue = self.output.wait();
+                let started = rt::cpu_time();
+                let end = window.advance(Instant::now() - overdue);
+                self.gather(end, &mut events);
+                self.synth.process(events.drain(..), block, Instant::now() + Duration::from_secs(2))?;
+                if self.pulse.closing.load(Relaxed) {
+                    for frame in &mut *block {
+                        presence = (presence - 1.0 / (CLOSING_FADE_S * timing.rate() as f32)).max(0.0);
+                        *frame = frame.map(|sample| sample * presence);
+                    }
+                }
+                self.report((rt::cpu_time() - started).div_duration_f32(window.length));
+                self.output.write(block);
+            }
+            self.output.finish();
+            Ok(())
+        })
+    }
+
+    /// Collects, in order, the song's next block and what was played in the block's length before `end`.
+    fn gather(&mut self, end: Instant, events: &mut Vec<Event>) {
+        let timing = self.synth.timing();
+        let mut insert = |event: Event| {
+            events.insert(events.partition_point(|earlier| earlier.frame <= event.frame), event)
+        };
+        let share = EVENTS_A_BLOCK / (self.inputs.len() + 1);
+        self.song.iter_mut().flat_map(|song| song.advance(timing.frames)).take(share).for_each(&mut insert);
+        for input in &mut self.inputs {
+            for _ in 0..share {
+                let Some(&Stamped { at, port, message }) = input.first().filter(|stamped| stamped.at < end)
+                else {
+                    break;
+                };
+                let frames_ago = ((end - at).as_secs_f64() * timing.rate()) as usize;
+                insert(Event { frame: timing.frames.saturating_sub(frames_ago + 1), port, message });
+                input.skip(1);
+            }
+        }
+    }
+
+    fn report(&self, load: f32) {
+        let pulse = &self.pulse;
+        pulse.blocks.fetch_add(1, Relaxed);
+        pulse.late.fetch_add(u64::from(load > 1.0), Relaxed);
+        pulse.xruns.store(self.output.xruns(), Relaxed);
+        pulse.load.store((load * 1000.0) as u32, Relaxed);
+        pulse.worst_load.fetch_max((load * 1000.0) as u32, Relaxed);
+        pulse.is_silent.store(self.synth.is_silent(), Relaxed);
+        pulse.song_has_ended.store(self.song.as_ref().is_some_and(Sequence::has_ended), Relaxed);
+    }
+}
+
+/// The stretch of time whose events go into a block. It follows the card's clock but not the jitter of the thread's
+/// waking, so that latency is constant.
+struct Window {
+    length: Duration,
+    end: Option<Instant>,
+}
+
+impl Window {
+    /// `wanted_at` is when the card had room for the block, as seen by a thread that wakes late and never early.
+    fn advance(&mut self, wanted_at: Instant) -> Instant {
+        let expected = self.end.map_or(wanted_at, |end| end + self.length);
+        *self.end.insert(match wanted_at.checked_duration_since(expected) {
+            // Up to 0.1%, which is more than any two crystals differ by.
+            Some(behind) if behind < 4 * self.length => expected + behind.min(self.length / 1000),
+            _ => wanted_at,
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! The command line. Each command's own options are beside its code.
+
+use super::{params, play, render};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+#[derive(Parser)]
+#[command(name = "tutti", version, about)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the instrument
+    Play(play::Options),
+    /// Render a MIDI file to a WAV file
+    Render(render::Options),
+    /// List the parameters
+    Params(params::Options),
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum BackendChoice {
+    /// The GPU if there is one, otherwise the CPU
+    Auto,
+    Cuda,
+    Cpu,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum LaunchChoice {
+    /// Launch the kernel for every block
+    Short,
+    /// Keep the kernel on the GPU
+    Persistent,
+}
+
+/// What to play.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Sound")]
+pub struct SoundOptions {
+    /// A sound's name or file
+    #[arg(long, value_name = "NAME|FILE")]
+    pub sound: Option<String>,
+    /// Set a parameter (see `tutti params`); may be repeated
+    #[arg(long, value_name = "ID=VALUE")]
+    pub set: Vec<String>,
+}
+
+/// What to play it on.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Engine")]
+pub struct EngineOptions {
+    /// What renders the oscillators and bodies
+    #[arg(long, default_value = "auto")]
+    pub backend: BackendChoice,
+    /// How the GPU is given its work [default: short]
+    #[arg(long)]
+    pub launch: Option<LaunchChoice>,
+    /// Use only this many of the GPU's multiprocessors
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub sms: Option<u32>,
+    /// Threads for the CPU backend [default: by the number of cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=64))]
+    pub threads: Option<u16>,
+    /// Sample rate in Hz [default: 48000]
+    #[arg(long, value_parser = PossibleValuesParser::new(["44100", "48000", "96000"]).try_map(|rate| rate.parse::<u32>()))]
+    pub rate: Option<u32>,
+    /// Frames in a block, 32 to 512 [default: 128]
+    #[arg(long, value_name = "FRAMES", value_parser = value_parser!(u16).range(32..=512))]
+    pub block: Option<u16>,
+    /// The same seed gives the same audio
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}

@@ -1,0 +1,84 @@
+//! Builds a synth from the command line's options.
+
+use super::cli::{BackendChoice, EngineOptions, LaunchChoice, SoundOptions};
+use crate::dsp::Timing;
+use crate::engine::plan::MAX_FRAMES;
+use crate::engine::{Assets, Backend, CpuBackend, CudaBackend, Launch};
+use crate::gpu::Gpu;
+use crate::rt::Priority;
+use crate::sound::{Materials, Sound};
+use crate::synth::{Remote, Synth};
+use anyhow::{Context, Result, ensure};
+
+/// More threads than this gain little, and each has a cache of its own.
+const MOST_DEFAULT_THREADS: usize = 8;
+
+pub struct Machine {
+    pub synth: Synth,
+    pub remote: Remote,
+    /// The backend in a few words, with the reason if it is not the GPU.
+    pub backend: String,
+}
+
+impl SoundOptions {
+    pub fn sound(&self) -> Result<Sound> {
+        let mut sound = Sound::default();
+        if let Some(name) = &self.sound {
+            ensure!(*name == sound.name, "there is no sound `{name}`");
+        }
+        for assignment in &self.set {
+            sound.patch.assign(assignment).with_context(|| format!("--set {assignment}"))?;
+        }
+        Ok(sound)
+    }
+}
+
+impl EngineOptions {
+    pub fn rate_hz(&self) -> u32 {
+        self.rate.unwrap_or(48000)
+    }
+
+    pub fn period_frames(&self) -> usize {
+        self.block.map_or(MAX_FRAMES, usize::from)
+    }
+
+    /// A period longer than the engine's longest block is split into equal blocks.
+    pub fn timing(&self) -> Timing {
+        let period = self.period_frames();
+        Timing { rate_hz: self.rate_hz(), frames: period / period.div_ceil(MAX_FRAMES) }
+    }
+
+    pub fn build(&self, timing: Timing, priority: Priority) -> Result<Machine> {
+        let (backend, assets, description) = match self.backend {
+            BackendChoice::Cpu => self.cpu(priority)?,
+            BackendChoice::Cuda => self.cuda(priority).context("--backend cuda")?,
+            BackendChoice::Auto => self.cuda(priority).or_else(|reason| {
+                self.cpu(priority).map(|(backend, assets, description)| {
+                    (backend, assets, format!("{description}, because {reason:#}"))
+                })
+            })?,
+        };
+        let seed = self.seed as u32 ^ crate::dsp::random::hash((self.seed >> 32) as u32);
+        let (synth, remote) = Synth::new(timing, seed, backend, Materials::new(assets));
+        Ok(Machine { synth, remote, backend: description })
+    }
+
+    fn cuda(&self, priority: Priority) -> Result<(Box<dyn Backend>, Assets, String)> {
+        let gpu = Gpu::open(self.sms)?;
+        let (launch, name) = match self.launch {
+            None | Some(LaunchChoice::Short) => (Launch::Short, "short"),
+            Some(LaunchChoice::Persistent) => (Launch::Persistent, "persistent"),
+        };
+        let (backend, assets) = CudaBackend::new(&gpu, launch, priority)?;
+        Ok((Box::new(backend), assets, format!("{}, {} SMs, {name} launches", gpu.name(), gpu.sms())))
+    }
+
+    fn cpu(&self, priority: Priority) -> Result<(Box<dyn Backend>, Assets, String)> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // Live, one core is left to the panel, the ports and the system.
+        let free_cores = if priority == Priority::RealTime { cores - 1 } else { cores };
+        let threads = self.threads.map_or(free_cores.clamp(1, MOST_DEFAULT_THREADS), usize::from);
+        let description = format!("the CPU, {threads} thread{}", if threads == 1 { "" } else { "s" });
+        Ok((Box::new(CpuBackend::new(threads, priority)?), Assets::default(), description))
+    }
+}

@@ -1,0 +1,56 @@
+//! The commands, and the threads and wiring behind them.
+
+mod audio_thread;
+mod cli;
+mod machine;
+mod params;
+mod play;
+mod render;
+
+use clap::Parser;
+use cli::{Cli, Command};
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+/// Runs the `tutti` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Play(options) => play::run(&options),
+        Command::Render(options) => render::run(&options),
+        Command::Params(options) => params::run(&options),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            say(format_args!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Tells the player something, on stderr. A closed terminal must not stop the music, so errors are ignored.
+fn say(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "tutti: {line}");
+}
+
+/// Prints a command's result. A reader that has seen enough, such as `head`, is no error.
+fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("standard output"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A flag that Ctrl-C or SIGTERM sets, so that a command can end tidily. A second signal ends the process.
+fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
+    let interrupted = Arc::default();
+    for signal in [libc::SIGINT, libc::SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, 1, Arc::clone(&interrupted))?;
+        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
+    }
+    Ok(interrupted)
+}

@@ -1,0 +1,97 @@
+//! `tutti render`: the live engine, run as fast as it will go into a WAV file.
+
+use super::cli::{BackendChoice, EngineOptions, SoundOptions};
+use super::machine::Machine;
+use crate::formats::{Replacement, midi_file, wav_writer};
+use crate::midi::Sequence;
+use crate::rt::{self, Priority};
+use anyhow::{Context, Result, anyhow, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Offline, only a GPU that has hung is late.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A Standard MIDI File
+    #[arg(value_name = "SONG.mid")]
+    song: PathBuf,
+    /// Where to write stereo 32-bit float audio
+    #[arg(long, value_name = "FILE.wav")]
+    out: PathBuf,
+    /// How long to go on after the song's end
+    #[arg(long, value_name = "SECONDS", default_value_t = 2.0, value_parser = seconds)]
+    tail: f64,
+    #[command(flatten)]
+    sound: SoundOptions,
+    #[command(flatten)]
+    engine: EngineOptions,
+}
+
+fn seconds(typed: &str) -> Result<f64> {
+    typed
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..=3600.0).contains(seconds))
+        .context("expected 0 to 3600 seconds")
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let timing = options.engine.timing();
+    let sequence = Sequence::new(&midi_file::read(&options.song)?, timing.rate());
+    let sound = options.sound.sound()?;
+    let same_file =
+        options.out.canonicalize().is_ok_and(|out| options.song.canonicalize().is_ok_and(|song| song == out));
+    ensure!(!same_file, "{}: the output would replace the song", options.out.display());
+    let mut machine = options.engine.build(timing, Priority::Normal)?;
+    machine.remote.load(0, &sound)?;
+    if options.engine.backend == BackendChoice::Auto {
+        super::say(format_args!("rendering on {}", machine.backend));
+    }
+    let frames = sequence.length_frames() + (options.tail * timing.rate()).round() as u64;
+    let (out, interrupted) = (options.out.clone(), super::catch_interrupts()?);
+    // On a thread like the live one, so that the arithmetic is the same.
+    let thread = rt::spawn("tutti-render", Priority::Normal, move || {
+        render(machine, sequence, frames, &out, &interrupted)
+    })?;
+    thread.join().map_err(|_| anyhow!("rendering failed"))?
+}
+
+fn render(
+    mut machine: Machine,
+    mut sequence: Sequence,
+    frames: u64,
+    out: &Path,
+    interrupted: &AtomicBool,
+) -> Result<()> {
+    let timing = machine.synth.timing();
+    let name = || out.display().to_string();
+    let replacement = Replacement::of(out).with_context(name)?;
+    let mut file = BufWriter::with_capacity(1 << 18, replacement.file());
+    wav_writer::write_header(&mut file, timing.rate_hz, frames).with_context(name)?;
+
+    // It draws only on a terminal.
+    let progress = ProgressBar::new(frames)
+        .with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left")?);
+    let mut block = vec![[0.0; 2]; timing.frames];
+    let (mut to_skip, mut to_write) = (machine.synth.delay_frames(), frames as usize);
+    while to_write > 0 {
+        ensure!(!interrupted.load(Ordering::Relaxed), "{}: interrupted, so it was not written", name());
+        let events = sequence.advance(timing.frames);
+        rt::without_allocating(|| machine.synth.process(events, &mut block, Instant::now() + PATIENCE))?;
+        machine.remote.tidy();
+        let skipped = to_skip.min(block.len());
+        let wanted = &block[skipped..block.len().min(skipped + to_write)];
+        wav_writer::write_frames(&mut file, wanted).with_context(name)?;
+        (to_skip, to_write) = (to_skip - skipped, to_write - wanted.len());
+        progress.inc(wanted.len() as u64);
+    }
+    progress.finish_and_clear();
+    file.flush().with_context(name)?;
+    drop(file);
+    replacement.commit().with_context(name)
+}

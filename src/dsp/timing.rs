@@ -1,0 +1,25 @@
+//! The sample rate and the block length, and what follows from them.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timing {
+    pub rate_hz: u32,
+    /// Frames in one of the engine's blocks.
+    pub frames: usize,
+}
+
+impl Timing {
+    pub fn rate(self) -> f64 {
+        f64::from(self.rate_hz)
+    }
+
+    pub fn block_s(self) -> f32 {
+        self.frames as f32 / self.rate_hz as f32
+    }
+
+    /// The share of the way to its target that a value moves in one block, given its time constant.
+    pub fn approach(self, time_s: f32) -> f32 {
+        let x = self.block_s() / time_s;
+        // 1 - e^-x, near enough, without the call.
+        1.0 - 1.0 / (1.0 + x * (1.0 + 0.5 * x))
+    }
+}

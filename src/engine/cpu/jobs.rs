@@ -1,0 +1,21 @@
+//! The registry of engines on the CPU: the twin of `kernels/jobs.cuh`.
+
+use crate::engine::plan::{Job, JobKind, Stereo};
+use crate::engine::{Plan, swarm};
+
+/// One thread's scratch memory and caches. What a job renders never depends on which thread has it.
+pub struct Engines {
+    swarm: swarm::cpu::Renderer,
+}
+
+impl Engines {
+    pub fn new() -> Self {
+        Self { swarm: swarm::cpu::Renderer::new() }
+    }
+
+    pub fn run_source(&mut self, plan: &Plan, job: Job, row: &mut Stereo) {
+        match job.kind() {
+            JobKind::Swarm => self.swarm.render(plan, job, row),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The CPU backend: the same jobs as on the GPU, shared between worker threads and the thread that waits for them.
+
+mod jobs;
+
+use super::plan::{MAX_FRAMES, MAX_SOURCES, Output, Stereo};
+use super::{Backend, Fault, Plan};
+use crate::rt::{self, Priority};
+use anyhow::{Context, Result};
+use atomic_refcell::AtomicRefCell;
+use jobs::Engines;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+/// What the threads share. A job's cells are its taker's alone, so no borrow is ever contested.
+struct Desk {
+    plan: AtomicRefCell<Plan>,
+    partials: Vec<AtomicRefCell<Stereo>>,
+    untaken: AtomicUsize,
+    unfinished: AtomicUsize,
+    closing: AtomicBool,
+}
+
+impl Desk {
+    fn work(&self, engines: &mut Engines) {
+        while let Ok(left) = self.untaken.fetch_update(AcqRel, Acquire, |left| left.checked_sub(1)) {
+            let plan = self.plan.borrow();
+            let index = plan.sources().len() - left;
+            engines.run_source(&plan, plan.sources()[index], &mut self.partials[index].borrow_mut());
+            drop(plan);
+            self.unfinished.fetch_sub(1, Release);
+        }
+    }
+}
+
+pub struct CpuBackend {
+    desk: Arc<Desk>,
+    workers: Vec<JoinHandle<()>>,
+    engines: Engines,
+    output: Box<Output>,
+}
+
+impl CpuBackend {
+    /// `threads` counts the caller's own.
+    pub fn new(threads: usize, priority: Priority) -> Result<Self> {
+        let desk = Arc::new(Desk {
+            plan: AtomicRefCell::new(Plan::new(MAX_FRAMES)),
+            partials: (0..MAX_SOURCES).map(|_| AtomicRefCell::new([[0.0; 2]; MAX_FRAMES])).collect(),
+            untaken: AtomicUsize::new(0),
+            unfinished: AtomicUsize::new(0),
+            closing: AtomicBool::new(false),
+        });
+        let mut backend =
+            Self { desk, workers: Vec::new(), engines: Engines::new(), output: bytemuck::zeroed_box() };
+        for _ in 1..threads {
+            let (desk, mut engines) = (backend.desk.clone(), Engines::new());
+            let worker = rt::spawn("tutti-worker", priority, move || {
+                while !desk.closing.load(Acquire) {
+                    rt::without_allocating(|| desk.work(&mut engines));
+                    thread::park();
+                }
+            });
+            backend.workers.push(worker.context("cannot start a worker thread")?);
+        }
+        Ok(backend)
+    }
+}
+
+impl Backend for CpuBackend {
+    fn submit(&mut self, plan: &Plan) {
+        self.desk.plan.borrow_mut().copy_from(plan);
+        let jobs = plan.sources().len();
+        self.desk.unfinished.store(jobs, Release);
+        self.desk.untaken.store(jobs, Release);
+        self.workers.iter().take(jobs).for_each(|worker| worker.thread().unpark());
+    }
+
+    /// Never gives up: there is no faster way to the block's end than to finish it.
+    fn wait(&mut self, _deadline: Instant) -> Result<(), Fault> {
+        self.desk.work(&mut self.engines);
+        while self.desk.unfinished.load(Acquire) > 0 {
+            assert!(!self.workers.iter().any(JoinHandle::is_finished), "a worker thread has died");
+            thread::yield_now();
+        }
+        let plan = self.desk.plan.borrow();
+        for (voice, audio) in plan.voices().iter().zip(&mut self.output.voices) {
+            let sum = audio.oscillators[..plan.frames()].as_flattened_mut();
+            sum.fill(0.0);
+            for row in &self.desk.partials[voice.first_source as usize..][..voice.sources as usize] {
+                sum.iter_mut().zip(row.borrow().as_flattened()).for_each(|(sum, sample)| *sum += sample);
+            }
+        }
+        Ok(())
+    }
+
+    fn output(&self) -> &Output {
+        &self.output
+    }
+}
+
+impl Drop for CpuBackend {
+    fn drop(&mut self) {
+        self.desk.closing.store(true, Release);
+        for worker in self.workers.drain(..) {
+            worker.thread().unpark();
+            // A worker's panic has been reported by `wait`.
+            let _ = worker.join();
+        }
+    }
+}

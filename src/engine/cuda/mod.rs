@@ -1,0 +1,126 @@
+//! The CUDA backend, as the audio thread sees it: it writes a plan and a flag into mapped memory, and polls another.
+//! Every CUDA call can block, so they are all left to the [`launcher`]'s thread.
+
+mod launcher;
+
+use super::plan::{Mailbox, Output, STOP_REQUEST};
+use super::{Assets, Backend, Fault, Plan};
+use crate::gpu::{Arena, Gpu, Mapped};
+use crate::rt::{self, Priority};
+use anyhow::{Context, Result};
+use launcher::Launcher;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+/// Device memory for assets and signal state, allocated once: allocating or freeing waits for a resident kernel.
+const ARENA_BYTES: usize = 512 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Launch {
+    /// The kernel is launched for every block.
+    Short,
+    /// The kernel stays on the GPU and watches the mailbox.
+    Persistent,
+    /// Like `Short`, with the plan and the audio copied by the driver. It is the latency benchmark's baseline.
+    Copying,
+}
+
+/// What the audio thread and the launcher share.
+struct Post {
+    mailbox: Mapped<Mailbox>,
+    /// How many voices the submitted plan has.
+    voices: AtomicU32,
+    /// Whether a request needs the launcher woken.
+    launcher_waits: AtomicBool,
+    /// The driver's error code, or 0.
+    failure: AtomicU32,
+}
+
+impl Post {
+    fn request(&self) -> &AtomicU64 {
+        // SAFETY: the field is aligned, lives as long as `self`, and the host touches it only through this.
+        unsafe { AtomicU64::from_ptr(&raw mut (*self.mailbox.host()).request) }
+    }
+
+    fn done(&self) -> &AtomicU32 {
+        // SAFETY: as for `request`.
+        unsafe { AtomicU32::from_ptr(&raw mut (*self.mailbox.host()).done) }
+    }
+}
+
+pub struct CudaBackend {
+    post: Arc<Post>,
+    launcher: Option<JoinHandle<()>>,
+    submitted: u32,
+    collected: u32,
+}
+
+impl CudaBackend {
+    /// Returns the backend, with one block rendered as a rehearsal, and the store for the assets that it may read.
+    pub fn new(gpu: &Gpu, launch: Launch, priority: Priority) -> Result<(Self, Assets)> {
+        let arena = Arena::new(gpu, ARENA_BYTES)?;
+        let post = Arc::new(Post {
+            mailbox: Mapped::new(gpu)?,
+            voices: AtomicU32::new(0),
+            launcher_waits: AtomicBool::new(true),
+            failure: AtomicU32::new(0),
+        });
+        let launcher = Launcher::new(gpu, launch, post.clone(), arena.clone())?;
+        let launcher =
+            rt::spawn("tutti-gpu", priority, || launcher.run()).context("cannot start the GPU thread")?;
+        let mut backend = Self { post, launcher: Some(launcher), submitted: 0, collected: 0 };
+        backend.submit(&Plan::new(0));
+        backend.wait(Instant::now() + Duration::from_secs(30))?;
+        Ok((backend, Assets::on_device(arena)))
+    }
+
+    fn request(&self, request: u64) {
+        self.post.request().store(request, SeqCst);
+        if let Some(launcher) = &self.launcher
+            && (self.post.launcher_waits.load(SeqCst) || request == STOP_REQUEST)
+        {
+            launcher.thread().unpark();
+        }
+    }
+}
+
+impl Backend for CudaBackend {
+    fn submit(&mut self, plan: &Plan) {
+        assert_eq!(self.submitted, self.collected, "the GPU may still be reading the last plan");
+        // SAFETY: the last block is done, so the GPU reads no plan until the request below.
+        let lines = plan.pack(unsafe { &mut (*self.post.mailbox.host()).plan });
+        self.post.voices.store(plan.voices().len() as u32, Release);
+        self.submitted = self.submitted.wrapping_add(1);
+        self.request(u64::from(self.submitted) << 32 | lines as u64);
+    }
+
+    fn wait(&mut self, deadline: Instant) -> Result<(), Fault> {
+        while self.post.done().load(Acquire) != self.submitted {
+            match self.post.failure.load(Relaxed) {
+                0 if Instant::now() < deadline => thread::yield_now(),
+                0 => return Err(Fault::Late),
+                code => return Err(Fault::Failed(code)),
+            }
+        }
+        self.collected = self.submitted;
+        Ok(())
+    }
+
+    fn output(&self) -> &Output {
+        // SAFETY: the GPU next writes this half two tickets on, which takes a `submit` and so ends this borrow.
+        unsafe { &(*self.post.mailbox.host()).outputs[self.collected as usize % 2] }
+    }
+}
+
+impl Drop for CudaBackend {
+    fn drop(&mut self) {
+        self.request(STOP_REQUEST);
+        if let Some(launcher) = self.launcher.take() {
+            // The launcher reports its errors through `failure`.
+            let _ = launcher.join();
+        }
+    }
+}

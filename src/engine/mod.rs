@@ -1,0 +1,21 @@
+//! The wide work: what a backend is told ([`Plan`]), the two backends, and one folder for each engine.
+//!
+//! An engine's *control* runs on the audio thread and writes records and jobs into the plan. A [`Backend`] consumes
+//! the plan and owns only signal state: it never sees a note, a knob or a sound.
+//!
+//! To add an engine, give it a folder with a `plan.rs` and a kernel header, add a `JobKind`, and add a line to the
+//! registry on each side: `cpu/jobs.rs` and `kernels/jobs.cuh`.
+
+mod assets;
+mod backend;
+mod block_plan;
+mod cpu;
+mod cuda;
+pub mod plan;
+pub mod swarm;
+
+pub use assets::{Asset, Assets};
+pub use backend::{Backend, Fault};
+pub use block_plan::Plan;
+pub use cpu::CpuBackend;
+pub use cuda::{CudaBackend, Launch};

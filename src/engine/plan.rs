@@ -1,0 +1,132 @@
+//! The types that the host and the kernel share. The build script writes their C++ twins.
+
+use bytemuck::{Pod, Zeroable};
+
+/// The longest block that the engine renders. A longer ALSA period is filled with several.
+pub const MAX_FRAMES: usize = 128;
+/// 128 voices, and 32 more for stolen ones to fade in.
+pub const VOICE_SLOTS: usize = 160;
+pub const MAX_SOURCES: usize = 8192;
+/// The size of a packed plan, in lines of 16 bytes.
+pub const PLAN_LINES: usize = 32768;
+
+/// The shape that every job shares: one thread block an SM, and its shared memory.
+pub const THREADS: u32 = 512;
+pub const SHARED_BYTES: u32 = 152 * 1024;
+
+/// In `Mailbox::request`, tells a persistent kernel to leave.
+pub const STOP_REQUEST: u64 = 0xffff_ffff;
+
+/// One block of left and right samples.
+pub type Stereo = [[f32; 2]; MAX_FRAMES];
+
+#[repr(u16)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::CheckedBitPattern)]
+pub enum JobKind {
+    Swarm,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Job {
+    /// A [`JobKind`].
+    pub kind: u16,
+    /// Which part of the record's work this job does: for a swarm, the section.
+    pub part: u16,
+    /// The line at which the job's record starts.
+    pub record: u32,
+}
+
+/// A voice: the run of source jobs that add up to its oscillators' signal.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct VoiceJob {
+    pub first_source: u32,
+    pub sources: u32,
+}
+
+/// Where an asset lies, for either backend.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct AssetRef {
+    /// In the plan's list of assets.
+    pub index: u32,
+    /// In words from the start of device memory.
+    pub offset: u32,
+}
+
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Line {
+    pub words: [u32; 4],
+}
+
+/// A list inside a packed plan.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Span {
+    pub line: u32,
+    pub count: u32,
+}
+
+/// The start of a packed plan.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct PlanHeader {
+    pub frames: u32,
+    pub sources: Span,
+    pub voices: Span,
+    pub records: Span,
+}
+
+/// A voice as a backend returns it: unmixed, and before the amp.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct VoiceAudio {
+    pub oscillators: Stereo,
+}
+
+/// One rendered block. Voices come in the plan's order.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Output {
+    pub voices: [VoiceAudio; VOICE_SLOTS],
+}
+
+/// The mapped memory between host and GPU. The flags have a cache line and a single writer each.
+#[repr(C)]
+#[derive(Zeroable)]
+pub struct Mailbox {
+    /// From the host: the block's ticket in the high word, and the plan's length in lines in the low.
+    pub request: u64,
+    pub after_request: [u64; 15],
+    /// From the GPU: the ticket of the last block rendered.
+    pub done: u32,
+    pub after_done: [u32; 31],
+    pub plan: [Line; PLAN_LINES],
+    /// Odd and even tickets alternate, so the host reads one while the GPU writes the other.
+    pub outputs: [Output; 2],
+}
+
+/// The kernel's counters for one block.
+#[repr(C)]
+pub struct Queues {
+    pub sources: u32,
+    pub sources_done: u32,
+    pub checked_out: u32,
+}
+
+/// The kernel's own device memory. The host only allocates and zeroes it.
+#[repr(C)]
+pub struct Desk {
+    pub plan: [Line; PLAN_LINES],
+    pub partials: [Stereo; MAX_SOURCES],
+    /// The request whose plan has been fetched.
+    pub ready: u64,
+    /// The ticket of the last block rendered.
+    pub served: u32,
+    /// The number of the last launch whose leader has left.
+    pub left: u32,
+    pub after_flags: [u32; 28],
+    pub queues: Queues,
+}

@@ -1,0 +1,109 @@
+//! The swarm on the CPU: one call renders one section.
+
+use super::cycle::{Cycle, Recipe, Stager};
+use super::plan::{Swarm, Tier};
+use super::player::Player;
+use super::simd::{Avx2OrNeon, BATCH, Batch, GROUP, Lanes, Scalar, Sums};
+use crate::dsp::random::hash;
+use crate::engine::Plan;
+use crate::engine::plan::{Job, Stereo};
+
+/// Cycles kept by one thread (8 MB, touched only as they are used). A still sound is staged once,
+/// and a moving one once a block, since a block starts with the cycle that the last one ended with.
+const CACHED: usize = 1024;
+
+pub struct Renderer {
+    stager: Stager,
+    recipes: Vec<Option<Recipe>>,
+    cycles: Vec<Cycle>,
+}
+
+impl Renderer {
+    pub fn new() -> Self {
+        Self { stager: Stager::new(), recipes: vec![None; CACHED], cycles: bytemuck::zeroed_vec(CACHED) }
+    }
+
+    pub fn render(&mut self, plan: &Plan, job: Job, out: &mut Stereo) {
+        match Avx2OrNeon::detect() {
+            Some(simd) => simd.enable(
+                #[inline(always)]
+                || self.render_with(simd, plan, job, out),
+            ),
+            None => self.render_with(Scalar, plan, job, out),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn render_with(&mut self, lanes: impl Lanes, plan: &Plan, job: Job, out: &mut Stereo) {
+        let swarm: &Swarm = plan.record(job);
+        let section = u32::from(job.part);
+        let mut sums = Sums::default();
+        // A changing shape is a cross-fade: the old cycle plays fading out, then the new one fading in.
+        let still = [(&swarm.from.shape, [1.0, 1.0])];
+        let morphing = [(&swarm.from.shape, [1.0, 0.0]), (&swarm.to.shape, [0.0, 1.0])];
+        for &(shape, [from, to]) in if swarm.morphing == 1 { &morphing[..] } else { &still[..] } {
+            let cycle = self.cycle(plan, swarm, Recipe::of(plan, swarm, shape, section));
+            play(
+                lanes,
+                swarm,
+                section,
+                plan.frames(),
+                cycle,
+                [from * cycle.unit, to * cycle.unit],
+                &mut sums,
+            );
+        }
+        for (n, frame) in out[..plan.frames()].iter_mut().enumerate() {
+            let [left, right, left_slope, right_slope] = &sums[n / GROUP];
+            let k = n % GROUP;
+            *frame = [left_slope[k].mul_add(n as f32, left[k]), right_slope[k].mul_add(n as f32, right[k])];
+        }
+    }
+
+    #[inline(always)]
+    fn cycle(&mut self, plan: &Plan, swarm: &Swarm, recipe: Recipe) -> &Cycle {
+        let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(&recipe.shape));
+        let place =
+            words.iter().fold(recipe.tables[0] as u32, |mixed, word| hash(mixed ^ word)) as usize % CACHED;
+        if self.recipes[place] != Some(recipe) {
+            self.stager.stage(plan, swarm, &recipe, &mut self.cycles[place]);
+            self.recipes[place] = Some(recipe);
+        }
+        &self.cycles[place]
+    }
+}
+
+#[inline(always)]
+fn play(
+    lanes: impl Lanes,
+    swarm: &Swarm,
+    section: u32,
+    frames: usize,
+    cycle: &Cycle,
+    weights: [f32; 2],
+    sums: &mut Sums,
+) {
+    let sounding = swarm.from.sounding.max(swarm.to.sounding);
+    let members = sounding.saturating_sub(section).div_ceil(swarm.sections) as usize;
+    let mut batch = Batch::default();
+    for first in (0..members).step_by(BATCH) {
+        batch.len = BATCH.min(members - first);
+        for i in 0..batch.len.next_multiple_of(GROUP).min(BATCH) {
+            let index = (first + i) as u32 * swarm.sections + section;
+            batch.set(i, Player::derive(swarm, index, frames as u32, weights));
+        }
+        for (group, sums) in sums[..frames.div_ceil(GROUP)].iter_mut().enumerate() {
+            let first_frame = (group * GROUP) as u32;
+            if swarm.tier == Tier::Linear as u32 {
+                lanes.add_linear(cycle, &batch, first_frame, sums);
+            } else {
+                batch.add(
+                    first_frame,
+                    sums,
+                    #[inline(always)]
+                    |phase| cycle.read_quintic(phase),
+                );
+            }
+        }
+    }
+}

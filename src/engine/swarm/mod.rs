@@ -1,0 +1,17 @@
+//! The swarm: up to 8,192 wavetable oscillators a note, each with its own pitch, drift, entry and pan.
+//!
+//! [`Control`] writes a plan for each block. A backend splits it into *sections*, oscillators that share one
+//! waveform, and for each stages a [`cycle`], derives its [`player`]s and adds them up. Neither keeps any state.
+
+mod control;
+pub mod cpu;
+mod cycle;
+pub mod factory;
+pub mod plan;
+mod player;
+mod simd;
+mod unison;
+mod wavetable;
+
+pub use control::{Control, Direction};
+pub use wavetable::Wavetable;

@@ -1,0 +1,175 @@
+//! The swarm's inner loop in AVX2, NEON and plain Rust. Lanes are frames, and all three give the same bits.
+
+use super::cycle::Cycle;
+use super::player::Player;
+use crate::engine::plan::MAX_FRAMES;
+
+/// Frames summed at a time, in registers.
+pub const GROUP: usize = 8;
+/// Oscillators derived at a time.
+pub const BATCH: usize = 64;
+
+/// For a group of frames: left and right sums by gain, then by slope.
+pub type GroupSums = [[f32; GROUP]; 4];
+pub type Sums = [GroupSums; MAX_FRAMES / GROUP];
+
+/// Players, field by field.
+pub struct Batch {
+    pub len: usize,
+    /// Phase, step and chirp.
+    motion: [[u32; BATCH]; 3],
+    /// In the order of [`GroupSums`].
+    gains: [[f32; BATCH]; 4],
+}
+
+impl Default for Batch {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { len: 0, motion: [[0; BATCH]; 3], gains: [[0.0; BATCH]; 4] }
+    }
+}
+
+impl Batch {
+    #[inline(always)]
+    pub fn set(&mut self, i: usize, player: Player) {
+        [self.motion[0][i], self.motion[1][i], self.motion[2][i]] = [player.phase, player.step, player.chirp];
+        [self.gains[0][i], self.gains[1][i]] = player.gain;
+        [self.gains[2][i], self.gains[3][i]] = player.slope;
+    }
+
+    /// Adds every player's group of frames to `sums`.
+    #[inline(always)]
+    pub fn add(&self, first_frame: u32, sums: &mut GroupSums, read: impl Fn(u32) -> f32) {
+        let [phase, step, chirp] = &self.motion;
+        for i in 0..self.len.min(BATCH) {
+            let mut samples = [0.0; GROUP];
+            for (n, sample) in (first_frame..).zip(&mut samples) {
+                *sample = read(
+                    phase[i].wrapping_add(n.wrapping_mul(step[i].wrapping_add(n.wrapping_mul(chirp[i])))),
+                );
+            }
+            for (sum, gain) in sums.iter_mut().zip(&self.gains) {
+                for k in 0..GROUP {
+                    sum[k] = samples[k].mul_add(gain[i], sum[k]);
+                }
+            }
+        }
+    }
+}
+
+pub trait Lanes: Copy {
+    /// [`Batch::add`] with [`Cycle::read_linear`].
+    fn add_linear(self, cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums);
+}
+
+#[derive(Clone, Copy)]
+pub struct Scalar;
+
+impl Lanes for Scalar {
+    fn add_linear(self, cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums) {
+        batch.add(first_frame, sums, |phase| cycle.read_linear(phase));
+    }
+}
+
+/// Proof that this processor has the instructions.
+#[derive(Clone, Copy)]
+pub struct Avx2OrNeon(());
+
+impl Avx2OrNeon {
+    pub fn detect() -> Option<Self> {
+        native::present().then_some(Self(()))
+    }
+
+    /// Runs `work`, with whatever is inlined into it compiled for these instructions.
+    pub fn enable(self, work: impl FnOnce()) {
+        // SAFETY: `self` exists only if the instructions do.
+        unsafe { native::enable(work) }
+    }
+}
+
+impl Lanes for Avx2OrNeon {
+    #[inline(always)]
+    fn add_linear(self, cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums) {
+        // SAFETY: `self` exists only if the instructions do.
+        unsafe { native::add_linear(cycle, batch, first_frame, sums) }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod native {
+    use super::{BATCH, Batch, Cycle, GroupSums};
+    use std::arch::x86_64::*;
+
+    pub fn present() -> bool {
+        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
+    }
+
+    #[target_feature(enable = "avx2,fma")]
+    pub fn enable(work: impl FnOnce()) {
+        work();
+    }
+
+    #[target_feature(enable = "avx2,fma")]
+    pub fn add_linear(cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums) {
+        let n = _mm256_add_epi32(
+            _mm256_set1_epi32(first_frame as i32),
+            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
+        );
+        let mut total: [__m256; 4] = bytemuck::cast(*sums);
+        for i in 0..batch.len.min(BATCH) {
+            let motion = |field: usize| _mm256_set1_epi32(batch.motion[field][i] as i32);
+            let step = _mm256_add_epi32(motion(1), _mm256_mullo_epi32(n, motion(2)));
+            let phase = _mm256_add_epi32(motion(0), _mm256_mullo_epi32(n, step));
+            // SAFETY: the top 11 bits of a phase are below the cycle's length.
+            let word = unsafe {
+                _mm256_i32gather_epi32::<4>(cycle.words.as_ptr().cast(), _mm256_srli_epi32::<21>(phase))
+            };
+            let slope = _mm256_srai_epi32::<16>(_mm256_slli_epi32::<16>(word));
+            let sample = _mm256_cvtepi32_ps(_mm256_add_epi32(
+                word,
+                _mm256_mullo_epi32(slope, _mm256_srli_epi32::<5>(phase)),
+            ));
+            for (sum, gain) in total.iter_mut().zip(&batch.gains) {
+                *sum = _mm256_fmadd_ps(sample, _mm256_set1_ps(gain[i]), *sum);
+            }
+        }
+        *sums = bytemuck::cast(total);
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod native {
+    use super::{BATCH, Batch, Cycle, GroupSums};
+    use std::arch::aarch64::*;
+
+    pub fn present() -> bool {
+        std::arch::is_aarch64_feature_detected!("neon")
+    }
+
+    #[target_feature(enable = "neon")]
+    pub fn enable(work: impl FnOnce()) {
+        work();
+    }
+
+    #[target_feature(enable = "neon")]
+    pub fn add_linear(cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums) {
+        let frames: [uint32x4_t; 2] = bytemuck::cast([0, 1, 2, 3, 4, 5, 6, 7].map(|k| first_frame + k));
+        let mut total: [[float32x4_t; 2]; 4] = bytemuck::cast(*sums);
+        for i in 0..batch.len.min(BATCH) {
+            let motion = |field: usize| vdupq_n_u32(batch.motion[field][i]);
+            for (half, n) in frames.into_iter().enumerate() {
+                let phase = vmlaq_u32(motion(0), n, vmlaq_u32(motion(1), n, motion(2)));
+                // NEON has no gather.
+                let phases: [u32; 4] = bytemuck::cast(phase);
+                let word: int32x4_t = bytemuck::cast(phases.map(|phase| cycle.words[phase as usize >> 21]));
+                let slope = vshrq_n_s32::<16>(vshlq_n_s32::<16>(word));
+                let sample =
+                    vcvtq_f32_s32(vmlaq_s32(word, slope, vreinterpretq_s32_u32(vshrq_n_u32::<5>(phase))));
+                for (sum, gain) in total.iter_mut().zip(&batch.gains) {
+                    sum[half] = vfmaq_n_f32(sum[half], sample, gain[i]);
+                }
+            }
+        }
+        *sums = bytemuck::cast(total);
+    }
+}

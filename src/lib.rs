@@ -1,0 +1,18 @@
+//! Tutti turns an NVIDIA Jetson into a hardware synthesizer.
+//!
+//! The product is the `tutti` command, and [`main`] is the only public item. Each module imports only those that
+//! come before it in `docs/architecture.md`.
+
+mod app;
+mod dsp;
+mod engine;
+mod formats;
+mod gpu;
+mod midi;
+mod param;
+mod platform;
+mod rt;
+mod sound;
+mod synth;
+
+pub use app::main;

@@ -1,0 +1,133 @@
+//! What is known about one parameter.
+
+use super::Choice;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// Smoothed when it changes.
+    Number {
+        min: f32,
+        max: f32,
+    },
+    Whole {
+        min: f32,
+        max: f32,
+    },
+    /// Its value is an index into the names.
+    Choice(&'static [&'static str]),
+    /// A name or a file, with its default.
+    Text(&'static str),
+}
+
+/// How a knob's travel, or a modulation's depth, is spread over a range.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Curve {
+    Linear,
+    /// Equal ratios. The minimum must be above zero.
+    Log,
+    /// Fine near the minimum, which may be zero.
+    Cubic,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    /// The id, after the section's prefix.
+    pub key: &'static str,
+    /// For the screen: at most 9 characters.
+    pub label: &'static str,
+    /// One sentence for the manual.
+    pub help: &'static str,
+    pub unit: &'static str,
+    pub kind: Kind,
+    pub curve: Curve,
+    /// In the section's first copy, and in the others.
+    pub defaults: [f32; 2],
+    /// Whether the matrix may modulate it.
+    pub is_target: bool,
+}
+
+impl Row {
+    const fn new(key: &'static str, label: &'static str, kind: Kind, default: f32) -> Self {
+        let is_target = matches!(kind, Kind::Number { .. });
+        Self { key, label, help: "", unit: "", kind, curve: Curve::Linear, defaults: [default; 2], is_target }
+    }
+
+    pub const fn number(key: &'static str, label: &'static str, min: f32, max: f32, default: f32) -> Self {
+        Self::new(key, label, Kind::Number { min, max }, default)
+    }
+
+    /// From 0 to 1.
+    pub const fn amount(key: &'static str, label: &'static str, default: f32) -> Self {
+        Self::number(key, label, 0.0, 1.0, default)
+    }
+
+    pub const fn whole(key: &'static str, label: &'static str, min: i32, max: i32, default: i32) -> Self {
+        Self::new(key, label, Kind::Whole { min: min as f32, max: max as f32 }, default as f32)
+    }
+
+    /// The default is given as its index: `Variant as usize`.
+    pub const fn choice<C: Choice>(key: &'static str, label: &'static str, default: usize) -> Self {
+        Self::new(key, label, Kind::Choice(C::NAMES), default as f32)
+    }
+
+    pub const fn text(key: &'static str, label: &'static str, default: &'static str) -> Self {
+        Self::new(key, label, Kind::Text(default), 0.0)
+    }
+
+    pub const fn unit(self, unit: &'static str) -> Self {
+        Self { unit, ..self }
+    }
+
+    pub const fn log(self) -> Self {
+        Self { curve: Curve::Log, ..self }
+    }
+
+    pub const fn cubic(self) -> Self {
+        Self { curve: Curve::Cubic, ..self }
+    }
+
+    /// Another default for every copy but the first.
+    pub const fn in_later_copies(self, default: f32) -> Self {
+        Self { defaults: [self.defaults[0], default], ..self }
+    }
+
+    pub const fn help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
+    pub fn range(&self) -> (f32, f32) {
+        match self.kind {
+            Kind::Number { min, max } | Kind::Whole { min, max } => (min, max),
+            Kind::Choice(names) => (0.0, (names.len() - 1) as f32),
+            Kind::Text(_) => (0.0, 0.0),
+        }
+    }
+
+    /// The nearest value that the parameter can have. NaN becomes the minimum.
+    pub fn nearest(&self, value: f32) -> f32 {
+        let (min, max) = self.range();
+        let bounded = value.max(min).min(max);
+        if matches!(self.kind, Kind::Number { .. }) { bounded } else { bounded.round() }
+    }
+
+    /// Where a value lies along a knob's travel, from 0 to 1.
+    pub fn travel(&self, value: f32) -> f32 {
+        let (min, max) = self.range();
+        let share = (value - min) / (max - min).max(f32::MIN_POSITIVE);
+        match self.curve {
+            Curve::Linear => share,
+            Curve::Log => (value / min).ln() / (max / min).ln(),
+            Curve::Cubic => share.cbrt(),
+        }
+    }
+
+    /// The inverse of [`Self::travel`].
+    pub fn at_travel(&self, travel: f32) -> f32 {
+        let (min, max) = self.range();
+        self.nearest(match self.curve {
+            Curve::Linear => min + (max - min) * travel,
+            Curve::Log => min * (max / min).powf(travel),
+            Curve::Cubic => min + (max - min) * travel.powi(3),
+        })
+    }
+}

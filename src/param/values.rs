@@ -1,0 +1,91 @@
+//! A value for every parameter.
+
+use super::id::COUNT;
+use super::{Choice, Kind, Param};
+use anyhow::{Context, Result, ensure};
+use std::collections::BTreeMap;
+use std::ops::Index;
+
+/// The numbers, in real units and always within range. It holds no pointer, so the audio thread can copy it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Values([f32; COUNT]);
+
+impl Default for Values {
+    fn default() -> Self {
+        Self(std::array::from_fn(|index| Param::at(index).default()))
+    }
+}
+
+impl<P: Into<Param>> Index<P> for Values {
+    type Output = f32;
+
+    fn index(&self, param: P) -> &f32 {
+        &self.0[param.into().index()]
+    }
+}
+
+impl Values {
+    /// Sets the nearest value that the parameter can have.
+    pub fn set(&mut self, param: impl Into<Param>, value: f32) {
+        let param = param.into();
+        self.0[param.index()] = param.row().nearest(value);
+    }
+
+    pub fn choice<C: Choice>(&self, param: impl Into<Param>) -> C {
+        C::ALL[self[param] as usize]
+    }
+}
+
+/// The numbers together with the names and files.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Patch {
+    pub values: Values,
+    /// Only those that differ from their defaults.
+    texts: BTreeMap<Param, String>,
+}
+
+impl Patch {
+    /// The value of a [`Kind::Text`] parameter.
+    pub fn text(&self, param: impl Into<Param>) -> &str {
+        let param = param.into();
+        let default = if let Kind::Text(default) = param.row().kind { default } else { "" };
+        self.texts.get(&param).map_or(default, String::as_str)
+    }
+
+    /// Sets any parameter from what a player typed. A value out of range is refused.
+    pub fn parse(&mut self, param: Param, typed: &str) -> Result<()> {
+        let row = param.row();
+        let value = match row.kind {
+            Kind::Text(default) => {
+                self.texts.remove(&param);
+                self.texts.extend((typed != default).then(|| (param, typed.to_owned())));
+                return Ok(());
+            }
+            Kind::Choice(names) => {
+                let index = names.iter().position(|name| name.eq_ignore_ascii_case(typed.trim()));
+                index
+                    .with_context(|| format!("{param} must be one of {}, not `{typed}`", names.join(", ")))?
+                    as f32
+            }
+            Kind::Number { min, max } | Kind::Whole { min, max } => {
+                let value = typed.trim().parse().unwrap_or(f32::NAN);
+                let sort = if matches!(row.kind, Kind::Whole { .. }) { "a whole number" } else { "a number" };
+                let range = format!("from {min} to {max} {}", row.unit);
+                ensure!(
+                    row.nearest(value) == value,
+                    "{param} must be {sort} {}, not `{typed}`",
+                    range.trim_end()
+                );
+                value
+            }
+        };
+        self.values.set(param, value);
+        Ok(())
+    }
+
+    /// Applies `ID=VALUE`.
+    pub fn assign(&mut self, assignment: &str) -> Result<()> {
+        let (id, typed) = assignment.split_once('=').context("expected ID=VALUE")?;
+        self.parse(Param::named(id.trim())?, typed)
+    }
+}

@@ -1,0 +1,136 @@
+//! The MIDI thread: reads every port, stamps each message with its time, and follows ports as they come and go.
+
+mod port;
+
+pub use port::list;
+
+use crate::midi::{Event, Message, Parser};
+use crate::rt::{self, Priority, Receiver, Sender};
+use anyhow::Result;
+use port::Port;
+use ringbuf::traits::Observer;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+const RESCAN: Duration = Duration::from_millis(250);
+/// When the ring is full the thread waits, and the port's own buffer takes the strain: no note-off is dropped.
+const RING: usize = 8192;
+
+#[derive(Clone, Copy)]
+pub struct Stamped {
+    pub at: Instant,
+    pub port: u8,
+    pub message: Message,
+}
+
+/// Which ports to listen to.
+#[derive(Clone, Default)]
+pub struct Selection {
+    /// Every rawmidi input, also those plugged in later.
+    pub all: bool,
+    /// Ports that must open at the start.
+    pub required: Vec<String>,
+    /// Ports that are opened whenever they can be.
+    pub optional: Vec<String>,
+}
+
+/// A port has come or gone.
+pub struct Change {
+    pub title: String,
+    pub connected: bool,
+}
+
+struct Input {
+    name: String,
+    title: String,
+    number: u8,
+    port: Port,
+    parser: Parser,
+}
+
+struct Listener {
+    selection: Selection,
+    inputs: Vec<Input>,
+    messages: Sender<Stamped>,
+    changes: mpsc::Sender<Change>,
+}
+
+/// Starts the thread, which ends when the ring's receiver is dropped.
+pub fn listen(selection: Selection) -> Result<(Receiver<Stamped>, mpsc::Receiver<Change>)> {
+    let ((messages, receiver), (changes, changed)) = (rt::ring(RING), mpsc::channel());
+    let mut listener = Listener { selection: selection.clone(), inputs: Vec::new(), messages, changes };
+    for name in selection.required {
+        listener.open(name.clone(), name)?;
+    }
+    rt::spawn("tutti-midi", Priority::RealTime, || listener.run())?;
+    Ok((receiver, changed))
+}
+
+impl Listener {
+    fn run(mut self) {
+        while self.messages.read_is_held() {
+            self.rescan();
+            let until = Instant::now() + RESCAN;
+            while let Some(left) = until.checked_duration_since(Instant::now()) {
+                self.read_ports(left);
+            }
+        }
+    }
+
+    fn rescan(&mut self) {
+        let Selection { all, required, optional } = &self.selection;
+        let mut wanted: Vec<_> =
+            required.iter().chain(optional).map(|name| (name.clone(), name.clone())).collect();
+        if *all {
+            wanted.extend(list().into_iter().map(|port| (port.name, port.title)));
+        }
+        for (name, title) in wanted {
+            if !self.inputs.iter().any(|input| input.name == name) {
+                // A port that is busy or still absent is tried again at the next scan.
+                let _ = self.open(name, title);
+            }
+        }
+    }
+
+    fn open(&mut self, name: String, title: String) -> Result<()> {
+        let port = Port::open(&name)?;
+        let is_free = |number: &u8| self.inputs.iter().all(|input| input.number != *number);
+        let number = (Event::FIRST_DEVICE_PORT..=u8::MAX).find(is_free).unwrap_or(u8::MAX);
+        let _ = self.changes.send(Change { title: title.clone(), connected: true });
+        self.inputs.push(Input { name, title, number, port, parser: Parser::default() });
+        Ok(())
+    }
+
+    fn read_ports(&mut self, timeout: Duration) {
+        let watch =
+            |input: &Input| libc::pollfd { fd: input.port.descriptor(), events: libc::POLLIN, revents: 0 };
+        let mut watched: Vec<_> = self.inputs.iter().map(watch).collect();
+        // SAFETY: the pointer and the length are the vector's.
+        unsafe {
+            libc::poll(watched.as_mut_ptr(), watched.len() as libc::nfds_t, timeout.as_millis() as i32 + 1)
+        };
+        let (at, mut happened) = (Instant::now(), watched.iter().map(|watched| watched.revents));
+        let mut bytes = [0; 1024];
+        let mut was_full = false;
+        self.inputs.retain_mut(|input| {
+            let happened = happened.next().unwrap_or(0);
+            let mut send =
+                |message| rt::send_patiently(&mut self.messages, Stamped { at, port: input.number, message });
+            match if happened == 0 { Ok(0) } else { input.port.read(&mut bytes) } {
+                Ok(read) if read > 0 || happened & !libc::POLLIN == 0 => {
+                    was_full |= read == bytes.len();
+                    bytes[..read].iter().filter_map(|&byte| input.parser.push(byte)).all(send)
+                }
+                _ => {
+                    send(Message::PortLost);
+                    let _ = self.changes.send(Change { title: input.title.clone(), connected: false });
+                    false
+                }
+            }
+        });
+        // A source that never runs dry must not keep a real-time thread on a core that the audio needs.
+        if was_full {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+}

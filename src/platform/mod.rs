@@ -1,0 +1,15 @@
+//! The machine's devices. Nothing before this module knows that there are any.
+
+pub mod audio;
+pub mod midi_ports;
+
+/// Runs `work` without alsa-lib's own messages on stderr, which would bury ours.
+fn quietly<T>(work: impl FnOnce() -> T) -> T {
+    let _messages = alsa::Output::local_error_handler();
+    work()
+}
+
+/// An ALSA error's cause, without the name of the function that met it.
+fn cause(error: alsa::Error) -> std::io::Error {
+    std::io::Error::from_raw_os_error(error.errno().abs())
+}

@@ -1,0 +1,108 @@
+//! The instrument without its devices: events in, audio out. `render` and `play` differ only in who calls it.
+//!
+//! Each block passes two stages. The [`conductor`] turns notes and parameters into a plan for the backend and a
+//! [`score`] for the CPU. A block later, the [`mixer`] takes the backend's voices through that score. In between,
+//! the backend has a whole period to itself. Other threads reach the synth through its [`Remote`].
+
+mod conductor;
+mod layer;
+mod mixer;
+mod oscillators;
+mod pool;
+mod remote;
+mod score;
+mod smoothing;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+mod voice;
+
+pub use remote::Remote;
+
+use crate::dsp::{Frame, Timing};
+use crate::engine::{Backend, Fault, Plan};
+use crate::midi::Event;
+use crate::sound::Materials;
+use conductor::Conductor;
+use layer::Layers;
+use mixer::Mixer;
+use remote::Inbox;
+use score::Score;
+use std::time::Instant;
+
+pub const PARTS: usize = 4;
+
+/// One block on its way through the stages.
+struct Block {
+    plan: Plan,
+    score: Score,
+}
+
+pub struct Synth {
+    inbox: Inbox,
+    layers: Layers,
+    conductor: Conductor,
+    mixer: Mixer,
+    backend: Box<dyn Backend>,
+    /// The block that the backend has, and the one to be planned.
+    in_flight: Block,
+    next: Block,
+    timing: Timing,
+}
+
+impl Synth {
+    /// A synth with no sound in any part.
+    pub fn new(
+        timing: Timing,
+        seed: u32,
+        mut backend: Box<dyn Backend>,
+        materials: Materials,
+    ) -> (Self, Remote) {
+        let (remote, inbox) = remote::connect(timing, materials);
+        let [in_flight, next] =
+            [(); 2].map(|()| Block { plan: Plan::new(timing.frames), score: Score::new() });
+        backend.submit(&in_flight.plan);
+        let (conductor, mixer) = (Conductor::new(timing, seed), Mixer::new(timing));
+        (
+            Self { inbox, layers: Layers::default(), conductor, mixer, backend, in_flight, next, timing },
+            remote,
+        )
+    }
+
+    pub fn timing(&self) -> Timing {
+        self.timing
+    }
+
+    /// How long after its frame an event is heard in the output.
+    pub fn delay_frames(&self) -> usize {
+        self.timing.frames + self.mixer.delay_frames()
+    }
+
+    /// Whether every note and tail has ended.
+    pub fn is_silent(&self) -> bool {
+        self.in_flight.score.cues.is_empty() && self.next.score.cues.is_empty() && !self.layers.ring_on()
+    }
+
+    /// Plans a block from its events, which must be in order, and returns the audio of the block before.
+    /// It neither allocates nor locks.
+    pub fn process(
+        &mut self,
+        events: impl Iterator<Item = Event>,
+        out: &mut [Frame],
+        deadline: Instant,
+    ) -> Result<(), Fault> {
+        self.inbox.deliver(&mut self.layers);
+        events.for_each(|event| self.conductor.handle(event, &self.layers));
+        self.next.plan.clear();
+        self.conductor.plan(&mut self.layers, &mut self.next.plan, &mut self.next.score);
+
+        self.backend.wait(deadline)?;
+        self.backend.submit(&self.next.plan);
+        self.mixer.mix(&self.in_flight.score, self.backend.output(), &mut self.layers, out);
+
+        std::mem::swap(&mut self.in_flight, &mut self.next);
+        self.inbox.retire(&mut self.layers, &self.in_flight.score);
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! Parameters that glide to where they are set, so that a knob's steps are not heard.
+
+use crate::dsp::Timing;
+use crate::param::{Kind, Param, Values};
+
+/// The time constant of every control. Whoever reads a value also ramps it inside the block.
+pub const SMOOTHING_S: f32 = 0.008;
+
+pub struct Smoothed {
+    now: Values,
+    /// The parameters that are on their way, and where to.
+    moving: Vec<(Param, f32)>,
+}
+
+impl Smoothed {
+    pub fn new(values: Values) -> Self {
+        Self { now: values, moving: Vec::with_capacity(Param::all().count()) }
+    }
+
+    pub fn now(&self) -> &Values {
+        &self.now
+    }
+
+    pub fn set(&mut self, param: Param, target: f32) {
+        self.moving.retain(|&(moving, _)| moving != param);
+        match param.row().kind {
+            Kind::Number { .. } => self.moving.push((param, param.row().nearest(target))),
+            _ => self.now.set(param, target),
+        }
+    }
+
+    pub fn advance(&mut self, timing: Timing) {
+        self.moving.retain(|&(param, target)| {
+            let (min, max) = param.row().range();
+            let next = approach(self.now[param], target, timing, 1e-6 * (max - min));
+            self.now.set(param, next);
+            next != target
+        });
+    }
+}
+
+/// One block's step towards a target, which it reaches exactly once it is `near`.
+pub fn approach(value: f32, target: f32, timing: Timing, near: f32) -> f32 {
+    let next = value + (target - value) * timing.approach(SMOOTHING_S);
+    if (target - next).abs() <= near || next == value { target } else { next }
+}

@@ -1,0 +1,125 @@
+//! A synth to play from tests, with the allocation trap armed.
+
+use super::{Remote, Synth};
+use crate::dsp::{Frame, Timing};
+use crate::engine::{Assets, Backend, CpuBackend, CudaBackend, Launch};
+use crate::gpu::Gpu;
+use crate::midi::{Event, Parser};
+use crate::param::Param;
+use crate::rt::{self, Priority};
+use crate::sound::{Materials, Sound};
+use std::time::{Duration, Instant};
+
+pub const TIMING: Timing = Timing { rate_hz: 48000, frames: 128 };
+
+#[derive(Clone, Copy, Debug)]
+pub enum On {
+    Cpu,
+    /// Tests that use this have `gpu` in their names, and are `#[ignore = "skipped: needs a GPU"]`.
+    Gpu(Launch),
+}
+
+/// `init` with `ID=VALUE` assignments, separated by spaces.
+pub fn sound(assignments: &str) -> Sound {
+    let mut sound = Sound::default();
+    assignments.split_whitespace().for_each(|assignment| sound.patch.assign(assignment).unwrap());
+    sound
+}
+
+pub struct Rig {
+    pub synth: Synth,
+    pub remote: Remote,
+    parser: Parser,
+    /// By frame from the start.
+    pending: Vec<Event>,
+    planned: usize,
+    /// Everything rendered, with the pipeline's delay still at the front.
+    audio: Vec<Frame>,
+    heard: usize,
+}
+
+impl Rig {
+    pub fn new(assignments: &str) -> Self {
+        Self::with(On::Cpu, TIMING, assignments)
+    }
+
+    pub fn with(on: On, timing: Timing, assignments: &str) -> Self {
+        let (backend, assets): (Box<dyn Backend>, _) = match on {
+            On::Cpu => (Box::new(CpuBackend::new(1, Priority::Normal).unwrap()), Assets::default()),
+            On::Gpu(launch) => {
+                let (backend, assets) =
+                    CudaBackend::new(&Gpu::open(Some(8)).unwrap(), launch, Priority::Normal).unwrap();
+                (Box::new(backend), assets)
+            }
+        };
+        Self::around(backend, assets, timing, assignments)
+    }
+
+    pub fn around(backend: Box<dyn Backend>, assets: Assets, timing: Timing, assignments: &str) -> Self {
+        let (synth, mut remote) = Synth::new(timing, 1, backend, Materials::new(assets));
+        remote.load(0, &sound(assignments)).unwrap();
+        Self {
+            synth,
+            remote,
+            parser: Parser::default(),
+            pending: Vec::new(),
+            planned: 0,
+            audio: Vec::new(),
+            heard: 0,
+        }
+    }
+
+    /// Sends bytes, written in hex, at the first frame that is not yet planned: the start, or within
+    /// two blocks and the limiter's look-ahead of the end of what has been heard.
+    pub fn midi(&mut self, hex: &str) -> &mut Self {
+        self.midi_at(0.0, hex)
+    }
+
+    /// Sends bytes at a time from the start.
+    pub fn midi_at(&mut self, at_s: f64, hex: &str) -> &mut Self {
+        let frame = ((at_s * self.synth.timing().rate()).round() as usize).max(self.planned);
+        let bytes = hex
+            .split([' ', ','])
+            .filter(|word| !word.is_empty())
+            .map(|word| u8::from_str_radix(word, 16).unwrap());
+        let messages = bytes.filter_map(|byte| self.parser.push(byte));
+        self.pending.extend(messages.map(|message| Event { frame, port: Event::FIRST_DEVICE_PORT, message }));
+        self.pending.sort_by_key(|event| event.frame);
+        self
+    }
+
+    pub fn note(&mut self, key: u8) -> &mut Self {
+        self.midi(&format!("90 {key:x} 64"))
+    }
+
+    /// Moves a parameter of the first part.
+    pub fn set(&mut self, id: &str, value: f32) -> &mut Self {
+        self.remote.set(0, Param::named(id).unwrap(), value);
+        self
+    }
+
+    /// The next stretch of output, left and right, with the pipeline's delay trimmed.
+    pub fn stereo(&mut self, seconds: f64) -> [Vec<f32>; 2] {
+        let (timing, start) = (self.synth.timing(), self.heard + self.synth.delay_frames());
+        let length = (seconds * timing.rate()).round() as usize;
+        while self.audio.len() < start + length {
+            let first = self.planned;
+            self.planned += timing.frames;
+            self.audio.resize(self.planned, [0.0; 2]);
+            let due = self.pending.partition_point(|event| event.frame < self.planned);
+            let events = self.pending.drain(..due).map(|event| Event { frame: event.frame - first, ..event });
+            let deadline = Instant::now() + Duration::from_secs(60);
+            rt::without_allocating(|| self.synth.process(events, &mut self.audio[first..], deadline))
+                .unwrap();
+            self.remote.tidy();
+        }
+        self.heard += length;
+        [0, 1].map(|side| self.audio[start..][..length].iter().map(|frame| frame[side]).collect())
+    }
+
+    /// The left channel of [`Self::stereo`].
+    pub fn listen(&mut self, seconds: f64) -> Vec<f32> {
+        let [left, _] = self.stereo(seconds);
+        left
+    }
+}

@@ -1,0 +1,4 @@
+//! The whole synth, from MIDI bytes to audio.
+
+mod parity;
+mod purity;
