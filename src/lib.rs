@@ -14,5 +14,6 @@ mod platform;
 mod rt;
 mod sound;
 mod synth;
+mod ui;
 
 pub use app::main;
