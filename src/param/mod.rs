@@ -10,13 +10,17 @@ mod section;
 mod id;
 mod osc;
 mod row;
+mod settings;
+mod table_files;
 mod values;
 mod voice;
 
 pub use id::Param;
 pub use osc::{Osc, OscKind, Vary};
-pub use row::{Kind, Row};
+pub use row::{FileKind, Kind, Row};
 pub use section::{Choice, Scope, Section};
+pub use settings::{Audio, LaunchMode, Panel, ProgramTarget, Programs, Takeover, TuningFiles};
+pub use table_files::{Framing, TableFiles};
 pub use values::{Patch, Values};
 pub use voice::{Amp, Voicing};
 
@@ -26,5 +30,10 @@ pub const SECTIONS: &[Section] = &[
     Voicing::SECTION,
     Osc::SECTION,
     Vary::SECTION,
+    TableFiles::SECTION,
     Amp::SECTION,
+    TuningFiles::SECTION,
+    Programs::SECTION,
+    Audio::SECTION,
+    Panel::SECTION,
 ];

@@ -1,13 +1,13 @@
 //! The oscillators.
 
-use super::Row;
+use super::{FileKind, Row};
 
 choices!(OscKind { Off = "off", Swarm = "swarm", });
 
 section!(Osc("Oscillator", "osc#.", 2, Sound) {
     Kind = Row::choice::<OscKind>("kind", "Kind", OscKind::Swarm as usize).in_later_copies(OscKind::Off as usize as f32)
         .help("The engine that plays."),
-    Table = Row::text("table", "Table", "saw").help("A factory wavetable's name, or a file."),
+    Table = Row::file("table", "Table", "saw", FileKind::Table).help("A factory wavetable's name, or a file."),
     Position = Row::amount("position", "Position", 0.0).help("The place among the table's frames."),
     Level = Row::amount("level", "Level", 1.0).help("The oscillator's gain."),
     Unison = Row::whole("unison", "Unison", 1, 8192, 1).log().help("Oscillators in each note, at about equal loudness."),
@@ -15,7 +15,7 @@ section!(Osc("Oscillator", "osc#.", 2, Sound) {
         .help("How far the unison reaches either side of the note."),
     Spread = Row::amount("spread", "Spread", 0.0).help("The unison's stereo width."),
     Blend = Row::amount("blend", "Blend", 0.5).help("0 favours the unison's centre, 1 its most detuned members."),
-    OtherTable = Row::text("other_table", "Other", "sine").help("The table that `vary.table` draws from."),
+    OtherTable = Row::file("other_table", "Other", "sine", FileKind::Table).help("The table that `vary.table` draws from."),
 });
 
 section!(Vary("Swarm", "osc#.vary.", 2, Sound) {

@@ -19,6 +19,17 @@ pub enum Kind {
     Text(&'static str),
 }
 
+/// What a text parameter names: one of the factory's, or a file of this kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FileKind {
+    Table,
+    Recording,
+    Impulse,
+    Network,
+    Scale,
+    Keymap,
+}
+
 /// How a knob's travel, or a modulation's depth, is spread over a range.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Curve {
@@ -44,12 +55,26 @@ pub struct Row {
     pub defaults: [f32; 2],
     /// Whether the matrix may modulate it.
     pub is_target: bool,
+    /// Whether it is read when the sound is prepared, so that a change means preparing it again.
+    pub is_prepared: bool,
+    pub file: Option<FileKind>,
 }
 
 impl Row {
     const fn new(key: &'static str, label: &'static str, kind: Kind, default: f32) -> Self {
         let is_target = matches!(kind, Kind::Number { .. });
-        Self { key, label, help: "", unit: "", kind, curve: Curve::Linear, defaults: [default; 2], is_target }
+        Self {
+            key,
+            label,
+            help: "",
+            unit: "",
+            kind,
+            curve: Curve::Linear,
+            defaults: [default; 2],
+            is_target,
+            is_prepared: false,
+            file: None,
+        }
     }
 
     pub const fn number(key: &'static str, label: &'static str, min: f32, max: f32, default: f32) -> Self {
@@ -72,6 +97,15 @@ impl Row {
 
     pub const fn text(key: &'static str, label: &'static str, default: &'static str) -> Self {
         Self::new(key, label, Kind::Text(default), 0.0)
+    }
+
+    /// A factory item's name, or a file, which the library keeps a copy of when the sound is saved.
+    pub const fn file(key: &'static str, label: &'static str, default: &'static str, kind: FileKind) -> Self {
+        Self { file: Some(kind), ..Self::text(key, label, default).prepared() }
+    }
+
+    pub const fn prepared(self) -> Self {
+        Self { is_prepared: true, is_target: false, ..self }
     }
 
     pub const fn unit(self, unit: &'static str) -> Self {

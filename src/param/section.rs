@@ -6,6 +6,10 @@ use super::{Row, SECTIONS};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scope {
     Sound,
+    /// How the parts are arranged.
+    Performance,
+    /// The instrument's own: these stay as they are when a sound or a performance is loaded.
+    Settings,
 }
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! A value for every parameter.
 
 use super::id::COUNT;
-use super::{Choice, Kind, Param};
+use super::{Choice, FileKind, Kind, Param, Scope};
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
 use std::ops::Index;
@@ -52,13 +52,51 @@ impl Patch {
         self.texts.get(&param).map_or(default, String::as_str)
     }
 
+    pub fn set_text(&mut self, param: impl Into<Param>, text: &str) {
+        let param = param.into();
+        self.texts.remove(&param);
+        if matches!(param.row().kind, Kind::Text(default) if default != text) {
+            self.texts.insert(param, text.to_owned());
+        }
+    }
+
+    /// Any parameter as a player would type it: the inverse of [`Self::parse`].
+    pub fn typed(&self, param: impl Into<Param>) -> String {
+        let param = param.into();
+        match param.row().kind {
+            Kind::Text(_) => self.text(param).into(),
+            Kind::Choice(names) => names[self.values[param] as usize].into(),
+            Kind::Number { .. } | Kind::Whole { .. } => self.values[param].to_string(),
+        }
+    }
+
+    /// The parameters of a scope that are not at their defaults.
+    pub fn changed(&self, scope: Scope) -> impl Iterator<Item = Param> {
+        let is_changed =
+            |param| self.values[param] != Param::default(param) || self.texts.contains_key(&param);
+        Param::all().filter(move |&param| param.section().scope == scope && is_changed(param))
+    }
+
+    /// Takes one parameter's value from another patch.
+    pub fn copy(&mut self, param: Param, from: &Self) {
+        self.values.set(param, from.values[param]);
+        self.set_text(param, from.text(param));
+    }
+
+    /// The tables, recordings and so on that it names in place of the defaults.
+    pub fn files(&self) -> Vec<(Param, FileKind, String)> {
+        self.texts
+            .iter()
+            .filter_map(|(&param, name)| Some((param, param.row().file?, name.clone())))
+            .collect()
+    }
+
     /// Sets any parameter from what a player typed. A value out of range is refused.
     pub fn parse(&mut self, param: Param, typed: &str) -> Result<()> {
         let row = param.row();
         let value = match row.kind {
-            Kind::Text(default) => {
-                self.texts.remove(&param);
-                self.texts.extend((typed != default).then(|| (param, typed.to_owned())));
+            Kind::Text(_) => {
+                self.set_text(param, typed.trim());
                 return Ok(());
             }
             Kind::Choice(names) => {
