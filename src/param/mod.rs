@@ -7,33 +7,60 @@
 #[macro_use]
 mod section;
 
+mod arp;
+mod common;
 mod id;
+mod matrix;
+mod modulation;
 mod osc;
+mod playing;
 mod row;
 mod settings;
 mod table_files;
 mod values;
 mod voice;
 
+pub use arp::{Arp, ArpMode, ArpStep, StepKind};
+pub use common::Division;
 pub use id::Param;
+pub use matrix::{Route, Source};
+pub use modulation::{Env, Lfo, LfoMode, LfoShape, LfoSteps, Macro, Polarity};
 pub use osc::{Osc, OscKind, Vary};
+pub use playing::{ClockSource, Midi, Mpe, Part, Pitch, VelocityCurve};
 pub use row::{FileKind, Kind, Row};
 pub use section::{Choice, Scope, Section};
 pub use settings::{Audio, LaunchMode, Panel, ProgramTarget, Programs, Takeover, TuningFiles};
 pub use table_files::{Framing, TableFiles};
 pub use values::{Patch, Values};
-pub use voice::{Amp, Voicing};
+pub use voice::{Amp, GlideMode, KeyPriority, VoiceMode, Voicing};
 
 /// In the order of the signal path, which is that of the manual and the screen.
-pub const SECTIONS: &[Section] = &[
+const LISTED: &[Section] = &[
     //
     Voicing::SECTION,
     Osc::SECTION,
     Vary::SECTION,
     TableFiles::SECTION,
     Amp::SECTION,
+    Env::SECTION,
+    Lfo::SECTION,
+    LfoSteps::SECTION,
+    Macro::SECTION,
+    Arp::SECTION,
+    ArpStep::SECTION,
+    Part::SECTION,
+    Pitch::SECTION,
     TuningFiles::SECTION,
+    Midi::SECTION,
+    Mpe::SECTION,
     Programs::SECTION,
     Audio::SECTION,
     Panel::SECTION,
 ];
+
+/// The matrix comes last, because its targets are drawn from all the rest.
+pub const SECTIONS: &[Section] = &{
+    let mut all = [Route::SECTION; LISTED.len() + 1];
+    all.split_at_mut(LISTED.len()).0.copy_from_slice(LISTED);
+    all
+};
