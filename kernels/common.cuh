@@ -70,3 +70,18 @@ __device__ inline float warp_max(float x) {
   for (int distance = WARP / 2; distance; distance /= 2) x = fmaxf(x, __shfl_xor_sync(ALL_LANES, x, distance));
   return x;
 }
+
+__device__ inline float warp_sum(float x) {
+#pragma unroll
+  for (int distance = WARP / 2; distance; distance /= 2) x += __shfl_xor_sync(ALL_LANES, x, distance);
+  return x;
+}
+
+// The twins of src/dsp/random.rs.
+__device__ inline uint32_t hash(uint32_t x) {
+  x = (x ^ x >> 16) * 0x7feb352du;
+  x = (x ^ x >> 15) * 0x846ca68bu;
+  return x ^ x >> 16;
+}
+
+__device__ inline float bipolar(uint32_t bits) { return float(int(bits)) * 0x1p-31f; }

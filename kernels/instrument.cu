@@ -40,6 +40,7 @@ __device__ uint64_t await_leader(Desk& desk, uint32_t served, uint32_t launch) {
 }
 
 __device__ void fetch_plan(const Mailbox& mailbox, Desk& desk, uint64_t request) {
+  if (threadIdx.x == 0) desk.started_ns = nanoseconds();
 #pragma unroll 4
   for (uint32_t line = threadIdx.x; line < lines_of(request); line += THREADS)
     reinterpret_cast<uint4*>(desk.plan)[line] = __ldcv(reinterpret_cast<const uint4*>(mailbox.plan) + line);
@@ -58,6 +59,7 @@ __device__ void check_out(Mailbox& mailbox, Desk& desk, uint32_t ticket) {
   __threadfence_system();
   if (atomicAdd(&desk.queues.checked_out, 1) == gridDim.x - 1) {
     desk.served = ticket;
+    mailbox.elapsed_ns = nanoseconds() - flag(desk.started_ns);
     __threadfence_system();
     flag(mailbox.done) = ticket;
   }

@@ -3,12 +3,14 @@
 // Thread blocks and warps take jobs from queues, so a long job holds up nobody who does not need its result.
 // Who takes which job differs from run to run, but every sum has a fixed order, so the audio does not.
 #pragma once
+#include "noise.cuh"
 #include "swarm.cuh"
 
 // One warp renders a source into its own row of partial sums.
 __device__ inline void run_source(const Inputs& in, Job job, float2* row) {
   switch (JobKind(job.kind)) {
     case JobKind::Swarm: return swarm::render(in, job, row);
+    case JobKind::Noise: return noise::render(in, job, row);
   }
 }
 

@@ -3,8 +3,8 @@
 // Lanes are samples, so nothing is summed across the warp until the end. The lanes take turns at being
 // oscillators: each derives one, and then the whole warp plays those 32.
 #pragma once
-#include "swarm/cycle.cuh"
 #include "swarm/player.cuh"
+#include "swarm/stage.cuh"
 
 namespace swarm {
 

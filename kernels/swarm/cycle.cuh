@@ -1,4 +1,5 @@
-// Stages a section's cycle in shared memory and reads it. The twin of src/engine/swarm/cycle.rs, which explains it.
+// A cycle in shared memory: from harmonics to points and back, and reading it.
+// The twin of src/engine/swarm/cycle.rs, which explains it.
 #pragma once
 #include "fft.cuh"
 
@@ -6,6 +7,7 @@ namespace swarm {
 
 constexpr int BINS = CYCLE / 2;
 static_assert(BINS == fft::POINTS);
+constexpr float SPLINE_UNIT = 1.f / 120;  // the value of one unit of what `read<Tier::Quintic>` gives
 
 union alignas(16) Cycle {
   fft::Scratch scratch;
@@ -28,6 +30,14 @@ struct Slice {
   }
 
   __device__ float2 operator[](int harmonic) const { return lerp(below[harmonic], above[harmonic], share); }
+};
+
+// A section's share of two tables.
+struct Blend {
+  Slice own, other;
+  float share;
+
+  __device__ float2 operator[](int harmonic) const { return share > 0 ? lerp(own[harmonic], other[harmonic], share) : own[harmonic]; }
 };
 
 // The gain that undoes the interpolator's droop at a harmonic.
@@ -59,6 +69,22 @@ __device__ inline void synthesize(Cycle& cycle, int top, Harmonic harmonic, floa
   fft::inverse_1024(z, cycle.scratch);
 }
 
+// The reverse of `synthesize`: leaves harmonics 1..=top in the cycle's spectrum.
+__device__ inline void analyse(Cycle& cycle, int top, float2 (&z)[WARP]) {
+#pragma unroll
+  for (int r = 0; r < WARP; ++r) z[r] = conjugate(z[r]);
+  fft::inverse_1024(z, cycle.scratch);
+#pragma unroll
+  for (int r = 0; r < WARP; ++r) cycle.spectrum[r * WARP + lane()] = conjugate(z[r]) * (0.5f / BINS);
+  __syncwarp();
+  for (int h = 1 + lane(); h <= min(top, BINS / 2); h += WARP) {
+    const float2 low = cycle.spectrum[h], high = conjugate(cycle.spectrum[BINS - h]);
+    const float2 even = low + high, odd = times_i((low - high) * phasor(-h * (PI / BINS)));
+    cycle.spectrum[BINS - h] = conjugate(even + odd);
+    cycle.spectrum[h] = even - odd;
+  }
+}
+
 // Returns the value of one unit of what `read<Tier::Linear>` gives.
 __device__ inline float pack(Cycle& cycle, const float2 (&z)[WARP]) {
   float peak = 1e-12f;
@@ -83,23 +109,6 @@ __device__ inline void store_spline(Cycle& cycle, const float2 (&z)[WARP]) {
   for (int r = 0; r < WARP; ++r) pairs[r * WARP + lane()] = z[r];
   if (lane() < 2) pairs[BINS + lane()] = z[0];
   if (lane() == WARP - 1) pairs[-1] = z[WARP - 1];
-}
-
-// Stages the cycle of one section, and returns the value of one unit of what `read` gives.
-__device__ __noinline__ float stage(Inputs in, const Swarm& any_swarm, const Shape& any_shape, uint32_t section) {
-  const Swarm& swarm = *Inputs::in_global(&any_swarm);
-  const Shape& shape = *Inputs::in_global(&any_shape);
-  Cycle& cycle = warp_arena<Cycle>();
-  const float lot = float(swarm.seed >> 16) * 0x1p-16f, golden = fmaf(float(section), 0.618034f, lot);
-  const float strayed = fmaf(shape.position_spread, (float(section) + lot) / float(swarm.sections) - 0.5f, shape.position);
-  const float position = 1 - fabsf(1 - fabsf(strayed)), mix = shape.other_share * (golden - floorf(golden));
-  const Slice own(in, swarm.table, position), other(in, swarm.other_table, position);
-  const Tier tier = Tier(swarm.tier);
-  float2 z[WARP];
-  synthesize(cycle, shape.harmonics, [&](int h) { return (mix > 0 ? lerp(own[h], other[h], mix) : own[h]) * emphasis(h, tier); }, z);
-  if (tier == Tier::Linear) return pack(cycle, z);
-  store_spline(cycle, z);
-  return 1.f / 120;
 }
 
 template <Tier TIER>

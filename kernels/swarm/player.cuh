@@ -11,18 +11,10 @@ struct alignas(16) Player {
   float left, right, left_slope, right_slope;
 };
 
-__device__ inline uint32_t hash(uint32_t x) {
-  x = (x ^ x >> 16) * 0x7feb352du;
-  x = (x ^ x >> 15) * 0x846ca68bu;
-  return x ^ x >> 16;
-}
-
 __device__ inline uint32_t draw(uint32_t own, uint32_t odd) {
   const uint32_t x = own * odd;
   return x ^ x >> 15;
 }
-
-__device__ inline float bipolar(uint32_t bits) { return float(int(bits)) * 0x1p-31f; }
 
 __device__ inline float wave(uint32_t dice, uint32_t rate, uint32_t clock) {
   const float x = bipolar(dice + rate * clock), square = x * x;

@@ -1,6 +1,6 @@
 //! The command line. Each command's own options are beside its code.
 
-use super::{params, play, render};
+use super::{bench, doctor, params, play, render};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
@@ -19,6 +19,10 @@ pub enum Command {
     Render(render::Options),
     /// List the parameters
     Params(params::Options),
+    /// Measure speed
+    Bench(bench::Options),
+    /// Check this machine
+    Doctor(doctor::Options),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -1,7 +1,9 @@
 //! The commands, and the threads and wiring behind them.
 
 mod audio_thread;
+mod bench;
 mod cli;
+mod doctor;
 mod machine;
 mod params;
 mod play;
@@ -20,6 +22,8 @@ pub fn main() -> ExitCode {
         Command::Play(options) => play::run(&options),
         Command::Render(options) => render::run(&options),
         Command::Params(options) => params::run(&options),
+        Command::Bench(options) => bench::run(&options),
+        Command::Doctor(options) => doctor::run(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -3,7 +3,7 @@
 use super::Plan;
 use super::plan::Output;
 use std::fmt;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Renders one block at a time, while the caller works on the one before. No method allocates or takes a lock.
 pub trait Backend: Send {
@@ -15,6 +15,9 @@ pub trait Backend: Send {
 
     /// The block last waited for. It stays as it is until the next `wait`.
     fn output(&self) -> &Output;
+
+    /// How long that block took to render.
+    fn elapsed(&self) -> Duration;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

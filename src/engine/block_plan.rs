@@ -1,6 +1,6 @@
 //! One block's work, as the engines' controls write it.
 
-use super::Asset;
+use super::{Asset, Meter};
 use super::plan::{
     AssetRef, Job, JobKind, Line, MAX_SOURCES, PLAN_LINES, PlanHeader, Span, VOICE_SLOTS, VoiceJob,
 };
@@ -14,6 +14,7 @@ const MAX_ASSETS: usize = 256;
 
 /// Lists of jobs, and the records that they point to. All its memory is allocated up front.
 pub struct Plan {
+    pub meter: Meter,
     frames: usize,
     sources: Vec<Job>,
     voices: Vec<VoiceJob>,
@@ -24,6 +25,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(frames: usize) -> Self {
         Self {
+            meter: Meter::UNLIMITED,
             frames,
             sources: Vec::with_capacity(MAX_SOURCES),
             voices: Vec::with_capacity(VOICE_SLOTS),
@@ -33,6 +35,7 @@ impl Plan {
     }
 
     pub fn clear(&mut self) {
+        self.meter.reset();
         self.sources.clear();
         self.voices.clear();
         self.records.clear();
@@ -98,6 +101,12 @@ impl Plan {
 
     pub(super) fn asset(&self, asset: AssetRef) -> &Asset {
         &self.assets[asset.index as usize]
+    }
+
+    /// About how much crosses mapped memory for this block, both ways.
+    pub fn mapped_bytes(&self) -> usize {
+        let audio = self.voices.len() * self.frames * size_of::<crate::dsp::Frame>();
+        size_of_val(&self.sources[..]) + size_of_val(&self.voices[..]) + size_of_val(&self.records[..]) + audio
     }
 
     /// Lays the plan out for the GPU in one run of lines, and returns its length.

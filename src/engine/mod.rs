@@ -11,11 +11,14 @@ mod backend;
 mod block_plan;
 mod cpu;
 mod cuda;
+mod meter;
+pub mod noise;
 pub mod plan;
 pub mod swarm;
 
 pub use assets::{Asset, Assets};
 pub use backend::{Backend, Fault};
 pub use block_plan::Plan;
+pub use meter::{Cost, Meter};
 pub use cpu::CpuBackend;
 pub use cuda::{CudaBackend, Launch};

@@ -8,7 +8,7 @@ pub const MAX_FRAMES: usize = 128;
 pub const VOICE_SLOTS: usize = 160;
 pub const MAX_SOURCES: usize = 8192;
 /// The size of a packed plan, in lines of 16 bytes.
-pub const PLAN_LINES: usize = 32768;
+pub const PLAN_LINES: usize = 65536;
 
 /// The shape that every job shares: one thread block an SM, and its shared memory.
 pub const THREADS: u32 = 512;
@@ -24,6 +24,7 @@ pub type Stereo = [[f32; 2]; MAX_FRAMES];
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::CheckedBitPattern)]
 pub enum JobKind {
     Swarm,
+    Noise,
 }
 
 #[repr(C)]
@@ -102,7 +103,9 @@ pub struct Mailbox {
     pub after_request: [u64; 15],
     /// From the GPU: the ticket of the last block rendered.
     pub done: u32,
-    pub after_done: [u32; 31],
+    /// From the GPU, before `done`: how long that block took.
+    pub elapsed_ns: u32,
+    pub after_done: [u32; 30],
     pub plan: [Line; PLAN_LINES],
     /// Odd and even tickets alternate, so the host reads one while the GPU writes the other.
     pub outputs: [Output; 2],
@@ -127,6 +130,8 @@ pub struct Desk {
     pub served: u32,
     /// The number of the last launch whose leader has left.
     pub left: u32,
-    pub after_flags: [u32; 28],
+    /// When the leader saw that request.
+    pub started_ns: u64,
+    pub after_flags: [u32; 26],
     pub queues: Queues,
 }

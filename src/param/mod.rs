@@ -25,7 +25,7 @@ pub use common::Division;
 pub use id::Param;
 pub use matrix::{Route, Source};
 pub use modulation::{Env, Lfo, LfoMode, LfoShape, LfoSteps, Macro, Polarity};
-pub use osc::{Osc, OscKind, Vary};
+pub use osc::{DetuneShape, Noise, Osc, OscKind, Stack, Sub, SubWave, Vary, Warp};
 pub use playing::{ClockSource, Midi, Mpe, Part, Pitch, VelocityCurve};
 pub use row::{FileKind, Kind, Row};
 pub use section::{Choice, Scope, Section};
@@ -40,6 +40,9 @@ const LISTED: &[Section] = &[
     Voicing::SECTION,
     Osc::SECTION,
     Vary::SECTION,
+    Warp::SECTION,
+    Sub::SECTION,
+    Noise::SECTION,
     TableFiles::SECTION,
     Amp::SECTION,
     Env::SECTION,

@@ -1,7 +1,10 @@
 //! The machine's devices. Nothing before this module knows that there are any.
 
 pub mod audio;
+mod finding;
 pub mod midi_ports;
+
+pub use finding::Finding;
 
 /// Runs `work` without alsa-lib's own messages on stderr, which would bury ours.
 fn quietly<T>(work: impl FnOnce() -> T) -> T {

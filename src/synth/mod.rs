@@ -29,7 +29,7 @@ use layer::Layers;
 use mixer::Mixer;
 use remote::Inbox;
 use score::Score;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub const PARTS: usize = 4;
 
@@ -77,6 +77,15 @@ impl Synth {
     /// How long after its frame an event is heard in the output.
     pub fn delay_frames(&self) -> usize {
         self.timing.frames + self.mixer.delay_frames()
+    }
+
+    /// How long the backend took over the last block that it finished.
+    pub fn backend_time(&self) -> Duration {
+        self.backend.elapsed()
+    }
+
+    pub fn mapped_bytes(&self) -> usize {
+        self.in_flight.plan.mapped_bytes()
     }
 
     /// Whether every note and tail has ended.

@@ -16,6 +16,7 @@ impl Engines {
     pub fn run_source(&mut self, plan: &Plan, job: Job, row: &mut Stereo) {
         match job.kind() {
             JobKind::Swarm => self.swarm.render(plan, job, row),
+            JobKind::Noise => crate::engine::noise::render(plan, job, row),
         }
     }
 }

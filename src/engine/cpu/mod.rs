@@ -10,9 +10,9 @@ use atomic_refcell::AtomicRefCell;
 use jobs::Engines;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// What the threads share. A job's cells are its taker's alone, so no borrow is ever contested.
 struct Desk {
@@ -20,11 +20,14 @@ struct Desk {
     partials: Vec<AtomicRefCell<Stereo>>,
     untaken: AtomicUsize,
     unfinished: AtomicUsize,
+    /// The processor time that the threads have spent on jobs since it was last taken.
+    busy_ns: AtomicU64,
     closing: AtomicBool,
 }
 
 impl Desk {
     fn work(&self, engines: &mut Engines) {
+        let started = rt::cpu_time();
         while let Ok(left) = self.untaken.fetch_update(AcqRel, Acquire, |left| left.checked_sub(1)) {
             let plan = self.plan.borrow();
             let index = plan.sources().len() - left;
@@ -32,6 +35,7 @@ impl Desk {
             drop(plan);
             self.unfinished.fetch_sub(1, Release);
         }
+        self.busy_ns.fetch_add((rt::cpu_time() - started).as_nanos() as u64, Release);
     }
 }
 
@@ -40,6 +44,7 @@ pub struct CpuBackend {
     workers: Vec<JoinHandle<()>>,
     engines: Engines,
     output: Box<Output>,
+    elapsed: Duration,
 }
 
 impl CpuBackend {
@@ -50,10 +55,11 @@ impl CpuBackend {
             partials: (0..MAX_SOURCES).map(|_| AtomicRefCell::new([[0.0; 2]; MAX_FRAMES])).collect(),
             untaken: AtomicUsize::new(0),
             unfinished: AtomicUsize::new(0),
+            busy_ns: AtomicU64::new(0),
             closing: AtomicBool::new(false),
         });
         let mut backend =
-            Self { desk, workers: Vec::new(), engines: Engines::new(), output: bytemuck::zeroed_box() };
+            Self { desk, workers: Vec::new(), engines: Engines::new(), output: bytemuck::zeroed_box(), elapsed: Duration::ZERO };
         for _ in 1..threads {
             let (desk, mut engines) = (backend.desk.clone(), Engines::new());
             let worker = rt::spawn("tutti-worker", priority, move || {
@@ -84,6 +90,7 @@ impl Backend for CpuBackend {
             assert!(!self.workers.iter().any(JoinHandle::is_finished), "a worker thread has died");
             thread::yield_now();
         }
+        self.elapsed = Duration::from_nanos(self.desk.busy_ns.swap(0, AcqRel) / (self.workers.len() as u64 + 1));
         let plan = self.desk.plan.borrow();
         for (voice, audio) in plan.voices().iter().zip(&mut self.output.voices) {
             let sum = audio.oscillators[..plan.frames()].as_flattened_mut();
@@ -97,6 +104,10 @@ impl Backend for CpuBackend {
 
     fn output(&self) -> &Output {
         &self.output
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.elapsed
     }
 }
 

@@ -56,6 +56,7 @@ pub struct CudaBackend {
     launcher: Option<JoinHandle<()>>,
     submitted: u32,
     collected: u32,
+    elapsed: Duration,
 }
 
 impl CudaBackend {
@@ -71,7 +72,7 @@ impl CudaBackend {
         let launcher = Launcher::new(gpu, launch, post.clone(), arena.clone())?;
         let launcher =
             rt::spawn("tutti-gpu", priority, || launcher.run()).context("cannot start the GPU thread")?;
-        let mut backend = Self { post, launcher: Some(launcher), submitted: 0, collected: 0 };
+        let mut backend = Self { post, launcher: Some(launcher), submitted: 0, collected: 0, elapsed: Duration::ZERO };
         backend.submit(&Plan::new(0));
         backend.wait(Instant::now() + Duration::from_secs(30))?;
         Ok((backend, Assets::on_device(arena)))
@@ -106,12 +107,18 @@ impl Backend for CudaBackend {
             }
         }
         self.collected = self.submitted;
+        // SAFETY: the GPU wrote it before `done`, and next does after a `submit`.
+        self.elapsed = Duration::from_nanos(unsafe { (*self.post.mailbox.host()).elapsed_ns }.into());
         Ok(())
     }
 
     fn output(&self) -> &Output {
         // SAFETY: the GPU next writes this half two tickets on, which takes a `submit` and so ends this borrow.
         unsafe { &(*self.post.mailbox.host()).outputs[self.collected as usize % 2] }
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.elapsed
     }
 }
 

@@ -1,6 +1,7 @@
 //! The swarm on the CPU: one call renders one section.
 
-use super::cycle::{Cycle, Recipe, Stager};
+use super::cycle::Cycle;
+use super::stage::{Recipe, Stager};
 use super::plan::{Swarm, Tier};
 use super::player::Player;
 use super::simd::{Avx2OrNeon, BATCH, Batch, GROUP, Lanes, Scalar, Sums};

@@ -3,15 +3,22 @@
 //! [`Control`] writes a plan for each block. A backend splits it into *sections*, oscillators that share one
 //! waveform, and for each stages a [`cycle`], derives its [`player`]s and adds them up. Neither keeps any state.
 
+mod cloud;
 mod control;
 pub mod cpu;
 mod cycle;
 pub mod factory;
 pub mod plan;
 mod player;
+mod settings;
 mod simd;
+mod stage;
 mod unison;
+mod warp;
 mod wavetable;
 
+pub use cloud::cloud;
+pub use settings::Settings;
+pub use simd::simd_name;
 pub use control::{Control, Direction};
 pub use wavetable::Wavetable;

@@ -32,6 +32,31 @@ pub struct TableRef {
     pub frames: u32,
 }
 
+/// All are off at zero.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Warps {
+    /// Harmonic h is multiplied by h to this power.
+    pub tilt: f32,
+    /// In octaves.
+    pub formant: f32,
+    /// -1 leaves the odd harmonics, 1 the even ones and the fundamental.
+    pub odd_even: f32,
+    /// Notches for each harmonic.
+    pub comb: f32,
+    /// In octaves.
+    pub sync: f32,
+    /// The middle of the cycle passes 2 to this power times as fast.
+    pub bend: f32,
+    /// How far the middle of the cycle is moved forward, in turns.
+    pub pulse: f32,
+    pub fold: f32,
+    /// The depth of phase modulation in turns, and the harmonic that modulates.
+    pub modulation: f32,
+    pub ratio: f32,
+    pub unused: [u32; 2],
+}
+
 /// All that decides the waveform.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -43,6 +68,7 @@ pub struct Shape {
     pub other_share: f32,
     /// The highest harmonic that is played.
     pub harmonics: u32,
+    pub warps: Warps,
 }
 
 /// The swarm at the start or the end of a block.

@@ -71,6 +71,11 @@ impl Lanes for Scalar {
     }
 }
 
+/// The instructions that the CPU backend uses on this processor, if any.
+pub fn simd_name() -> Option<&'static str> {
+    Avx2OrNeon::detect().map(|_| if cfg!(target_arch = "x86_64") { "AVX2" } else { "NEON" })
+}
+
 /// Proof that this processor has the instructions.
 #[derive(Clone, Copy)]
 pub struct Avx2OrNeon(());

@@ -35,6 +35,14 @@ impl Wavetable {
         Ok(Self { spectra: assets.add(words)?, frames: frames.len() as u32 })
     }
 
+    /// Draws one cycle at a position from 0 to 1, with as many harmonics as the points can show.
+    pub fn waveform(&self, position: f32, points: &mut [f32]) {
+        let inverse = RealFftPlanner::new().plan_fft_inverse(points.len());
+        let mut bins = inverse.make_input_vec();
+        add_slice(&mut bins[..points.len().div_ceil(2).min(BINS)], self.spectra.words(), position, 0.5);
+        inverse.process(&mut bins, points).expect("the buffers are the planner's own");
+    }
+
     pub(super) fn refer(&self, plan: &mut Plan) -> TableRef {
         TableRef { spectra: plan.refer(&self.spectra), frames: self.frames }
     }
@@ -52,6 +60,20 @@ pub fn analyse(samples: &[f32], frame_size: usize) -> Vec<Spectrum> {
         })
     });
     frames.collect()
+}
+
+/// Adds a table's spectrum at a position, between its two nearest frames.
+#[inline(always)]
+pub(super) fn add_slice(spectrum: &mut [Complex32], spectra: &[f32], position: f32, gain: f32) {
+    let (harmonics, _) = spectra.as_chunks::<2>();
+    let place = position.clamp(0.0, 1.0) * (harmonics.len() / BINS - 1) as f32;
+    for (frame, weight) in [(place as usize, gain * (1.0 - place.fract())), (place as usize + 1, gain * place.fract())] {
+        if weight > 0.0 {
+            for (sum, [re, im]) in spectrum.iter_mut().zip(&harmonics[frame * BINS..]) {
+                *sum += Complex32::new(re * weight, im * weight);
+            }
+        }
+    }
 }
 
 fn peak(frames: &[Spectrum]) -> f32 {

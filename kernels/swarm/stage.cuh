@@ -1,0 +1,35 @@
+// From a swarm's tables and shape to one section's cycle. The twin of `Stager` in src/engine/swarm/stage.rs.
+#pragma once
+#include "swarm/warp.cuh"
+
+namespace swarm {
+
+// Returns the value of one unit of what `read` gives.
+__device__ __noinline__ float stage(Inputs in, const Swarm& any_swarm, const Shape& any_shape, uint32_t section) {
+  const Swarm& swarm = *Inputs::in_global(&any_swarm);
+  const Shape& shape = *Inputs::in_global(&any_shape);
+  Cycle& cycle = warp_arena<Cycle>();
+  const float lot = float(swarm.seed >> 16) * 0x1p-16f, golden = fmaf(float(section), 0.618034f, lot);
+  const float strayed = fmaf(shape.position_spread, (float(section) + lot) / float(swarm.sections) - 0.5f, shape.position);
+  const float position = 1 - fabsf(1 - fabsf(strayed));
+  const Blend plain = {{in, swarm.table, position}, {in, swarm.other_table, position}, shape.other_share * (golden - floorf(golden))};
+  const int top = shape.harmonics;
+
+  __syncwarp();
+  if (shape_the_spectrum(shape.warps)) {
+    warp_spectrum(cycle, plain, shape.warps, top);
+  } else {
+#pragma unroll 4
+    for (int h = 1 + lane(); h <= top; h += WARP) cycle.spectrum[h] = plain[h];
+  }
+  if (shape_the_wave(shape.warps)) warp_wave(shape.warps, top);
+
+  const Tier tier = Tier(swarm.tier);
+  float2 z[WARP];
+  synthesize(cycle, top, [&](int h) { return cycle.spectrum[h] * emphasis(h, tier); }, z);
+  if (tier == Tier::Linear) return pack(cycle, z);
+  store_spline(cycle, z);
+  return SPLINE_UNIT;
+}
+
+}  // namespace swarm

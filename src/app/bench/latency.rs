@@ -1,0 +1,49 @@
+//! `latency-short` and `latency-persistent`: the round trip of one small note through the real kernel, at audio pace.
+//! The baseline is the same trip, through the same GPU thread, with the driver copying the plan and the audio.
+
+use super::measurement::{Measurement, Timings};
+use super::stand::{PATIENCE, Stand, audio_pace};
+use crate::engine::swarm::{Control, Direction, Settings};
+use crate::engine::{Backend, CudaBackend, Launch, Plan};
+use crate::rt::{self, Priority};
+use crate::sound::Materials;
+use anyhow::{Result, anyhow, ensure};
+use std::time::Instant;
+
+const TRIPS: usize = 3000;
+
+pub fn short(stand: &Stand) -> Result<Vec<Measurement>> {
+    compare(stand, "latency-short", Launch::Short)
+}
+
+pub fn persistent(stand: &Stand) -> Result<Vec<Measurement>> {
+    compare(stand, "latency-persistent", Launch::Persistent)
+}
+
+fn compare(stand: &Stand, name: &str, launch: Launch) -> Result<Vec<Measurement>> {
+    let (ours, copying) = (round_trips(stand, launch)?, round_trips(stand, Launch::Copying)?);
+    let at = |name: String, share| Measurement::new(name, ours.quantile(share) * 1e6, "µs").under(copying.quantile(share) * 1e6);
+    Ok(vec![at(name.into(), 0.5), at(format!("{name}-99.9"), 0.999)])
+}
+
+fn round_trips(stand: &Stand, launch: Launch) -> Result<Timings> {
+    let timing = stand.timing();
+    let (mut backend, assets) = CudaBackend::new(stand.gpu()?, launch, Priority::RealTime)?;
+    let saw = Materials::new(assets).table("saw")?;
+    let trips = move || {
+        let (mut control, mut plan, mut pace) = (Control::new(1, 1, &Settings::default(), 0), Plan::new(timing.frames), audio_pace(timing));
+        Timings::of(TRIPS, |_| {
+            plan.clear();
+            plan.add_voice();
+            control.plan(timing, &Direction { settings: &Settings::default(), hz: 440.0, level: 1.0 }, [&saw, &saw], &mut plan);
+            pace();
+            let started = Instant::now();
+            backend.submit(&plan);
+            backend.wait(started + PATIENCE)?;
+            let seconds = started.elapsed().as_secs_f64();
+            ensure!(backend.output().voices[0].oscillators.as_flattened().iter().any(|&sample| sample != 0.0), "no audio came back");
+            Ok(seconds)
+        })
+    };
+    rt::spawn("tutti-audio", Priority::RealTime, trips)?.join().map_err(|_| anyhow!("the timing thread failed"))?
+}

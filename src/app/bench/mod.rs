@@ -1,0 +1,79 @@
+//! `tutti bench`: speed, each figure beside its baseline from the same run. `docs/performance.md` has the method.
+
+mod csound;
+mod latency;
+mod measurement;
+mod stand;
+mod swarm;
+mod textbook;
+
+use super::cli::EngineOptions;
+use crate::rt::{self, Priority};
+use anyhow::{Context, Result, anyhow};
+use clap::builder::PossibleValuesParser;
+use measurement::Measurement;
+use serde_json::json;
+use stand::Stand;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Needs {
+    Nothing,
+    Gpu,
+}
+
+type Benchmark = (&'static str, Needs, fn(&Stand) -> Result<Vec<Measurement>>);
+
+const BENCHMARKS: &[Benchmark] = &[
+    ("swarm", Needs::Gpu, swarm::still),
+    ("swarm-morph", Needs::Gpu, swarm::morphing),
+    ("swarm-cpu", Needs::Nothing, swarm::on_cpu),
+    ("latency-short", Needs::Gpu, latency::short),
+    ("latency-persistent", Needs::Gpu, latency::persistent),
+];
+
+#[derive(clap::Args, Clone)]
+pub struct Options {
+    /// Which to run [default: all that this machine can]
+    #[arg(value_name = "NAME", value_parser = PossibleValuesParser::new(BENCHMARKS.iter().map(|(name, ..)| name)))]
+    names: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    engine: EngineOptions,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let options = options.clone();
+    let thread = rt::spawn("tutti-bench", Priority::Normal, move || run_all(&options))?;
+    thread.join().map_err(|_| anyhow!("a benchmark failed"))?
+}
+
+fn run_all(options: &Options) -> Result<()> {
+    let stand = Stand::new(&options.engine)?;
+    if !options.json {
+        super::print(stand.describe())?;
+    }
+    let mut results = Vec::new();
+    for &(name, needs, run) in BENCHMARKS {
+        let is_named = options.names.iter().any(|named| named == name);
+        if !is_named && !options.names.is_empty() {
+            continue;
+        }
+        if let (false, Needs::Gpu, Err(reason)) = (is_named, needs, stand.gpu()) {
+            super::say(format_args!("{name} skipped: {reason}"));
+            continue;
+        }
+        for measurement in run(&stand).context(name)? {
+            if !options.json {
+                super::print(&measurement)?;
+            }
+            results.push(measurement);
+        }
+    }
+    if options.json {
+        let (sms, sm_clock_hz) = stand.gpu().map_or((0, 0.0), |gpu| (gpu.sms(), stand.sm_clock_hz));
+        super::print(format_args!("{:#}", json!({ "device": stand.device(), "sms": sms, "sm_clock_hz": sm_clock_hz, "results": results })))?;
+    }
+    Ok(())
+}

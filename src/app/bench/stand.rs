@@ -1,0 +1,147 @@
+//! The test stand: the GPU with its measured clock, and a synth to time.
+
+use super::measurement::Timings;
+use crate::app::cli::{BackendChoice, EngineOptions};
+use crate::app::machine::Machine;
+use crate::dsp::{Frame, Timing};
+use crate::engine::plan::MAX_FRAMES;
+use crate::gpu::{Error, Event as Mark, Gpu, Grid, Mapped, Program, Stream};
+use crate::midi::{Event, Message};
+use crate::rt::Priority;
+use crate::sound::Sound;
+use anyhow::{Result, anyhow, bail, ensure};
+use std::time::{Duration, Instant};
+
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Stand {
+    pub engine: EngineOptions,
+    gpu: Result<Gpu>,
+    pub sm_clock_hz: f64,
+}
+
+impl Stand {
+    pub fn new(engine: &EngineOptions) -> Result<Self> {
+        let gpu = match engine.backend {
+            BackendChoice::Cpu => Err(anyhow!("--backend cpu was given")),
+            BackendChoice::Cuda => Ok(Gpu::open(engine.sms)?),
+            BackendChoice::Auto => Gpu::open(engine.sms),
+        };
+        let sm_clock_hz = gpu.as_ref().map_or(Ok(0.0), sm_clock_hz)?;
+        Ok(Self { engine: engine.clone(), gpu, sm_clock_hz })
+    }
+
+    pub fn gpu(&self) -> Result<&Gpu> {
+        self.gpu.as_ref().map_err(|reason| anyhow!("it needs a GPU, and {reason:#}"))
+    }
+
+    pub fn device(&self) -> &str {
+        self.gpu.as_ref().map_or("cpu", Gpu::name)
+    }
+
+    pub fn describe(&self) -> String {
+        let gpu = self.gpu.as_ref().map_or("No GPU".into(), |gpu| format!("{}, {} SMs at {:.0} MHz", gpu.name(), gpu.sms(), self.sm_clock_hz / 1e6));
+        format!("{gpu}; {} Hz, {} frames a block", self.timing().rate_hz, self.timing().frames)
+    }
+
+    pub fn timing(&self) -> Timing {
+        self.engine.timing()
+    }
+
+    /// The clocks that all the SMs together have in that time.
+    pub fn sm_clocks(&self, seconds: f64) -> Result<f64> {
+        Ok(seconds * self.sm_clock_hz * f64::from(self.gpu()?.sms()))
+    }
+
+    /// The median time of whatever `launch` queues, by the GPU's clock.
+    pub fn time_on_gpu(&self, mut launch: impl FnMut(&Stream) -> Result<(), Error>) -> Result<f64> {
+        let gpu = self.gpu()?;
+        let (stream, start, end) = (Stream::new(gpu)?, Mark::new(gpu)?, Mark::new(gpu)?);
+        let timings = Timings::of(21, |_| {
+            start.record(&stream)?;
+            launch(&stream)?;
+            end.record(&stream)?;
+            stream.wait()?;
+            Ok(end.seconds_since(&start)?)
+        });
+        Ok(timings?.median())
+    }
+
+    /// The whole instrument on the GPU, or on one CPU thread, with `init` changed by `ID=VALUE` words.
+    pub fn player(&self, backend: BackendChoice, assignments: &str) -> Result<Player> {
+        if backend == BackendChoice::Cuda {
+            self.gpu()?;
+        }
+        let engine = EngineOptions { backend, threads: Some(1), ..self.engine.clone() };
+        let mut player = Player { machine: engine.build(self.timing(), Priority::Normal)?, events: Vec::new(), peak: 0.0 };
+        player.load(0, assignments)?;
+        Ok(player)
+    }
+}
+
+/// Plays a synth block by block.
+pub struct Player {
+    pub machine: Machine,
+    events: Vec<Event>,
+    peak: f32,
+}
+
+impl Player {
+    pub fn load(&mut self, part: usize, assignments: &str) -> Result<()> {
+        let mut sound = Sound::default();
+        assignments.split_whitespace().try_for_each(|assignment| sound.patch.assign(assignment))?;
+        self.machine.remote.load(part, &sound)
+    }
+
+    /// For the next block.
+    pub fn send(&mut self, message: Message) {
+        self.events.push(Event { frame: 0, port: Event::SONG_PORT, message });
+    }
+
+    /// Holds notes scattered over keys 36 to 84. A key that comes again takes another channel.
+    pub fn hold_notes(&mut self, count: usize) {
+        for i in 0..count {
+            self.send(Message::NoteOn { channel: (i / 49) as u8, key: 36 + ((i * 11 + 24) % 49) as u8, velocity: 64 });
+        }
+    }
+
+    /// Runs a block from plan to mixed output, and returns its wall time. Back to back, that is the slower stage's.
+    pub fn block(&mut self) -> Result<f64> {
+        let out: &mut [Frame] = &mut [[0.0; 2]; MAX_FRAMES][..self.machine.synth.timing().frames];
+        let started = Instant::now();
+        self.machine.synth.process(self.events.drain(..), out, started + PATIENCE)?;
+        let seconds = started.elapsed().as_secs_f64();
+        self.peak = out.as_flattened().iter().fold(self.peak, |peak, sample| peak.max(sample.abs()));
+        Ok(seconds)
+    }
+
+    /// A speed measured on silence would mean nothing.
+    pub fn check_it_sounded(&self) -> Result<()> {
+        ensure!(self.peak > 1e-3, "the workload made no sound");
+        Ok(())
+    }
+}
+
+/// Sleeps so that calls come a block apart.
+pub fn audio_pace(timing: Timing) -> impl FnMut() {
+    let mut due = Instant::now();
+    move || {
+        due = (due + Duration::from_secs_f32(timing.block_s())).max(Instant::now());
+        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+    }
+}
+
+fn sm_clock_hz(gpu: &Gpu) -> Result<f64> {
+    let (kernel, stream, hz) = (gpu.load(Program::Baselines)?.kernel(c"count_clocks", 0)?, Stream::new(gpu)?, Mapped::<f32>::new(gpu)?);
+    // The first runs wake the GPU to its full clock.
+    for _ in 0..8 {
+        // SAFETY: the kernel writes one float, and is waited for.
+        unsafe { kernel.launch(&stream, Grid { blocks: 1, threads: 1 }, [hz.address()])? };
+    }
+    stream.wait()?;
+    // SAFETY: the kernel has ended.
+    match f64::from(unsafe { hz.host().read_volatile() }) {
+        hz if hz > 0.0 => Ok(hz),
+        _ => bail!("the GPU's clock cannot be measured"),
+    }
+}

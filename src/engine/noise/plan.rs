@@ -1,0 +1,19 @@
+//! What a backend is told about one voice's noise for one block.
+
+use bytemuck::{Pod, Zeroable};
+
+/// The slowest layer has a new value every 2⁹ frames, so a slope levels off below about 40 Hz.
+pub const NOISE_LAYERS: usize = 10;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Noise {
+    pub seed: u32,
+    pub first_frame: u32,
+    pub weights: [f32; NOISE_LAYERS],
+    /// The gains of what both sides share and of what they have with opposite signs, and their slopes.
+    pub middle: f32,
+    pub side: f32,
+    pub middle_slope: f32,
+    pub side_slope: f32,
+}

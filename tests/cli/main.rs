@@ -1,0 +1,7 @@
+//! The `tutti` command, run as a player or a script would run it.
+
+mod support;
+
+mod play;
+mod render;
+mod reports;
