@@ -47,6 +47,9 @@ struct Inputs {
   template <class T>
   __device__ const T* asset(AssetRef asset) const { return in_global(reinterpret_cast<const T*>(memory + asset.offset)); }
 
+  template <class T>
+  __device__ T* state(StateRef state) const { return in_global(reinterpret_cast<T*>(memory + state.offset)); }
+
   // Across a call the compiler forgets where a pointer leads, and would use the slower generic loads.
   template <class T>
   static __device__ T* in_global(T* pointer) {

@@ -14,6 +14,13 @@ __device__ inline void run_source(const Inputs& in, Job job, float2* row) {
   }
 }
 
+// A whole thread block renders a room into the host's memory.
+__device__ inline void run_room(const Inputs& in, Job job, float2* out) {
+  switch (RoomKind(job.kind)) {
+    case RoomKind::Convolution: if (threadIdx.x < in.frames) out[threadIdx.x] = {};
+  }
+}
+
 // The packed plan, as it lies in device memory.
 struct Agenda {
   const PlanHeader& header;
@@ -41,6 +48,12 @@ __device__ inline void run_jobs(Desk& desk, float* memory, Output& output) {
   const Agenda plan = {*reinterpret_cast<const PlanHeader*>(desk.plan)};
   const Inputs in = {plan.items<uint4>(plan.header.records), memory, int(plan.header.frames)};
   Queues& queues = desk.queues;
+
+  // Rooms are the longest jobs, so they start first. The leader, which has had the plan to fetch, is the last to get one.
+  for (uint32_t i = gridDim.x - 1 - blockIdx.x; i < plan.header.rooms.count; i += gridDim.x) {
+    run_room(in, plan.items<Job>(plan.header.rooms)[i], reinterpret_cast<float2*>(output.rooms[i]));
+    __syncthreads();
+  }
 
   const uint32_t sources = plan.header.sources.count;
   uint32_t finished = 0;

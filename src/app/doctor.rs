@@ -29,7 +29,11 @@ fn gpu() -> Finding {
             CudaBackend::new(&gpu, launch, Priority::Normal)?;
         }
         let (major, minor) = gpu.capability();
-        Ok(format!("{}, {} SMs, compute capability {major}.{minor}; both launch modes work", gpu.name(), gpu.sms()))
+        Ok(format!(
+            "{}, {} SMs, compute capability {major}.{minor}; both launch modes work",
+            gpu.name(),
+            gpu.sms()
+        ))
     };
     let remedy = if cfg!(has_kernels) {
         "The CPU plays instead, with less capacity. For a GPU, install NVIDIA's driver; on a Jetson, also join the groups video and render."
@@ -46,21 +50,34 @@ fn simd() -> Finding {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     match crate::engine::swarm::simd_name() {
         Some(name) => Finding::good("CPU", format!("{cores} cores with {name}")),
-        None => Finding::bad("CPU", format!("{cores} cores with neither AVX2 nor NEON"), "Expect few voices. In a virtual machine, pass the host's CPU type through."),
+        None => Finding::bad(
+            "CPU",
+            format!("{cores} cores with neither AVX2 nor NEON"),
+            "Expect few voices. In a virtual machine, pass the host's CPU type through.",
+        ),
     }
 }
 
 fn audio(name: &str) -> Finding {
     match Pcm::open(name, &Wish { rates_hz: vec![48000, 44100, 96000], period_frames: 128 }) {
         Ok(pcm) => Finding::good("Audio", pcm),
-        Err(reason) => Finding::bad("Audio", reason, "Plug in a USB interface, join the group audio, and name a device from `aplay -L` with --audio."),
+        Err(reason) => Finding::bad(
+            "Audio",
+            reason,
+            "Plug in a USB interface, join the group audio, and name a device from `aplay -L` with --audio.",
+        ),
     }
 }
 
 fn midi() -> Finding {
-    let ports: Vec<_> = midi_ports::list().iter().map(|port| format!("{} ({})", port.title, port.name)).collect();
+    let ports: Vec<_> =
+        midi_ports::list().iter().map(|port| format!("{} ({})", port.title, port.name)).collect();
     if ports.is_empty() {
-        return Finding::bad("MIDI", "no rawmidi input", "Plug in a USB keyboard, or name a serial device or FIFO with --midi.");
+        return Finding::bad(
+            "MIDI",
+            "no rawmidi input",
+            "Plug in a USB keyboard, or name a serial device or FIFO with --midi.",
+        );
     }
     Finding::good("MIDI", ports.join(", "))
 }
@@ -69,12 +86,20 @@ fn priority() -> Finding {
     if rt::may_be_real_time() {
         return Finding::good("Priority", "real-time scheduling is allowed");
     }
-    Finding::bad("Priority", "real-time scheduling is refused", "Put `@audio - rtprio 95` in /etc/security/limits.d/audio.conf, join the group audio and log in again.")
+    Finding::bad(
+        "Priority",
+        "real-time scheduling is refused",
+        "Put `@audio - rtprio 95` in /etc/security/limits.d/audio.conf, join the group audio and log in again.",
+    )
 }
 
 fn memory() -> Finding {
     if rt::lock_memory() {
         return Finding::good("Memory", "it can be locked");
     }
-    Finding::bad("Memory", "it cannot be locked", "Put `@audio - memlock unlimited` in /etc/security/limits.d/audio.conf, join the group audio and log in again.")
+    Finding::bad(
+        "Memory",
+        "it cannot be locked",
+        "Put `@audio - memlock unlimited` in /etc/security/limits.d/audio.conf, join the group audio and log in again.",
+    )
 }

@@ -2,6 +2,7 @@
 
 use crate::gpu::{Arena, Lease};
 use anyhow::Result;
+use atomic_refcell::AtomicRefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -27,17 +28,37 @@ impl Asset {
     }
 }
 
-/// Makes assets, and holds the last reference to each, so that none is ever freed on the audio thread.
+/// Words that jobs keep from block to block, zero at first, in equal pages: one for each job that runs at a time.
+/// Each backend has its own, so one that takes over from the other starts from silence.
+pub struct State {
+    pages: Vec<AtomicRefCell<Box<[f32]>>>,
+    page_words: usize,
+    on_device: Option<Lease>,
+}
+
+impl State {
+    pub(super) fn page(&self, page: usize) -> &AtomicRefCell<Box<[f32]>> {
+        &self.pages[page]
+    }
+
+    pub(super) fn device_offset(&self, page: usize) -> u32 {
+        assert!(page < self.pages.len());
+        self.on_device.as_ref().map_or(0, |lease| lease.word_offset() + (page * self.page_words) as u32)
+    }
+}
+
+/// Makes assets and states, and holds the last reference to each, so that none is ever freed on the audio thread.
 /// A plan holds the assets it names, so their space is not reused before its block is done.
 #[derive(Default)]
 pub struct Assets {
     arena: Option<Arc<Arena>>,
     all: Mutex<Vec<Arc<Asset>>>,
+    states: Mutex<Vec<Arc<State>>>,
 }
 
 impl Assets {
     pub(super) fn on_device(arena: Arc<Arena>) -> Self {
-        Self { arena: Some(arena), all: Mutex::default() }
+        Self { arena: Some(arena), ..Self::default() }
     }
 
     /// Returns once the GPU has its copy. Not for the audio thread.
@@ -50,5 +71,18 @@ impl Assets {
             Arc::new(Asset { identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed), words, on_device });
         all.push(asset.clone());
         Ok(asset)
+    }
+
+    /// On the GPU, each page starts on a cache line. Not for the audio thread.
+    pub fn state(&self, pages: usize, page_words: usize) -> Result<Arc<State>> {
+        let mut states = self.states.lock().unwrap_or_else(PoisonError::into_inner);
+        states.retain(|state| Arc::strong_count(state) > 1);
+        let page_words = page_words.next_multiple_of(32);
+        let on_device =
+            self.arena.as_ref().map(|arena| arena.upload(&vec![0.0; pages * page_words])).transpose()?;
+        let pages = (0..pages).map(|_| AtomicRefCell::new(vec![0.0; page_words].into())).collect();
+        let state = Arc::new(State { pages, page_words, on_device });
+        states.push(state.clone());
+        Ok(state)
     }
 }

@@ -1,9 +1,11 @@
 //! One block's work, as the engines' controls write it.
 
-use super::{Asset, Meter};
 use super::plan::{
-    AssetRef, Job, JobKind, Line, MAX_SOURCES, PLAN_LINES, PlanHeader, Span, VOICE_SLOTS, VoiceJob,
+    AssetRef, Job, JobKind, Line, MAX_ROOMS, MAX_SOURCES, PLAN_LINES, PlanHeader, RoomKind, Span, StateRef,
+    VOICE_SLOTS, VoiceJob,
 };
+use super::{Asset, Meter, State};
+use atomic_refcell::AtomicRefCell;
 use bytemuck::Pod;
 use std::sync::Arc;
 
@@ -11,43 +13,55 @@ const LINE: usize = size_of::<Line>();
 /// What is left of a packed plan when the lists of jobs are full.
 const RECORD_LINES: usize = PLAN_LINES - MAX_SOURCES * size_of::<Job>() / LINE - 512;
 const MAX_ASSETS: usize = 256;
+const MAX_STATES: usize = 64;
 
 /// Lists of jobs, and the records that they point to. All its memory is allocated up front.
 pub struct Plan {
     pub meter: Meter,
+    /// Counts the blocks.
+    pub serial: u64,
     frames: usize,
+    rooms: Vec<Job>,
     sources: Vec<Job>,
     voices: Vec<VoiceJob>,
     records: Vec<Line>,
     assets: Vec<Arc<Asset>>,
+    states: Vec<Arc<State>>,
 }
 
 impl Plan {
     pub fn new(frames: usize) -> Self {
         Self {
             meter: Meter::UNLIMITED,
+            serial: 0,
             frames,
+            rooms: Vec::with_capacity(MAX_ROOMS),
             sources: Vec::with_capacity(MAX_SOURCES),
             voices: Vec::with_capacity(VOICE_SLOTS),
             records: Vec::with_capacity(RECORD_LINES),
             assets: Vec::with_capacity(MAX_ASSETS),
+            states: Vec::with_capacity(MAX_STATES),
         }
     }
 
     pub fn clear(&mut self) {
         self.meter.reset();
+        self.rooms.clear();
         self.sources.clear();
         self.voices.clear();
         self.records.clear();
         self.assets.clear();
+        self.states.clear();
     }
 
     pub fn copy_from(&mut self, other: &Self) {
         self.frames = other.frames;
+        self.rooms.clone_from(&other.rooms);
         self.sources.clone_from(&other.sources);
         self.voices.clone_from(&other.voices);
         self.records.clone_from(&other.records);
         self.assets.clone_from(&other.assets);
+        self.states.clone_from(&other.states);
     }
 
     /// Begins the next voice of the output. Sources added from now on are its own.
@@ -65,6 +79,14 @@ impl Plan {
         self.voices.last_mut().expect("a source belongs to a voice").sources += parts;
     }
 
+    /// Adds a room's job, and returns its place among the output's rooms. A full plan leaves it out.
+    pub fn add_room(&mut self, kind: RoomKind, record: &impl Pod) -> Option<usize> {
+        let place = Some(self.rooms.len()).filter(|&place| place < MAX_ROOMS)?;
+        let record = self.add_record(bytemuck::bytes_of(record))?;
+        self.rooms.push(Job { kind: kind as u16, part: 0, record });
+        Some(place)
+    }
+
     fn add_record(&mut self, bytes: &[u8]) -> Option<u32> {
         let (first, lines) = (self.records.len(), bytes.len().div_ceil(LINE));
         (first + lines <= RECORD_LINES).then(|| {
@@ -76,15 +98,24 @@ impl Plan {
 
     /// Names an asset in a record, and keeps it alive until the plan is cleared.
     pub fn refer(&mut self, asset: &Arc<Asset>) -> AssetRef {
-        let index = self.assets.iter().position(|known| Arc::ptr_eq(known, asset)).unwrap_or_else(|| {
-            self.assets.push(asset.clone());
-            self.assets.len() - 1
-        });
-        AssetRef { index: index as u32, offset: asset.device_offset() }
+        AssetRef { index: enlist(&mut self.assets, asset), offset: asset.device_offset() }
+    }
+
+    /// As [`Self::refer`], for one page of a state.
+    pub fn refer_state(&mut self, state: &Arc<State>, page: usize) -> StateRef {
+        StateRef {
+            index: enlist(&mut self.states, state) as u16,
+            page: page as u16,
+            offset: state.device_offset(page),
+        }
     }
 
     pub fn frames(&self) -> usize {
         self.frames
+    }
+
+    pub(super) fn rooms(&self) -> &[Job] {
+        &self.rooms
     }
 
     pub(super) fn sources(&self) -> &[Job] {
@@ -105,8 +136,16 @@ impl Plan {
 
     /// About how much crosses mapped memory for this block, both ways.
     pub fn mapped_bytes(&self) -> usize {
-        let audio = self.voices.len() * self.frames * size_of::<crate::dsp::Frame>();
-        size_of_val(&self.sources[..]) + size_of_val(&self.voices[..]) + size_of_val(&self.records[..]) + audio
+        let audio = (self.rooms.len() + self.voices.len()) * self.frames * size_of::<crate::dsp::Frame>();
+        size_of_val(&self.sources[..])
+            + size_of_val(&self.voices[..])
+            + size_of_val(&self.records[..])
+            + audio
+    }
+
+    /// A page that one job of a block writes is read by no other in that block, so no borrow is ever contested.
+    pub(super) fn state(&self, state: StateRef) -> &AtomicRefCell<Box<[f32]>> {
+        self.states[usize::from(state.index)].page(state.page.into())
     }
 
     /// Lays the plan out for the GPU in one run of lines, and returns its length.
@@ -115,6 +154,7 @@ impl Plan {
             Packer { bytes: bytemuck::cast_slice_mut(lines), line: size_of::<PlanHeader>().div_ceil(LINE) };
         let header = PlanHeader {
             frames: self.frames as u32,
+            rooms: packer.list(&self.rooms),
             sources: packer.list(&self.sources),
             voices: packer.list(&self.voices),
             records: packer.list(&self.records),
@@ -122,6 +162,15 @@ impl Plan {
         packer.bytes[..size_of::<PlanHeader>()].copy_from_slice(bytemuck::bytes_of(&header));
         packer.line
     }
+}
+
+/// The place of an item in a list, to which it is added if it is new.
+fn enlist<T>(list: &mut Vec<Arc<T>>, item: &Arc<T>) -> u32 {
+    let place = list.iter().position(|known| Arc::ptr_eq(known, item)).unwrap_or_else(|| {
+        list.push(item.clone());
+        list.len() - 1
+    });
+    place as u32
 }
 
 struct Packer<'a> {
@@ -140,6 +189,10 @@ impl Packer<'_> {
 
 impl Job {
     pub(super) fn kind(self) -> JobKind {
+        bytemuck::checked::cast(self.kind)
+    }
+
+    pub(super) fn room_kind(self) -> RoomKind {
         bytemuck::checked::cast(self.kind)
     }
 }

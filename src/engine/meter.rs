@@ -44,7 +44,8 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub const UNLIMITED: Self = Self { on_cpu: false, share: 1.0, newcomer: f32::INFINITY, spent: 0.0, fixed: 0.0, wanted: 0.0 };
+    pub const UNLIMITED: Self =
+        Self { on_cpu: false, share: 1.0, newcomer: f32::INFINITY, spent: 0.0, fixed: 0.0, wanted: 0.0 };
 
     pub fn amount(&self, cost: Cost) -> f32 {
         if self.on_cpu { cost.cpu_ns } else { cost.gpu_clocks }
@@ -58,7 +59,9 @@ impl Meter {
     /// How many of a unison's members may sound at the block's end: always one or more. `had` sound at its start.
     pub fn grant(&mut self, each: Cost, wanted: u32, had: Option<u32>) -> u32 {
         let amount = self.amount(each);
-        let most = had.map_or((self.newcomer / amount) as u32, |had| if self.newcomer.is_finite() { 2 * had } else { wanted });
+        let most = had.map_or((self.newcomer / amount) as u32, |had| {
+            if self.newcomer.is_finite() { 2 * had } else { wanted }
+        });
         let granted = ((wanted as f32 * self.share) as u32).min(most).max(1);
         self.charge(each);
         self.wanted += amount * (wanted - 1) as f32;

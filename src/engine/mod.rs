@@ -16,9 +16,9 @@ pub mod noise;
 pub mod plan;
 pub mod swarm;
 
-pub use assets::{Asset, Assets};
+pub use assets::{Asset, Assets, State};
 pub use backend::{Backend, Fault};
 pub use block_plan::Plan;
-pub use meter::{Cost, Meter};
 pub use cpu::CpuBackend;
 pub use cuda::{CudaBackend, Launch};
+pub use meter::{Cost, Meter};

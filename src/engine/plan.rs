@@ -7,6 +7,7 @@ pub const MAX_FRAMES: usize = 128;
 /// 128 voices, and 32 more for stolen ones to fade in.
 pub const VOICE_SLOTS: usize = 160;
 pub const MAX_SOURCES: usize = 8192;
+pub const MAX_ROOMS: usize = 16;
 /// The size of a packed plan, in lines of 16 bytes.
 pub const PLAN_LINES: usize = 65536;
 
@@ -27,10 +28,17 @@ pub enum JobKind {
     Noise,
 }
 
+/// A *room* belongs to no voice. It has a whole thread block, keeps state, and returns a block of its own.
+#[repr(u16)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::CheckedBitPattern)]
+pub enum RoomKind {
+    Convolution,
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Job {
-    /// A [`JobKind`].
+    /// A [`JobKind`] for a source, a [`RoomKind`] for a room.
     pub kind: u16,
     /// Which part of the record's work this job does: for a swarm, the section.
     pub part: u16,
@@ -56,6 +64,17 @@ pub struct AssetRef {
     pub offset: u32,
 }
 
+/// Where a page of state lies, for either backend.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct StateRef {
+    /// In the plan's list of states.
+    pub index: u16,
+    pub page: u16,
+    /// In words from the start of device memory.
+    pub offset: u32,
+}
+
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Line {
@@ -75,6 +94,7 @@ pub struct Span {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct PlanHeader {
     pub frames: u32,
+    pub rooms: Span,
     pub sources: Span,
     pub voices: Span,
     pub records: Span,
@@ -87,10 +107,11 @@ pub struct VoiceAudio {
     pub oscillators: Stereo,
 }
 
-/// One rendered block. Voices come in the plan's order.
+/// One rendered block. Rooms and voices come in the plan's order.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Output {
+    pub rooms: [Stereo; MAX_ROOMS],
     pub voices: [VoiceAudio; VOICE_SLOTS],
 }
 

@@ -21,7 +21,13 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:<5}{:<12}{}", if self.remedy.is_some() { "FIX" } else { "ok" }, self.subject, self.found)?;
+        write!(
+            f,
+            "{:<5}{:<12}{}",
+            if self.remedy.is_some() { "FIX" } else { "ok" },
+            self.subject,
+            self.found
+        )?;
         self.remedy.iter().try_for_each(|remedy| write!(f, "\n{:17}{remedy}", ""))
     }
 }

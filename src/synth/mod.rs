@@ -104,6 +104,7 @@ impl Synth {
         self.inbox.deliver(&mut self.layers);
         events.for_each(|event| self.conductor.handle(event, &self.layers));
         self.next.plan.clear();
+        self.next.plan.serial = self.in_flight.plan.serial + 1;
         self.conductor.plan(&mut self.layers, &mut self.next.plan, &mut self.next.score);
 
         self.backend.wait(deadline)?;

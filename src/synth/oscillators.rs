@@ -23,9 +23,13 @@ pub struct Sources {
 impl Sources {
     pub fn prepare(patch: &Patch, materials: &mut Materials) -> Result<Self> {
         let mut table = |param| materials.table(patch.text(param)).with_context(|| format!("{param}"));
-        let mut pair = |osc| -> Result<_> { Ok([table(Osc::Table.of(osc))?, table(Osc::OtherTable.of(osc))?]) };
+        let mut pair =
+            |osc| -> Result<_> { Ok([table(Osc::Table.of(osc))?, table(Osc::OtherTable.of(osc))?]) };
         let tables = [pair(0)?, pair(1)?];
-        Ok(Self { tables, sub_waves: SubWave::NAMES.iter().map(|name| materials.table(name)).collect::<Result<_>>()? })
+        Ok(Self {
+            tables,
+            sub_waves: SubWave::NAMES.iter().map(|name| materials.table(name)).collect::<Result<_>>()?,
+        })
     }
 }
 
@@ -75,8 +79,13 @@ impl Oscillators {
             // One that is turned up during the note fades in, as every later change does.
             let level = if self.sub.is_none() && beat.onset < 0 { 0.0 } else { level };
             let wave = &beat.sources.sub_waves[beat.values[Sub::Wave] as usize];
-            let direction = Direction { settings: &settings, hz: beat.hz * f64::from(beat.values[Sub::Octave]).exp2(), level };
-            let control = self.sub.get_or_insert_with(|| swarm::Control::new(self.seed, 1, &settings, beat.onset));
+            let direction = Direction {
+                settings: &settings,
+                hz: beat.hz * f64::from(beat.values[Sub::Octave]).exp2(),
+                level,
+            };
+            let control =
+                self.sub.get_or_insert_with(|| swarm::Control::new(self.seed, 1, &settings, beat.onset));
             control.plan(beat.timing, &direction, [wave, wave], plan);
         }
     }
@@ -173,11 +182,16 @@ impl Ensemble {
         let pitches = layout.ratios().len() as u32;
         let members = std::array::from_fn(|i| {
             // The unison is dealt out among the pitches, and each gets at least one oscillator.
-            let (seed, count) = (hash(seed.wrapping_add(i as u32)), layout.unison.saturating_sub(i as u32).div_ceil(pitches).max(1));
+            let (seed, count) = (
+                hash(seed.wrapping_add(i as u32)),
+                layout.unison.saturating_sub(i as u32).div_ceil(pitches).max(1),
+            );
             match layout.kind {
                 _ if i as u32 >= pitches => Member::Silent,
                 OscKind::Off => Member::Silent,
-                OscKind::Swarm => Member::Swarm(swarm::Control::new(seed, count, &Settings::of(values, osc), onset).among(pitches)),
+                OscKind::Swarm => Member::Swarm(
+                    swarm::Control::new(seed, count, &Settings::of(values, osc), onset).among(pitches),
+                ),
             }
         });
         Self { layout, members }
@@ -190,12 +204,17 @@ impl Ensemble {
         let value = |row: Osc| beat.values[row.of(osc)];
         let (settings, ratios) = (Settings::of(beat.values, osc), self.layout.ratios());
         let cents = 1200.0 * value(Osc::Octave) + 100.0 * value(Osc::Semitone) + value(Osc::Fine);
-        let (hz, level) = (beat.hz * cents_to_ratio(cents.into()), share * value(Osc::Level) / (ratios.len() as f32).sqrt());
+        let (hz, level) = (
+            beat.hz * cents_to_ratio(cents.into()),
+            share * value(Osc::Level) / (ratios.len() as f32).sqrt(),
+        );
         for (member, ratio) in self.members.iter_mut().zip(ratios) {
             let direction = Direction { settings: &settings, hz: hz * ratio, level };
             match member {
                 Member::Silent => {}
-                Member::Swarm(control) => control.plan(beat.timing, &direction, beat.sources.tables[osc].each_ref(), plan),
+                Member::Swarm(control) => {
+                    control.plan(beat.timing, &direction, beat.sources.tables[osc].each_ref(), plan)
+                }
             }
         }
     }

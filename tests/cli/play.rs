@@ -9,7 +9,11 @@ use std::time::{Duration, Instant};
 fn with_tape(format: &str) -> Studio {
     let studio = Studio::new();
     let tape = r#"{ type file file "tape.raw" format raw slave.pcm { type null } }"#;
-    let front = if format == "FLOAT_LE" { tape.into() } else { format!("{{ type linear slave {{ format {format} pcm {tape} }} }}") };
+    let front = if format == "FLOAT_LE" {
+        tape.into()
+    } else {
+        format!("{{ type linear slave {{ format {format} pcm {tape} }} }}")
+    };
     studio.write(".asoundrc", format!("pcm.tape {front}"));
     studio
 }
@@ -24,7 +28,8 @@ fn a_song_plays_in_real_time_on_a_card_without_floats() {
     let studio = with_tape("S32_LE");
     studio.write("a.mid", song(&[(100, &[0x90, 69, 100]), (900, &[0x80, 69, 0])]));
     let started = Instant::now();
-    let (_, said) = studio.succeed("play --audio tape --song a.mid --once --sound init --set osc1.table=sine");
+    let (_, said) =
+        studio.succeed("play --audio tape --song a.mid --once --sound init --set osc1.table=sine");
     assert!(started.elapsed() > Duration::from_millis(900) && said.contains("S32_LE"), "{said}");
     let audio = tape(&studio, |bytes| i32::from_le_bytes(bytes) as f32 / 2_147_483_648.0);
     assert!((sine_hz(&audio[10_000..45_000], 48000) - 440.0).abs() < 0.01);
@@ -35,8 +40,14 @@ fn a_song_plays_in_real_time_on_a_card_without_floats() {
 fn a_fifo_is_a_keyboard_whose_writers_come_and_go() {
     let studio = with_tape("FLOAT_LE");
     assert!(Command::new("mkfifo").arg(studio.path("keys")).status().unwrap().success());
-    let child = studio.command("play --audio tape --midi ./keys --sound init --set osc1.table=sine").stderr(Stdio::piped()).spawn().unwrap();
-    let send = |bytes: &[u8]| std::fs::OpenOptions::new().write(true).open(studio.path("keys")).unwrap().write_all(bytes).unwrap();
+    let child = studio
+        .command("play --audio tape --midi ./keys --sound init --set osc1.table=sine")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let send = |bytes: &[u8]| {
+        std::fs::OpenOptions::new().write(true).open(studio.path("keys")).unwrap().write_all(bytes).unwrap()
+    };
     let last_second_when = |ready: &dyn Fn(&[f32]) -> bool| {
         let mut tries = (0..600).map(|_| {
             std::thread::sleep(Duration::from_millis(100));
@@ -59,7 +70,9 @@ fn a_fifo_is_a_keyboard_whose_writers_come_and_go() {
 #[test]
 fn without_a_card_it_says_so_and_keeps_time() {
     let studio = Studio::new();
-    studio.write(".asoundrc", "pcm.!default { type hw card 31 }").write("a.mid", song(&[(0, &[0x90, 60, 100]), (600, &[0x80, 60, 0])]));
+    studio
+        .write(".asoundrc", "pcm.!default { type hw card 31 }")
+        .write("a.mid", song(&[(0, &[0x90, 60, 100]), (600, &[0x80, 60, 0])]));
     let started = Instant::now();
     let (_, said) = studio.succeed("play --song a.mid --once --sound init");
     assert!(said.contains("no sound card") && said.contains("--audio"), "{said}");

@@ -10,7 +10,9 @@ fn studio() -> Studio {
 fn an_event_sounds_at_its_sample_at_every_rate_and_block() {
     let studio = studio();
     for (rate, block) in [(48000, 128), (44100, 32), (96000, 512), (48000, 301)] {
-        studio.succeed(&format!("render a.mid --out a.wav --tail 0.5 --rate {rate} --block {block} --set osc1.table=sine"));
+        studio.succeed(&format!(
+            "render a.mid --out a.wav --tail 0.5 --rate {rate} --block {block} --set osc1.table=sine"
+        ));
         let (written_rate, audio) = read_wav(&studio.path("a.wav"));
         let quarter = rate as usize / 4;
         assert_eq!((written_rate, audio.len()), (rate, 5 * quarter));
@@ -46,7 +48,11 @@ fn bad_input_is_named_and_leaves_the_output_alone() {
     studio.refuse("render a.mid --out nowhere/a.wav --backend cpu", &["nowhere"]);
     studio.refuse("render a.mid --out a.mid", &["a.mid", "replace"]);
     for usage in ["--rate 22050", "--block 16", "--tail -1", "--launch never"] {
-        assert_eq!(studio.run(&format!("render a.mid --out a.wav {usage}")).status.code(), Some(2), "{usage}");
+        assert_eq!(
+            studio.run(&format!("render a.mid --out a.wav {usage}")).status.code(),
+            Some(2),
+            "{usage}"
+        );
     }
     assert_eq!(std::fs::read(studio.path("a.wav")).unwrap(), b"precious");
 }

@@ -6,7 +6,9 @@ use serde_json::json;
 #[test]
 fn params_gives_the_fixed_ids_their_ranges_and_defaults() {
     let params = Studio::new().json("params --json");
-    let param = |id: &str| params.as_array().unwrap().iter().find(|param| param["id"] == id).unwrap_or_else(|| panic!("no {id}"));
+    let param = |id: &str| {
+        params.as_array().unwrap().iter().find(|param| param["id"] == id).unwrap_or_else(|| panic!("no {id}"))
+    };
     assert_eq!([&param("osc1.unison")["min"], &param("osc1.unison")["max"]], [1, 8192]);
     assert_eq!(param("osc1.kind")["choices"][1], "swarm");
     assert!(param("osc1.table").get("min").is_none() && param("osc1.table").get("choices").is_none());
@@ -17,7 +19,8 @@ fn params_gives_the_fixed_ids_their_ranges_and_defaults() {
     for (id, default) in defaults.as_object().unwrap() {
         assert_eq!(&param(id)["default"], default, "{id}");
     }
-    for vary in "detune vibrato phase_drift position table delay envelope tremolo spread pan_drift".split(' ') {
+    for vary in "detune vibrato phase_drift position table delay envelope tremolo spread pan_drift".split(' ')
+    {
         assert_eq!(param(&format!("osc2.vary.{vary}"))["default"], 0);
     }
 }
@@ -32,10 +35,14 @@ fn doctor_gives_a_remedy_for_what_is_wrong() {
 #[test]
 fn bench_reports_in_its_fixed_shape_and_never_fakes_a_gpu() {
     let studio = Studio::new();
-    let output = studio.command("bench swarm-cpu --backend cpu --block 32 --json").env("PATH", "").output().unwrap();
+    let output =
+        studio.command("bench swarm-cpu --backend cpu --block 32 --json").env("PATH", "").output().unwrap();
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let result = &report["results"][0];
-    assert_eq!((&report["device"], &result["name"], &result["unit"]), (&json!("cpu"), &json!("swarm-cpu"), &json!("oscillators")));
+    assert_eq!(
+        (&report["device"], &result["name"], &result["unit"]),
+        (&json!("cpu"), &json!("swarm-cpu"), &json!("oscillators"))
+    );
     assert!(result["value"].as_f64().unwrap() > 10.0 && result["baseline"].is_null());
     studio.refuse("bench swarm --backend cpu --json", &["swarm", "needs a GPU"]);
 }

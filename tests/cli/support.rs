@@ -72,7 +72,10 @@ pub fn song(messages: &[(u32, &[u8])]) -> Vec<u8> {
 pub fn read_wav(path: &Path) -> (u32, Vec<f32>) {
     let reader = hound::WavReader::open(path).unwrap();
     let spec = reader.spec();
-    assert_eq!((spec.channels, spec.bits_per_sample, spec.sample_format), (2, 32, hound::SampleFormat::Float));
+    assert_eq!(
+        (spec.channels, spec.bits_per_sample, spec.sample_format),
+        (2, 32, hound::SampleFormat::Float)
+    );
     (spec.sample_rate, reader.into_samples().step_by(2).map(Result::unwrap).collect())
 }
 
@@ -83,6 +86,7 @@ pub fn peak(samples: &[f32]) -> f32 {
 /// The pitch of a steady sine, from its upward zero crossings.
 pub fn sine_hz(samples: &[f32], rate: u32) -> f64 {
     let pairs = samples.windows(2).enumerate().filter(|(_, pair)| pair[0] < 0.0 && pair[1] >= 0.0);
-    let crossings: Vec<f64> = pairs.map(|(n, pair)| n as f64 + f64::from(pair[0] / (pair[0] - pair[1]))).collect();
+    let crossings: Vec<f64> =
+        pairs.map(|(n, pair)| n as f64 + f64::from(pair[0] / (pair[0] - pair[1]))).collect();
     f64::from(rate) * (crossings.len() - 1) as f64 / (crossings[crossings.len() - 1] - crossings[0])
 }

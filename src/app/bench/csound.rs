@@ -10,7 +10,9 @@ const SECONDS: f64 = 3.0;
 
 /// How many oscillators one core runs in real time, by the best of three runs.
 pub fn oscbnk_oscillators(timing: Timing) -> Result<f64> {
-    let best = |seconds| (0..3).try_fold(f64::MAX, |best, _| cpu_seconds(timing, seconds).map(|spent| best.min(spent)));
+    let best = |seconds| {
+        (0..3).try_fold(f64::MAX, |best, _| cpu_seconds(timing, seconds).map(|spent| best.min(spent)))
+    };
     // A very short run measures Csound's start, which is not held against it.
     Ok((f64::from(OSCILLATORS) * SECONDS / (best(SECONDS + 0.01)? - best(0.01)?)).floor())
 }
@@ -27,7 +29,10 @@ fn cpu_seconds(timing: Timing, seconds: f64) -> Result<f64> {
     )?;
     let before = children_cpu_seconds();
     let output = Command::new("csound").args(["--nosound", "--nodisplays"]).arg(file.path()).output();
-    ensure!(output.context("cannot run csound (Debian: apt install csound)")?.status.success(), "csound failed");
+    ensure!(
+        output.context("cannot run csound (Debian: apt install csound)")?.status.success(),
+        "csound failed"
+    );
     Ok(children_cpu_seconds() - before)
 }
 

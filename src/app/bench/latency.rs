@@ -22,7 +22,9 @@ pub fn persistent(stand: &Stand) -> Result<Vec<Measurement>> {
 
 fn compare(stand: &Stand, name: &str, launch: Launch) -> Result<Vec<Measurement>> {
     let (ours, copying) = (round_trips(stand, launch)?, round_trips(stand, Launch::Copying)?);
-    let at = |name: String, share| Measurement::new(name, ours.quantile(share) * 1e6, "µs").under(copying.quantile(share) * 1e6);
+    let at = |name: String, share| {
+        Measurement::new(name, ours.quantile(share) * 1e6, "µs").under(copying.quantile(share) * 1e6)
+    };
     Ok(vec![at(name.into(), 0.5), at(format!("{name}-99.9"), 0.999)])
 }
 
@@ -31,19 +33,30 @@ fn round_trips(stand: &Stand, launch: Launch) -> Result<Timings> {
     let (mut backend, assets) = CudaBackend::new(stand.gpu()?, launch, Priority::RealTime)?;
     let saw = Materials::new(assets).table("saw")?;
     let trips = move || {
-        let (mut control, mut plan, mut pace) = (Control::new(1, 1, &Settings::default(), 0), Plan::new(timing.frames), audio_pace(timing));
+        let (mut control, mut plan, mut pace) =
+            (Control::new(1, 1, &Settings::default(), 0), Plan::new(timing.frames), audio_pace(timing));
         Timings::of(TRIPS, |_| {
             plan.clear();
             plan.add_voice();
-            control.plan(timing, &Direction { settings: &Settings::default(), hz: 440.0, level: 1.0 }, [&saw, &saw], &mut plan);
+            control.plan(
+                timing,
+                &Direction { settings: &Settings::default(), hz: 440.0, level: 1.0 },
+                [&saw, &saw],
+                &mut plan,
+            );
             pace();
             let started = Instant::now();
             backend.submit(&plan);
             backend.wait(started + PATIENCE)?;
             let seconds = started.elapsed().as_secs_f64();
-            ensure!(backend.output().voices[0].oscillators.as_flattened().iter().any(|&sample| sample != 0.0), "no audio came back");
+            ensure!(
+                backend.output().voices[0].oscillators.as_flattened().iter().any(|&sample| sample != 0.0),
+                "no audio came back"
+            );
             Ok(seconds)
         })
     };
-    rt::spawn("tutti-audio", Priority::RealTime, trips)?.join().map_err(|_| anyhow!("the timing thread failed"))?
+    rt::spawn("tutti-audio", Priority::RealTime, trips)?
+        .join()
+        .map_err(|_| anyhow!("the timing thread failed"))?
 }

@@ -45,12 +45,15 @@ impl Measurement {
 
 impl fmt::Display for Measurement {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let short = |x: f64| if x.abs() >= 100.0 || x.fract() == 0.0 { format!("{x:.0}") } else { format!("{x:.3}") };
+        let short =
+            |x: f64| if x.abs() >= 100.0 || x.fract() == 0.0 { format!("{x:.0}") } else { format!("{x:.3}") };
         write!(f, "{:<24} {} {}", self.name, short(self.value), self.unit)?;
         if let (Some(baseline), Some(ratio)) = (self.baseline, self.ratio) {
             write!(f, "; baseline {}, {ratio:.1} × better", short(baseline))?;
         }
-        self.details.iter().try_for_each(|(key, detail)| write!(f, "\n    {key}: {}", detail.as_f64().map_or(detail.to_string(), short)))
+        self.details.iter().try_for_each(|(key, detail)| {
+            write!(f, "\n    {key}: {}", detail.as_f64().map_or(detail.to_string(), short))
+        })
     }
 }
 

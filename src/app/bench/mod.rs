@@ -73,7 +73,10 @@ fn run_all(options: &Options) -> Result<()> {
     }
     if options.json {
         let (sms, sm_clock_hz) = stand.gpu().map_or((0, 0.0), |gpu| (gpu.sms(), stand.sm_clock_hz));
-        super::print(format_args!("{:#}", json!({ "device": stand.device(), "sms": sms, "sm_clock_hz": sm_clock_hz, "results": results })))?;
+        super::print(format_args!(
+            "{:#}",
+            json!({ "device": stand.device(), "sms": sms, "sm_clock_hz": sm_clock_hz, "results": results })
+        ))?;
     }
     Ok(())
 }

@@ -40,7 +40,9 @@ impl Stand {
     }
 
     pub fn describe(&self) -> String {
-        let gpu = self.gpu.as_ref().map_or("No GPU".into(), |gpu| format!("{}, {} SMs at {:.0} MHz", gpu.name(), gpu.sms(), self.sm_clock_hz / 1e6));
+        let gpu = self.gpu.as_ref().map_or("No GPU".into(), |gpu| {
+            format!("{}, {} SMs at {:.0} MHz", gpu.name(), gpu.sms(), self.sm_clock_hz / 1e6)
+        });
         format!("{gpu}; {} Hz, {} frames a block", self.timing().rate_hz, self.timing().frames)
     }
 
@@ -73,7 +75,8 @@ impl Stand {
             self.gpu()?;
         }
         let engine = EngineOptions { backend, threads: Some(1), ..self.engine.clone() };
-        let mut player = Player { machine: engine.build(self.timing(), Priority::Normal)?, events: Vec::new(), peak: 0.0 };
+        let mut player =
+            Player { machine: engine.build(self.timing(), Priority::Normal)?, events: Vec::new(), peak: 0.0 };
         player.load(0, assignments)?;
         Ok(player)
     }
@@ -101,7 +104,11 @@ impl Player {
     /// Holds notes scattered over keys 36 to 84. A key that comes again takes another channel.
     pub fn hold_notes(&mut self, count: usize) {
         for i in 0..count {
-            self.send(Message::NoteOn { channel: (i / 49) as u8, key: 36 + ((i * 11 + 24) % 49) as u8, velocity: 64 });
+            self.send(Message::NoteOn {
+                channel: (i / 49) as u8,
+                key: 36 + ((i * 11 + 24) % 49) as u8,
+                velocity: 64,
+            });
         }
     }
 
@@ -132,7 +139,11 @@ pub fn audio_pace(timing: Timing) -> impl FnMut() {
 }
 
 fn sm_clock_hz(gpu: &Gpu) -> Result<f64> {
-    let (kernel, stream, hz) = (gpu.load(Program::Baselines)?.kernel(c"count_clocks", 0)?, Stream::new(gpu)?, Mapped::<f32>::new(gpu)?);
+    let (kernel, stream, hz) = (
+        gpu.load(Program::Baselines)?.kernel(c"count_clocks", 0)?,
+        Stream::new(gpu)?,
+        Mapped::<f32>::new(gpu)?,
+    );
     // The first runs wake the GPU to its full clock.
     for _ in 0..8 {
         // SAFETY: the kernel writes one float, and is waited for.

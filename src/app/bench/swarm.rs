@@ -46,7 +46,8 @@ fn on_gpu(stand: &Stand, name: &str, mut before_block: impl FnMut(&mut Player)) 
     })?;
     player.check_it_sounded()?;
 
-    let per_clock = |seconds| stand.sm_clocks(seconds).map(|clocks| OSCILLATORS * timing.frames as f64 / clocks);
+    let per_clock =
+        |seconds| stand.sm_clocks(seconds).map(|clocks| OSCILLATORS * timing.frames as f64 / clocks);
     let value = per_clock(back_to_back.median())?;
     Ok(vec![
         Measurement::new(name, value, "samples per SM clock")
@@ -69,7 +70,11 @@ pub fn on_cpu(stand: &Stand) -> Result<Vec<Measurement>> {
         Ok((rt::cpu_time() - started).as_secs_f64())
     })?;
     player.check_it_sounded()?;
-    let measurement = Measurement::new("swarm-cpu", (OSCILLATORS * f64::from(timing.block_s()) / timings.median()).floor(), "oscillators");
+    let measurement = Measurement::new(
+        "swarm-cpu",
+        (OSCILLATORS * f64::from(timing.block_s()) / timings.median()).floor(),
+        "oscillators",
+    );
     Ok(vec![match csound::oscbnk_oscillators(timing) {
         Ok(baseline) => measurement.over(baseline),
         Err(reason) => measurement.with("no_baseline", format!("{reason:#}")),

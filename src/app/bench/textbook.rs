@@ -37,10 +37,14 @@ pub fn samples_per_sm_clock(stand: &Stand) -> Result<f64> {
     let kernel = module.kernel(c"textbook_oscillators", 0)?;
     // Only the decimator's cost matters here.
     module.set_constant(&stream, c"textbook_decimator", &[1.0 / TAPS as f32; TAPS])?;
-    let (input, output) = (Buffer::zeroed(gpu, size_of_val(&oscillators[..]))?, Buffer::zeroed(gpu, voices as usize * size_of::<Stereo>())?);
+    let (input, output) = (
+        Buffer::zeroed(gpu, size_of_val(&oscillators[..]))?,
+        Buffer::zeroed(gpu, voices as usize * size_of::<Stereo>())?,
+    );
     // SAFETY: the buffer was made for them.
     unsafe { stream.upload(input.address(), &oscillators)? };
-    let (grid, arguments) = (Grid { blocks: voices, threads: UNISON }, [input.address(), texture.handle(), output.address()]);
+    let (grid, arguments) =
+        (Grid { blocks: voices, threads: UNISON }, [input.address(), texture.handle(), output.address()]);
     // SAFETY: there is an oscillator for each thread and a row for each block, and every launch is waited for.
     let seconds = stand.time_on_gpu(|stream| unsafe { kernel.launch(stream, grid, arguments) })?;
     Ok((oscillators.len() * MAX_FRAMES) as f64 / stand.sm_clocks(seconds)?)
@@ -52,7 +56,9 @@ fn harmonics(octave: u32) -> u32 {
 
 fn saw(octave: u32) -> Vec<f32> {
     let sine: Vec<f32> = (0..CYCLE).map(|n| (TAU * n as f32 / CYCLE as f32).sin()).collect();
-    (0..CYCLE).map(|n| (1..=harmonics(octave) as usize).map(|h| sine[h * n % CYCLE] / h as f32).sum()).collect()
+    (0..CYCLE)
+        .map(|n| (1..=harmonics(octave) as usize).map(|h| sine[h * n % CYCLE] / h as f32).sum())
+        .collect()
 }
 
 /// Notes from 36 to 84, detuned by up to 25 cents, each note's oscillators near one frame.
@@ -64,7 +70,9 @@ fn oscillator(index: u32) -> Oscillator {
         phase: hash(!index),
         step: (note_to_hz(note + f64::from(unit(0) - 0.5) / 2.0) / 48000.0 * 4_294_967_296.0) as u32,
         frame: 0.5 + 0.4 * bipolar(hash(voice)) + 0.05 * unit(1),
-        octave: (0..OCTAVES).find(|&octave| f64::from(harmonics(octave)) * note_to_hz(note) <= 24000.0).unwrap_or(OCTAVES - 1),
+        octave: (0..OCTAVES)
+            .find(|&octave| f64::from(harmonics(octave)) * note_to_hz(note) <= 24000.0)
+            .unwrap_or(OCTAVES - 1),
         gains: [unit(2), 1.0 - unit(2)],
         slopes: [1e-4 * unit(3), 1e-4 * unit(4)],
     }

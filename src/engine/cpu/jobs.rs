@@ -1,6 +1,6 @@
 //! The registry of engines on the CPU: the twin of `kernels/jobs.cuh`.
 
-use crate::engine::plan::{Job, JobKind, Stereo};
+use crate::engine::plan::{Job, JobKind, RoomKind, Stereo};
 use crate::engine::{Plan, swarm};
 
 /// One thread's scratch memory and caches. What a job renders never depends on which thread has it.
@@ -17,6 +17,12 @@ impl Engines {
         match job.kind() {
             JobKind::Swarm => self.swarm.render(plan, job, row),
             JobKind::Noise => crate::engine::noise::render(plan, job, row),
+        }
+    }
+
+    pub fn run_room(&mut self, plan: &Plan, job: Job, out: &mut Stereo) {
+        match job.room_kind() {
+            RoomKind::Convolution => out[..plan.frames()].fill([0.0; 2]),
         }
     }
 }

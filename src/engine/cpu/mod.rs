@@ -2,7 +2,7 @@
 
 mod jobs;
 
-use super::plan::{MAX_FRAMES, MAX_SOURCES, Output, Stereo};
+use super::plan::{MAX_FRAMES, MAX_ROOMS, MAX_SOURCES, Output, Stereo};
 use super::{Backend, Fault, Plan};
 use crate::rt::{self, Priority};
 use anyhow::{Context, Result};
@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 /// What the threads share. A job's cells are its taker's alone, so no borrow is ever contested.
 struct Desk {
     plan: AtomicRefCell<Plan>,
+    rooms: Vec<AtomicRefCell<Stereo>>,
     partials: Vec<AtomicRefCell<Stereo>>,
     untaken: AtomicUsize,
     unfinished: AtomicUsize,
@@ -30,8 +31,16 @@ impl Desk {
         let started = rt::cpu_time();
         while let Ok(left) = self.untaken.fetch_update(AcqRel, Acquire, |left| left.checked_sub(1)) {
             let plan = self.plan.borrow();
-            let index = plan.sources().len() - left;
-            engines.run_source(&plan, plan.sources()[index], &mut self.partials[index].borrow_mut());
+            // Rooms go first, because they are the longest jobs.
+            match plan.sources().len().checked_sub(left) {
+                Some(index) => {
+                    engines.run_source(&plan, plan.sources()[index], &mut self.partials[index].borrow_mut())
+                }
+                None => {
+                    let index = left - plan.sources().len() - 1;
+                    engines.run_room(&plan, plan.rooms()[index], &mut self.rooms[index].borrow_mut());
+                }
+            }
             drop(plan);
             self.unfinished.fetch_sub(1, Release);
         }
@@ -52,14 +61,20 @@ impl CpuBackend {
     pub fn new(threads: usize, priority: Priority) -> Result<Self> {
         let desk = Arc::new(Desk {
             plan: AtomicRefCell::new(Plan::new(MAX_FRAMES)),
+            rooms: (0..MAX_ROOMS).map(|_| AtomicRefCell::new([[0.0; 2]; MAX_FRAMES])).collect(),
             partials: (0..MAX_SOURCES).map(|_| AtomicRefCell::new([[0.0; 2]; MAX_FRAMES])).collect(),
             untaken: AtomicUsize::new(0),
             unfinished: AtomicUsize::new(0),
             busy_ns: AtomicU64::new(0),
             closing: AtomicBool::new(false),
         });
-        let mut backend =
-            Self { desk, workers: Vec::new(), engines: Engines::new(), output: bytemuck::zeroed_box(), elapsed: Duration::ZERO };
+        let mut backend = Self {
+            desk,
+            workers: Vec::new(),
+            engines: Engines::new(),
+            output: bytemuck::zeroed_box(),
+            elapsed: Duration::ZERO,
+        };
         for _ in 1..threads {
             let (desk, mut engines) = (backend.desk.clone(), Engines::new());
             let worker = rt::spawn("tutti-worker", priority, move || {
@@ -77,7 +92,7 @@ impl CpuBackend {
 impl Backend for CpuBackend {
     fn submit(&mut self, plan: &Plan) {
         self.desk.plan.borrow_mut().copy_from(plan);
-        let jobs = plan.sources().len();
+        let jobs = plan.rooms().len() + plan.sources().len();
         self.desk.unfinished.store(jobs, Release);
         self.desk.untaken.store(jobs, Release);
         self.workers.iter().take(jobs).for_each(|worker| worker.thread().unpark());
@@ -90,8 +105,12 @@ impl Backend for CpuBackend {
             assert!(!self.workers.iter().any(JoinHandle::is_finished), "a worker thread has died");
             thread::yield_now();
         }
-        self.elapsed = Duration::from_nanos(self.desk.busy_ns.swap(0, AcqRel) / (self.workers.len() as u64 + 1));
+        self.elapsed =
+            Duration::from_nanos(self.desk.busy_ns.swap(0, AcqRel) / (self.workers.len() as u64 + 1));
         let plan = self.desk.plan.borrow();
+        for (audio, row) in self.output.rooms.iter_mut().zip(&self.desk.rooms[..plan.rooms().len()]) {
+            *audio = *row.borrow();
+        }
         for (voice, audio) in plan.voices().iter().zip(&mut self.output.voices) {
             let sum = audio.oscillators[..plan.frames()].as_flattened_mut();
             sum.fill(0.0);

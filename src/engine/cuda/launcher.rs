@@ -114,7 +114,8 @@ impl Launcher {
         let ticket = (request >> 32) as u32;
         let (plan, plan_bytes) = (offset_of!(Mailbox, plan), request as u32 as usize * size_of::<Line>());
         let output = offset_of!(Mailbox, outputs) + ticket as usize % 2 * size_of::<Output>();
-        let output_bytes = self.post.voices.load(Acquire) as usize * size_of::<VoiceAudio>();
+        let output_bytes =
+            offset_of!(Output, voices) + self.post.voices.load(Acquire) as usize * size_of::<VoiceAudio>();
         let host = self.post.mailbox.host().cast::<u8>();
         // SAFETY: the range lies inside both mailboxes, and the audio thread leaves it alone until `done`.
         unsafe { self.stream.copy_in(remote + plan as u64, host.add(plan), plan_bytes)? };

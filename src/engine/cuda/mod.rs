@@ -72,7 +72,8 @@ impl CudaBackend {
         let launcher = Launcher::new(gpu, launch, post.clone(), arena.clone())?;
         let launcher =
             rt::spawn("tutti-gpu", priority, || launcher.run()).context("cannot start the GPU thread")?;
-        let mut backend = Self { post, launcher: Some(launcher), submitted: 0, collected: 0, elapsed: Duration::ZERO };
+        let mut backend =
+            Self { post, launcher: Some(launcher), submitted: 0, collected: 0, elapsed: Duration::ZERO };
         backend.submit(&Plan::new(0));
         backend.wait(Instant::now() + Duration::from_secs(30))?;
         Ok((backend, Assets::on_device(arena)))

@@ -38,7 +38,15 @@ impl Control {
         if from[0] > 0.0 || to[0] > 0.0 {
             let [middle_slope, side_slope] = [0, 1].map(|i| (to[i] - from[i]) / timing.frames as f32);
             let weights = weights(2.0 * values[param::Noise::Color]);
-            let noise = Noise { seed: self.seed, first_frame, weights, middle: from[0], side: from[1], middle_slope, side_slope };
+            let noise = Noise {
+                seed: self.seed,
+                first_frame,
+                weights,
+                middle: from[0],
+                side: from[1],
+                middle_slope,
+                side_slope,
+            };
             plan.meter.charge(FRAME * timing.frames as f32);
             plan.add_sources(JobKind::Noise, &noise, 1);
         }
@@ -47,7 +55,10 @@ impl Control {
 
 fn weights(slope: f32) -> [f32; NOISE_LAYERS] {
     let growth = slope.exp2();
-    let powers: [f32; NOISE_LAYERS] = std::array::from_fn(|k| if k == 0 { 1.0 } else { (growth / 2.0).powi(k as i32) * (1.0 - 1.0 / growth) });
+    let powers: [f32; NOISE_LAYERS] =
+        std::array::from_fn(
+            |k| if k == 0 { 1.0 } else { (growth / 2.0).powi(k as i32) * (1.0 - 1.0 / growth) },
+        );
     // A uniform value has a power of 1/3, and a line between two has about 2/3 of that.
     let total = (1.0 + powers[1..].iter().sum::<f32>() * 2.0 / 3.0) / 3.0;
     powers.map(|power| RMS * (power / total).sqrt())

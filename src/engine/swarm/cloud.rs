@@ -21,7 +21,8 @@ pub fn cloud(values: &Values, osc: usize, hz: f64, age_s: f64, most: u32) -> Vec
     let mut control = Control::new(osc as u32, count, &settings, -(age_s * TIMING.rate()) as i64);
     let swarm = control.advance(TIMING, &Direction { settings: &settings, hz, level: 1.0 }, count);
     let speck = |index| {
-        let Player { step, gain: [left, right], .. } = Player::derive(&swarm, index, TIMING.frames as u32, [1.0; 2]);
+        let Player { step, gain: [left, right], .. } =
+            Player::derive(&swarm, index, TIMING.frames as u32, [1.0; 2]);
         Speck {
             cents: 1200.0 * (step.max(1) as f32 / swarm.step.max(1) as f32).log2(),
             pan: (right - left).atan2(right + left) / std::f32::consts::FRAC_PI_4,

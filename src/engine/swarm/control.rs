@@ -67,10 +67,12 @@ impl Control {
         let last = self.swarm.to.shape;
         let shape = self.shape(timing, direction);
         let shapes = [if self.started { last } else { shape }, shape];
-        let fine = self.swarm.count <= SMALL_UNISON || shapes.iter().any(|shape| shape.harmonics > MOST_LINEAR_HARMONICS);
+        let fine = self.swarm.count <= SMALL_UNISON
+            || shapes.iter().any(|shape| shape.harmonics > MOST_LINEAR_HARMONICS);
         let morphing = shapes[0] != shapes[1];
         let passes = if morphing { 2.0 } else { 1.0 };
-        let each = (DERIVING + if fine { QUINTIC_FRAME } else { LINEAR_FRAME } * timing.frames as f32) * passes;
+        let each =
+            (DERIVING + if fine { QUINTIC_FRAME } else { LINEAR_FRAME } * timing.frames as f32) * passes;
         let staging = if shape.warps.are_off() { STAGING } else { STAGING + WARPING } * passes;
 
         // The first oscillators each bring a section to stage, and a note's first block must afford those too.
@@ -140,8 +142,11 @@ impl Control {
     fn accumulate(&mut self, mean_step: f64, offsets: [f64; 3], frames: i64) {
         let swarm = &mut self.swarm;
         swarm.phase = swarm.phase.wrapping_add((mean_step.round() as i64).wrapping_mul(frames) as u32);
-        for (integral, offset) in [&mut swarm.sharp, &mut swarm.flat, &mut swarm.stray].into_iter().zip(offsets) {
-            *integral = integral.wrapping_add_signed(((offset * mean_step * 65536.0) as i64).wrapping_mul(frames));
+        for (integral, offset) in
+            [&mut swarm.sharp, &mut swarm.flat, &mut swarm.stray].into_iter().zip(offsets)
+        {
+            *integral =
+                integral.wrapping_add_signed(((offset * mean_step * 65536.0) as i64).wrapping_mul(frames));
         }
     }
 
@@ -150,9 +155,13 @@ impl Control {
         let Direction { settings, hz, level } = *direction;
         let last = &self.swarm.to;
         let ticks_a_hz = frames as f64 / timing.rate() * TURN / f64::from(CLOCK_UNIT);
-        let tick = |clock: u32, rate_hz: f32| clock.wrapping_add((f64::from(rate_hz) * ticks_a_hz + 0.5) as u64 as u32);
+        let tick = |clock: u32, rate_hz: f32| {
+            clock.wrapping_add((f64::from(rate_hz) * ticks_a_hz + 0.5) as u64 as u32)
+        };
         // These depths are phases, and a phase that moves quickly is heard as a swoop, so they follow slowly.
-        let follow = |from: f32, to: f32, time_s: f32| if self.started { from + (to - from) * timing.approach(time_s) } else { to };
+        let follow = |from: f32, to: f32, time_s: f32| {
+            if self.started { from + (to - from) * timing.approach(time_s) } else { to }
+        };
         let vibrato_turns = (settings.vibrato * hz) as f32 / (TAU * settings.vibrato_hz.max(0.1));
         let mut moment = Moment {
             vibrato_clock: tick(last.vibrato_clock, settings.vibrato_hz),
@@ -191,7 +200,8 @@ impl Control {
     fn sections(&self, shapes: &[Shape; 2], fine: bool) -> u32 {
         let count = self.swarm.count;
         let varied = shapes.iter().any(|shape| shape.position_spread > 0.0 || shape.other_share > 0.0);
-        let most = if varied && (count + 1) * self.siblings <= 1024 { 8u32 } else { 16 }.div_ceil(self.siblings);
+        let most =
+            if varied && (count + 1) * self.siblings <= 1024 { 8u32 } else { 16 }.div_ceil(self.siblings);
         most.min(if varied { count } else { count.div_ceil(if fine { 64 } else { 256 }) })
     }
 }

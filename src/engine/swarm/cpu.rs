@@ -1,10 +1,10 @@
 //! The swarm on the CPU: one call renders one section.
 
 use super::cycle::Cycle;
-use super::stage::{Recipe, Stager};
 use super::plan::{Swarm, Tier};
 use super::player::Player;
 use super::simd::{Avx2OrNeon, BATCH, Batch, GROUP, Lanes, Scalar, Sums};
+use super::stage::{Recipe, Stager};
 use crate::dsp::random::hash;
 use crate::engine::Plan;
 use crate::engine::plan::{Job, Stereo};

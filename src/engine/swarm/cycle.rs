@@ -65,4 +65,3 @@ impl Cycle {
         self.unit = 1.0 / 120.0;
     }
 }
-

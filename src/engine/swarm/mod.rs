@@ -18,7 +18,7 @@ mod warp;
 mod wavetable;
 
 pub use cloud::cloud;
+pub use control::{Control, Direction};
 pub use settings::Settings;
 pub use simd::simd_name;
-pub use control::{Control, Direction};
 pub use wavetable::Wavetable;

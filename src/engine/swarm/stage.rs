@@ -67,7 +67,8 @@ impl Stager {
     pub fn stage(&mut self, plan: &Plan, swarm: &Swarm, recipe: &Recipe, cycle: &mut Cycle) {
         let Shape { position, other_share, harmonics, warps, .. } = recipe.shape;
         let top = harmonics as usize;
-        let plain = if warps.shape_the_spectrum() { &mut self.unwarped[..] } else { &mut self.spectrum[..=top] };
+        let plain =
+            if warps.shape_the_spectrum() { &mut self.unwarped[..] } else { &mut self.spectrum[..=top] };
         plain.fill(Complex32::ZERO);
         add_slice(plain, plan.asset(swarm.table.spectra).words(), position, 1.0 - other_share);
         add_slice(plain, plan.asset(swarm.other_table.spectra).words(), position, other_share);
@@ -110,8 +111,9 @@ impl Stager {
             #[inline(always)]
             |phase| cycle.read_quintic(phase) * cycle.unit,
         );
-        self.forward.process_with_scratch(points, &mut self.spectrum, &mut self.scratch).expect("the buffers are the planner's own");
+        self.forward
+            .process_with_scratch(points, &mut self.spectrum, &mut self.scratch)
+            .expect("the buffers are the planner's own");
         self.spectrum[..=top].iter_mut().for_each(|harmonic| *harmonic *= 2.0 / CYCLE as f32);
     }
 }
-

@@ -52,13 +52,21 @@ impl Warps {
             if self.formant != 0.0 {
                 // Levels move and phases stay. A harmonic that had no level starts as a sine; the fundamental never leaves.
                 let place = h as f32 * squeeze;
-                let moved = size(place as usize) * (1.0 - place.fract()) + size(place as usize + 1) * place.fract();
+                let moved =
+                    size(place as usize) * (1.0 - place.fract()) + size(place as usize + 1) * place.fract();
                 let direction = *harmonic - Complex32::new(0.0, 1e-5);
-                *harmonic = direction * (if h == 1 { moved.max(size(1)) } else { moved } / (direction.norm_sqr() + 1e-20).sqrt());
+                *harmonic = direction
+                    * (if h == 1 { moved.max(size(1)) } else { moved }
+                        / (direction.norm_sqr() + 1e-20).sqrt());
             }
-            let parity = if h == 1 { 1.0 } else { (1.0 + if h % 2 == 0 { self.odd_even } else { -self.odd_even }).min(1.0) };
+            let parity = if h == 1 {
+                1.0
+            } else {
+                (1.0 + if h % 2 == 0 { self.odd_even } else { -self.odd_even }).min(1.0)
+            };
             let comb = 0.5 + 0.5 * sine(self.comb.mul_add((h - 1) as f32, 0.25));
-            *harmonic *= parity * comb * if self.tilt == 0.0 { 1.0 } else { (self.tilt * log2_harmonics[h]).exp2() };
+            *harmonic *=
+                parity * comb * if self.tilt == 0.0 { 1.0 } else { (self.tilt * log2_harmonics[h]).exp2() };
             powers = [powers[0] + plain[h].norm_sqr(), powers[1] + harmonic.norm_sqr()];
         }
         let make_up = (powers[0] / powers[1]).sqrt().min(MOST_MAKE_UP);
@@ -88,6 +96,8 @@ impl Warps {
 fn sine(turns: f32) -> f32 {
     let wrapped = turns - turns.round_ties_even();
     let x = TAU * if wrapped.abs() > 0.25 { 0.5f32.copysign(wrapped) - wrapped } else { wrapped };
-    let series = [110.0, 72.0, 42.0, 20.0, 6.0].iter().fold(1.0, |sum: f32, divisor: &f32| (-x * x * divisor.recip()).mul_add(sum, 1.0));
+    let series = [110.0, 72.0, 42.0, 20.0, 6.0]
+        .iter()
+        .fold(1.0, |sum: f32, divisor: &f32| (-x * x * divisor.recip()).mul_add(sum, 1.0));
     x * series
 }

@@ -67,7 +67,9 @@ pub fn analyse(samples: &[f32], frame_size: usize) -> Vec<Spectrum> {
 pub(super) fn add_slice(spectrum: &mut [Complex32], spectra: &[f32], position: f32, gain: f32) {
     let (harmonics, _) = spectra.as_chunks::<2>();
     let place = position.clamp(0.0, 1.0) * (harmonics.len() / BINS - 1) as f32;
-    for (frame, weight) in [(place as usize, gain * (1.0 - place.fract())), (place as usize + 1, gain * place.fract())] {
+    for (frame, weight) in
+        [(place as usize, gain * (1.0 - place.fract())), (place as usize + 1, gain * place.fract())]
+    {
         if weight > 0.0 {
             for (sum, [re, im]) in spectrum.iter_mut().zip(&harmonics[frame * BINS..]) {
                 *sum += Complex32::new(re * weight, im * weight);
