@@ -3,6 +3,7 @@
 pub mod audio;
 mod finding;
 pub mod midi_ports;
+pub mod system;
 
 pub use finding::Finding;
 
