@@ -3,6 +3,7 @@
 // Thread blocks and warps take jobs from queues, so a long job holds up nobody who does not need its result.
 // Who takes which job differs from run to run, but every sum has a fixed order, so the audio does not.
 #pragma once
+#include "body.cuh"
 #include "noise.cuh"
 #include "swarm.cuh"
 
@@ -18,6 +19,14 @@ __device__ inline void run_source(const Inputs& in, Job job, float2* row) {
 __device__ inline void run_room(const Inputs& in, Job job, float2* out) {
   switch (RoomKind(job.kind)) {
     case RoomKind::Convolution: if (threadIdx.x < in.frames) out[threadIdx.x] = {};
+  }
+}
+
+// A team renders a body, from the force in its port, into the host's memory.
+__device__ inline void run_body(const Inputs& in, const BodyJob& body, Team team, float2* out) {
+  switch (BodyEngine(body.job.kind)) {
+    case BodyEngine::Impulse:
+      for (int n = team.rank(); n < in.frames; n += team.threads()) out[n] = {team.port().force[n], team.port().force[n]};
   }
 }
 
@@ -44,6 +53,33 @@ __device__ inline float4 sum_of_sources(const Desk& desk, VoiceJob voice, int pa
   return total;
 }
 
+// Bodies come largest and longest first. They are dealt to the SMs back and forth, which evens out the load, and
+// each SM seats its own around its warps in turn. A warp with no seat goes straight on to other work.
+__device__ __noinline__ void run_bodies(const Desk& desk, float* memory, Span list, Output& output) {
+  const Agenda plan = {*Inputs::in_global(reinterpret_cast<const PlanHeader*>(desk.plan))};
+  const uint32_t sms = gridDim.x, warp = threadIdx.x / WARP;
+  for (uint32_t round = 0, seat = 0, i; (i = round * sms + (round % 2 ? sms - 1 - blockIdx.x : blockIdx.x)) < list.count; ++round) {
+    const BodyJob& body = plan.items<BodyJob>(list)[i];
+    const Team team = {body.job.part};
+    const bool is_mine = (warp - seat) % WARPS < team.warps;
+    seat += team.warps;
+    if (!is_mine) continue;
+
+    const Inputs in = {plan.items<uint4>(plan.header.records), memory, int(plan.header.frames)};
+    const VoiceJob voice = is_driven(body.touch) ? plan.items<VoiceJob>(plan.header.voices)[body.voice] : VoiceJob{};
+    for (int pair = team.rank(); 2 * pair < in.frames; pair += team.threads()) {
+      const float4 sum = sum_of_sources(desk, voice, pair);
+      team.port().force[2 * pair] = force_at(body.touch, 2 * pair, sum.x + sum.y);
+      team.port().force[2 * pair + 1] = force_at(body.touch, 2 * pair + 1, sum.z + sum.w);
+    }
+    team.sync();
+    run_body(in, body, team, reinterpret_cast<float2*>(output.voices[body.voice].body));
+    team.sync();
+    for (uint32_t word = team.rank(); word < body.picture_words; word += team.threads())
+      output.picture[word] = in.state<float>(body.state)[word];
+  }
+}
+
 __device__ inline void run_jobs(Desk& desk, float* memory, Output& output) {
   const Agenda plan = {*reinterpret_cast<const PlanHeader*>(desk.plan)};
   const Inputs in = {plan.items<uint4>(plan.header.records), memory, int(plan.header.frames)};
@@ -54,6 +90,8 @@ __device__ inline void run_jobs(Desk& desk, float* memory, Output& output) {
     run_room(in, plan.items<Job>(plan.header.rooms)[i], reinterpret_cast<float2*>(output.rooms[i]));
     __syncthreads();
   }
+
+  if (plan.header.free_bodies.count) run_bodies(desk, memory, plan.header.free_bodies, output);
 
   const uint32_t sources = plan.header.sources.count;
   uint32_t finished = 0;
@@ -78,4 +116,5 @@ __device__ inline void run_jobs(Desk& desk, float* memory, Output& output) {
     for (int pair = lane(); 2 * pair < in.frames; pair += WARP)
       reinterpret_cast<float4*>(output.voices[i].oscillators)[pair] = sum_of_sources(desk, voice, pair);
   }
+  if (plan.header.driven_bodies.count) run_bodies(desk, memory, plan.header.driven_bodies, output);
 }

@@ -1,5 +1,7 @@
 //! One block's work, as the engines' controls write it.
 
+use super::body::Booking;
+use super::body::plan::BodyJob;
 use super::plan::{
     AssetRef, Job, JobKind, Line, MAX_ROOMS, MAX_SOURCES, PLAN_LINES, PlanHeader, RoomKind, Span, StateRef,
     VOICE_SLOTS, VoiceJob,
@@ -11,7 +13,8 @@ use std::sync::Arc;
 
 const LINE: usize = size_of::<Line>();
 /// What is left of a packed plan when the lists of jobs are full.
-const RECORD_LINES: usize = PLAN_LINES - MAX_SOURCES * size_of::<Job>() / LINE - 512;
+const RECORD_LINES: usize =
+    PLAN_LINES - MAX_SOURCES * size_of::<Job>() / LINE - VOICE_SLOTS * size_of::<BodyJob>() / LINE - 512;
 const MAX_ASSETS: usize = 256;
 const MAX_STATES: usize = 64;
 
@@ -24,6 +27,8 @@ pub struct Plan {
     rooms: Vec<Job>,
     sources: Vec<Job>,
     voices: Vec<VoiceJob>,
+    /// In order of precedence.
+    bodies: Vec<BodyJob>,
     records: Vec<Line>,
     assets: Vec<Arc<Asset>>,
     states: Vec<Arc<State>>,
@@ -38,6 +43,7 @@ impl Plan {
             rooms: Vec::with_capacity(MAX_ROOMS),
             sources: Vec::with_capacity(MAX_SOURCES),
             voices: Vec::with_capacity(VOICE_SLOTS),
+            bodies: Vec::with_capacity(VOICE_SLOTS),
             records: Vec::with_capacity(RECORD_LINES),
             assets: Vec::with_capacity(MAX_ASSETS),
             states: Vec::with_capacity(MAX_STATES),
@@ -49,6 +55,7 @@ impl Plan {
         self.rooms.clear();
         self.sources.clear();
         self.voices.clear();
+        self.bodies.clear();
         self.records.clear();
         self.assets.clear();
         self.states.clear();
@@ -59,6 +66,7 @@ impl Plan {
         self.rooms.clone_from(&other.rooms);
         self.sources.clone_from(&other.sources);
         self.voices.clone_from(&other.voices);
+        self.bodies.clone_from(&other.bodies);
         self.records.clone_from(&other.records);
         self.assets.clone_from(&other.assets);
         self.states.clone_from(&other.states);
@@ -85,6 +93,18 @@ impl Plan {
         let record = self.add_record(bytemuck::bytes_of(record))?;
         self.rooms.push(Job { kind: kind as u16, part: 0, record });
         Some(place)
+    }
+
+    /// Gives the current voice a body and charges its cost. Returns false if the plan is too full.
+    pub fn add_body(&mut self, booking: Booking, record: &impl Pod) -> bool {
+        let Some(record) = self.add_record(bytemuck::bytes_of(record)) else { return false };
+        let Booking { engine, warps, cost, touch, state } = booking;
+        let (job, voice) = (Job { kind: engine as u16, part: warps, record }, self.voices.len() as u32 - 1);
+        let body = BodyJob { job, voice, gpu_clocks: cost.gpu_clocks, touch, state, picture_words: 0 };
+        self.bodies
+            .insert(self.bodies.partition_point(|other| other.precedence() <= body.precedence()), body);
+        self.meter.charge(cost);
+        true
     }
 
     fn add_record(&mut self, bytes: &[u8]) -> Option<u32> {
@@ -126,6 +146,10 @@ impl Plan {
         &self.voices
     }
 
+    pub(super) fn bodies(&self) -> &[BodyJob] {
+        &self.bodies
+    }
+
     pub(super) fn record<T: Pod>(&self, job: Job) -> &T {
         bytemuck::from_bytes(&bytemuck::cast_slice(&self.records[job.record as usize..])[..size_of::<T>()])
     }
@@ -136,9 +160,12 @@ impl Plan {
 
     /// About how much crosses mapped memory for this block, both ways.
     pub fn mapped_bytes(&self) -> usize {
-        let audio = (self.rooms.len() + self.voices.len()) * self.frames * size_of::<crate::dsp::Frame>();
+        let audio = (self.rooms.len() + self.voices.len() + self.bodies.len())
+            * self.frames
+            * size_of::<crate::dsp::Frame>();
         size_of_val(&self.sources[..])
             + size_of_val(&self.voices[..])
+            + size_of_val(&self.bodies[..])
             + size_of_val(&self.records[..])
             + audio
     }
@@ -152,11 +179,15 @@ impl Plan {
     pub(super) fn pack(&self, lines: &mut [Line; PLAN_LINES]) -> usize {
         let mut packer =
             Packer { bytes: bytemuck::cast_slice_mut(lines), line: size_of::<PlanHeader>().div_ceil(LINE) };
+        let (free, driven) =
+            self.bodies.split_at(self.bodies.partition_point(|body| !body.touch.is_driven()));
         let header = PlanHeader {
             frames: self.frames as u32,
             rooms: packer.list(&self.rooms),
             sources: packer.list(&self.sources),
             voices: packer.list(&self.voices),
+            free_bodies: packer.list(free),
+            driven_bodies: packer.list(driven),
             records: packer.list(&self.records),
         };
         packer.bytes[..size_of::<PlanHeader>()].copy_from_slice(bytemuck::bytes_of(&header));

@@ -9,6 +9,7 @@
 mod assets;
 mod backend;
 mod block_plan;
+pub mod body;
 mod cpu;
 mod cuda;
 mod meter;

@@ -1,5 +1,6 @@
 //! The types that the host and the kernel share. The build script writes their C++ twins.
 
+use super::body::plan::PICTURE_WORDS;
 use bytemuck::{Pod, Zeroable};
 
 /// The longest block that the engine renders. A longer ALSA period is filled with several.
@@ -97,6 +98,9 @@ pub struct PlanHeader {
     pub rooms: Span,
     pub sources: Span,
     pub voices: Span,
+    /// Those that need no oscillators, then those that do.
+    pub free_bodies: Span,
+    pub driven_bodies: Span,
     pub records: Span,
 }
 
@@ -105,6 +109,8 @@ pub struct PlanHeader {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct VoiceAudio {
     pub oscillators: Stereo,
+    /// Written only for a voice that has a body in the plan.
+    pub body: Stereo,
 }
 
 /// One rendered block. Rooms and voices come in the plan's order.
@@ -112,6 +118,8 @@ pub struct VoiceAudio {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Output {
     pub rooms: [Stereo; MAX_ROOMS],
+    /// The start of one body's state, when the plan asks for it.
+    pub picture: [f32; PICTURE_WORDS],
     pub voices: [VoiceAudio; VOICE_SLOTS],
 }
 

@@ -8,6 +8,7 @@
 mod section;
 
 mod arp;
+mod body;
 mod common;
 mod id;
 mod matrix;
@@ -21,6 +22,7 @@ mod values;
 mod voice;
 
 pub use arp::{Arp, ArpMode, ArpStep, StepKind};
+pub use body::{Body, BodyKind, Edge, Exciter, Material, NetworkShape, Pickup, Plate, Springs, Tool};
 pub use common::Division;
 pub use id::Param;
 pub use matrix::{Route, Source};
@@ -44,6 +46,11 @@ const LISTED: &[Section] = &[
     Sub::SECTION,
     Noise::SECTION,
     TableFiles::SECTION,
+    Body::SECTION,
+    Exciter::SECTION,
+    Plate::SECTION,
+    Pickup::SECTION,
+    Springs::SECTION,
     Amp::SECTION,
     Env::SECTION,
     Lfo::SECTION,

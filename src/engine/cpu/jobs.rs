@@ -1,5 +1,6 @@
 //! The registry of engines on the CPU: the twin of `kernels/jobs.cuh`.
 
+use crate::engine::body::plan::{BodyEngine, BodyJob};
 use crate::engine::plan::{Job, JobKind, RoomKind, Stereo};
 use crate::engine::{Plan, swarm};
 
@@ -17,6 +18,14 @@ impl Engines {
         match job.kind() {
             JobKind::Swarm => self.swarm.render(plan, job, row),
             JobKind::Noise => crate::engine::noise::render(plan, job, row),
+        }
+    }
+
+    pub fn run_body(&mut self, plan: &Plan, body: &BodyJob, force: &[f32], out: &mut Stereo) {
+        match body.engine() {
+            BodyEngine::Impulse => {
+                out[..plan.frames()].iter_mut().zip(force).for_each(|(frame, &force)| *frame = [force; 2])
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 mod jobs;
 
-use super::plan::{MAX_FRAMES, MAX_ROOMS, MAX_SOURCES, Output, Stereo};
+use super::plan::{MAX_FRAMES, MAX_ROOMS, MAX_SOURCES, Output, Stereo, VOICE_SLOTS, VoiceJob};
 use super::{Backend, Fault, Plan};
 use crate::rt::{self, Priority};
 use anyhow::{Context, Result};
@@ -19,6 +19,8 @@ struct Desk {
     plan: AtomicRefCell<Plan>,
     rooms: Vec<AtomicRefCell<Stereo>>,
     partials: Vec<AtomicRefCell<Stereo>>,
+    bodies: Vec<AtomicRefCell<Stereo>>,
+    unfinished_sources: AtomicUsize,
     untaken: AtomicUsize,
     unfinished: AtomicUsize,
     /// The processor time that the threads have spent on jobs since it was last taken.
@@ -31,20 +33,42 @@ impl Desk {
         let started = rt::cpu_time();
         while let Ok(left) = self.untaken.fetch_update(AcqRel, Acquire, |left| left.checked_sub(1)) {
             let plan = self.plan.borrow();
-            // Rooms go first, because they are the longest jobs.
-            match plan.sources().len().checked_sub(left) {
-                Some(index) => {
-                    engines.run_source(&plan, plan.sources()[index], &mut self.partials[index].borrow_mut())
-                }
-                None => {
-                    let index = left - plan.sources().len() - 1;
-                    engines.run_room(&plan, plan.rooms()[index], &mut self.rooms[index].borrow_mut());
-                }
+            // Rooms go first, because they are the longest jobs, and bodies last, because they may need the sources.
+            let (sources, bodies) = (plan.sources().len(), plan.bodies().len());
+            if let Some(index) = (left - 1).checked_sub(sources + bodies) {
+                engines.run_room(&plan, plan.rooms()[index], &mut self.rooms[index].borrow_mut());
+            } else if left > bodies {
+                let index = sources + bodies - left;
+                engines.run_source(&plan, plan.sources()[index], &mut self.partials[index].borrow_mut());
+                self.unfinished_sources.fetch_sub(1, Release);
+            } else {
+                self.run_body(engines, &plan, bodies - left);
             }
             drop(plan);
             self.unfinished.fetch_sub(1, Release);
         }
         self.busy_ns.fetch_add((rt::cpu_time() - started).as_nanos() as u64, Release);
+    }
+
+    fn run_body(&self, engines: &mut Engines, plan: &Plan, index: usize) {
+        let (body, mut oscillators) = (&plan.bodies()[index], [[0.0; 2]; MAX_FRAMES]);
+        if body.touch.is_driven() {
+            // Every source is by now in the hands of a running thread, so this wait ends.
+            while self.unfinished_sources.load(Acquire) > 0 {
+                thread::yield_now();
+            }
+            self.sum_sources(plan.voices()[body.voice as usize], &mut oscillators[..plan.frames()]);
+        }
+        let force = body.touch.force(&oscillators);
+        engines.run_body(plan, body, &force[..plan.frames()], &mut self.bodies[index].borrow_mut());
+    }
+
+    fn sum_sources(&self, voice: VoiceJob, sum: &mut [[f32; 2]]) {
+        let sum = sum.as_flattened_mut();
+        sum.fill(0.0);
+        for row in &self.partials[voice.first_source as usize..][..voice.sources as usize] {
+            sum.iter_mut().zip(row.borrow().as_flattened()).for_each(|(sum, sample)| *sum += sample);
+        }
     }
 }
 
@@ -63,6 +87,8 @@ impl CpuBackend {
             plan: AtomicRefCell::new(Plan::new(MAX_FRAMES)),
             rooms: (0..MAX_ROOMS).map(|_| AtomicRefCell::new([[0.0; 2]; MAX_FRAMES])).collect(),
             partials: (0..MAX_SOURCES).map(|_| AtomicRefCell::new([[0.0; 2]; MAX_FRAMES])).collect(),
+            bodies: (0..VOICE_SLOTS).map(|_| AtomicRefCell::new([[0.0; 2]; MAX_FRAMES])).collect(),
+            unfinished_sources: AtomicUsize::new(0),
             untaken: AtomicUsize::new(0),
             unfinished: AtomicUsize::new(0),
             busy_ns: AtomicU64::new(0),
@@ -92,7 +118,8 @@ impl CpuBackend {
 impl Backend for CpuBackend {
     fn submit(&mut self, plan: &Plan) {
         self.desk.plan.borrow_mut().copy_from(plan);
-        let jobs = plan.rooms().len() + plan.sources().len();
+        let jobs = plan.rooms().len() + plan.sources().len() + plan.bodies().len();
+        self.desk.unfinished_sources.store(plan.sources().len(), Release);
         self.desk.unfinished.store(jobs, Release);
         self.desk.untaken.store(jobs, Release);
         self.workers.iter().take(jobs).for_each(|worker| worker.thread().unpark());
@@ -112,11 +139,12 @@ impl Backend for CpuBackend {
             *audio = *row.borrow();
         }
         for (voice, audio) in plan.voices().iter().zip(&mut self.output.voices) {
-            let sum = audio.oscillators[..plan.frames()].as_flattened_mut();
-            sum.fill(0.0);
-            for row in &self.desk.partials[voice.first_source as usize..][..voice.sources as usize] {
-                sum.iter_mut().zip(row.borrow().as_flattened()).for_each(|(sum, sample)| *sum += sample);
-            }
+            self.desk.sum_sources(*voice, &mut audio.oscillators[..plan.frames()]);
+        }
+        for (body, row) in plan.bodies().iter().zip(&self.desk.bodies) {
+            self.output.voices[body.voice as usize].body = *row.borrow();
+            let words = body.picture_words as usize;
+            self.output.picture[..words].copy_from_slice(&plan.state(body.state).borrow()[..words]);
         }
         Ok(())
     }

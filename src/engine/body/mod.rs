@@ -1,0 +1,47 @@
+//! What all bodies share: a job for a team of warps, and the force that sets it ringing.
+//! `kernels/body.cuh` is the twin of this module.
+
+pub mod plan;
+
+use super::Cost;
+use super::plan::{MAX_FRAMES, StateRef, Stereo};
+use plan::{BodyEngine, BodyJob, Touch};
+
+/// What a body's control asks of the plan, beside its own record.
+#[derive(Clone, Copy)]
+pub struct Booking {
+    pub engine: BodyEngine,
+    /// 1, 2, 4, 8 or 16. Each brings a sixteenth of the shared memory.
+    pub warps: u16,
+    pub cost: Cost,
+    pub touch: Touch,
+    pub state: StateRef,
+}
+
+impl Touch {
+    pub fn is_driven(&self) -> bool {
+        self.drive != 0.0 || self.drive_slope != 0.0
+    }
+
+    /// The force in each frame. The stroke rises and falls along a smooth step, which is nearly a raised cosine.
+    pub fn force(&self, oscillators: &Stereo) -> [f32; MAX_FRAMES] {
+        std::array::from_fn(|n| {
+            let since_peak = self.since_peak + n as f32;
+            let height = (1.0 + since_peak * self.rise).min(1.0 - since_peak * self.fall).max(0.0);
+            let drive = if n as u32 >= self.onset { self.drive + n as f32 * self.drive_slope } else { 0.0 };
+            self.peak * height * height * (3.0 - 2.0 * height)
+                + drive * (oscillators[n][0] + oscillators[n][1])
+        })
+    }
+}
+
+impl BodyJob {
+    pub(super) fn engine(&self) -> BodyEngine {
+        bytemuck::checked::cast(self.job.kind)
+    }
+
+    /// The kernel needs those that can start at once first, and larger teams before smaller. Long jobs lead for balance.
+    pub(super) fn precedence(&self) -> impl Ord + use<> {
+        (self.touch.is_driven(), !self.job.part, !self.gpu_clocks.to_bits())
+    }
+}

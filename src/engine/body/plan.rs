@@ -1,0 +1,45 @@
+//! What a backend is told about every body, whatever its kind.
+
+use crate::engine::plan::{Job, StateRef};
+use bytemuck::{Pod, Zeroable};
+
+/// The most words of a body's state that come back to be drawn.
+pub const PICTURE_WORDS: usize = 4096;
+
+#[repr(u16)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::CheckedBitPattern)]
+pub enum BodyEngine {
+    Impulse,
+}
+
+/// The force on a body over one block: a stroke, and the voice's oscillators.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Touch {
+    /// The frames from the stroke's peak to the block's start.
+    pub since_peak: f32,
+    /// The share of its rise, and of its fall, that the stroke makes in a frame.
+    pub rise: f32,
+    pub fall: f32,
+    pub peak: f32,
+    /// The gain of the oscillators' left plus right, and its slope. Where both are 0, the body does not wait for them.
+    pub drive: f32,
+    pub drive_slope: f32,
+    /// The first frame at which the oscillators drive.
+    pub onset: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct BodyJob {
+    /// Its kind is a [`BodyEngine`], and its part the warps that it needs: 1, 2, 4, 8 or 16.
+    pub job: Job,
+    /// In the plan's order.
+    pub voice: u32,
+    /// The estimate by which jobs are dealt out among the SMs.
+    pub gpu_clocks: f32,
+    pub touch: Touch,
+    pub state: StateRef,
+    /// How many of the state's first words are copied to the output's picture. At most one job of a plan has any.
+    pub picture_words: u32,
+}
