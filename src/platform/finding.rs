@@ -14,6 +14,11 @@ impl Finding {
         Self { subject, found: format!("{found:#}"), remedy: None }
     }
 
+    /// Good or bad, as a check turned out.
+    pub fn of(subject: &'static str, outcome: anyhow::Result<impl fmt::Display>, remedy: &str) -> Self {
+        outcome.map_or_else(|error| Self::bad(subject, error, remedy), |found| Self::good(subject, found))
+    }
+
     pub fn bad(subject: &'static str, found: impl fmt::Display, remedy: impl Into<String>) -> Self {
         Self { remedy: Some(remedy.into()), ..Self::good(subject, found) }
     }

@@ -1,8 +1,10 @@
 //! The machine's devices. Nothing before this module knows that there are any.
 
 pub mod audio;
+pub mod board;
 mod finding;
 pub mod midi_ports;
+pub mod panel;
 pub mod system;
 
 pub use finding::Finding;

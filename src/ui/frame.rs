@@ -55,7 +55,7 @@ impl FrameBuffer {
         &self.0
     }
 
-    pub(super) fn pixels_mut(&mut self) -> &mut [u16] {
+    pub fn pixels_mut(&mut self) -> &mut [u16] {
         &mut self.0
     }
 
