@@ -1,5 +1,6 @@
 //! The audio thread. It owns the synth and the output, and never allocates, locks, logs or calls CUDA.
 
+use crate::dsp::Frame;
 use crate::engine::Fault;
 use crate::engine::plan::MAX_FRAMES;
 use crate::midi::{Event, Sequence};
@@ -7,7 +8,7 @@ use crate::platform::audio::Output;
 use crate::platform::midi_ports::Stamped;
 use crate::rt::{self, Receiver};
 use crate::synth::Synth;
-use ringbuf::traits::Consumer;
+use ringbuf::traits::{Consumer, Producer};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
@@ -41,6 +42,8 @@ pub struct AudioThread {
     pub inputs: Vec<Receiver<Stamped>>,
     pub song: Option<Sequence>,
     pub pulse: Arc<Pulse>,
+    /// A copy of the output, for the browser panel. What does not fit is dropped.
+    pub tap: Option<rt::Sender<Frame>>,
 }
 
 impl AudioThread {
@@ -65,6 +68,7 @@ impl AudioThread {
                 }
                 self.report((rt::cpu_time() - started).div_duration_f32(window.length));
                 self.output.write(block);
+                self.tap.as_mut().map(|tap| tap.push_slice(block));
             }
             self.output.finish();
             Ok(())

@@ -6,6 +6,7 @@ mod finding;
 pub mod midi_ports;
 pub mod panel;
 pub mod system;
+pub mod web;
 
 pub use finding::Finding;
 

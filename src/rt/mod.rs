@@ -1,7 +1,9 @@
 //! What real-time threads need: set-up, ways to talk to them that never block, and a trap for allocations.
 
+mod interval;
 mod thread;
 
+pub use interval::Interval;
 pub use thread::{Priority, cpu_time, lock_memory, may_be_real_time, spawn};
 
 use ringbuf::traits::Split;

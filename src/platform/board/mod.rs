@@ -15,7 +15,7 @@ mod tests;
 pub use cards::playback_devices;
 pub use line::OutputLine;
 pub use locate::{InputNode, Locator, gpio_chip};
-pub use profile::{Adc, Board, Controller, Display, Encoders, InputDevice, Knobs, Relative};
+pub use profile::{Adc, Audio, Board, Controller, Display, Encoders, InputDevice, Knobs, Relative};
 pub use role::Role;
 
 use crate::formats;

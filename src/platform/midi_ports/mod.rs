@@ -34,6 +34,9 @@ pub struct Selection {
     pub optional: Vec<String>,
 }
 
+/// Sees each message with its port's title, and takes it away from the synth by returning true. It must not wait.
+pub type Divert = Box<dyn FnMut(&str, Message) -> bool + Send>;
+
 /// A port has come or gone.
 pub struct Change {
     pub title: String,
@@ -53,12 +56,14 @@ struct Listener {
     inputs: Vec<Input>,
     messages: Sender<Stamped>,
     changes: mpsc::Sender<Change>,
+    divert: Divert,
 }
 
 /// Starts the thread, which ends when the ring's receiver is dropped.
-pub fn listen(selection: Selection) -> Result<(Receiver<Stamped>, mpsc::Receiver<Change>)> {
+pub fn listen(selection: Selection, divert: Divert) -> Result<(Receiver<Stamped>, mpsc::Receiver<Change>)> {
     let ((messages, receiver), (changes, changed)) = (rt::ring(RING), mpsc::channel());
-    let mut listener = Listener { selection: selection.clone(), inputs: Vec::new(), messages, changes };
+    let mut listener =
+        Listener { selection: selection.clone(), inputs: Vec::new(), messages, changes, divert };
     for name in selection.required {
         listener.open(name.clone(), name)?;
     }
@@ -114,8 +119,10 @@ impl Listener {
         let mut was_full = false;
         self.inputs.retain_mut(|input| {
             let happened = happened.next().unwrap_or(0);
-            let mut send =
-                |message| rt::send_patiently(&mut self.messages, Stamped { at, port: input.number, message });
+            let mut send = |message| {
+                (self.divert)(&input.title, message)
+                    || rt::send_patiently(&mut self.messages, Stamped { at, port: input.number, message })
+            };
             match if happened == 0 { Ok(0) } else { input.port.read(&mut bytes) } {
                 Ok(read) if read > 0 || happened & !libc::POLLIN == 0 => {
                     was_full |= read == bytes.len();

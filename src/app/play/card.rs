@@ -1,0 +1,168 @@
+//! Keeps a sound card open, by name, and the outputs muted whenever no audio is running.
+//!
+//! Any device of the board's will do while there is none. Once one plays, only the player's own choice may take its
+//! place: plugging in a keyboard that is also a sound card must not move the sound.
+
+use super::news::Announcer;
+use crate::dsp::Timing;
+use crate::platform::audio::{Output, Pcm, Socket, Wish};
+use crate::platform::board::{Audio, OutputLine};
+use anyhow::{Result, anyhow};
+use std::time::{Duration, Instant};
+
+const REOPEN: Duration = Duration::from_millis(250);
+
+/// The devices that may be played through.
+pub struct Choices {
+    /// From the command line. No other is then tried.
+    pub named: Option<String>,
+    /// From the settings; empty if there is none.
+    pub chosen: String,
+    pub board: Audio,
+}
+
+pub struct Card {
+    choices: Choices,
+    wish: Wish,
+    socket: Socket,
+    /// The name and the description of what is playing, or why nothing is.
+    state: Result<(String, String), String>,
+    tried_at: Instant,
+    unmute: Option<OutputLine>,
+    /// What the line was last set to, and when that was tried.
+    unmuted: (Result<bool, String>, Instant),
+    route_fault: Option<String>,
+    announcer: Announcer,
+}
+
+impl Choices {
+    fn names(&self) -> Vec<String> {
+        let chosen = (!self.chosen.is_empty()).then(|| self.chosen.clone());
+        self.named
+            .clone()
+            .map_or_else(|| chosen.into_iter().chain(self.board.candidates()).collect(), |name| vec![name])
+    }
+
+    /// Opens the best device that will open. The error is the best one's.
+    fn open(&self, wish: &Wish) -> Result<(String, Pcm)> {
+        let mut first_error = None;
+        for name in self.names() {
+            match Pcm::open(&name, wish) {
+                Ok(pcm) => return Ok((name, pcm)),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        Err(first_error.unwrap_or_else(|| anyhow!("no USB audio interface is plugged in")))
+    }
+
+    /// Jetson's card takes no audio until it has a route, and a card that comes back has forgotten its own.
+    fn set_route(&self) -> Option<String> {
+        self.board.mixer.as_ref()?.apply().err().map(|error| format!("mixer route: {error:#}"))
+    }
+}
+
+impl Card {
+    /// Also returns the audio thread's end, and `timing` at the rate that the device grants.
+    pub fn open(
+        choices: Choices,
+        timing: Timing,
+        period_frames: usize,
+        announcer: Announcer,
+    ) -> Result<(Self, Output, Timing)> {
+        let route_fault = choices.set_route();
+        let wish = Wish { rates_hz: vec![timing.rate_hz, 48000, 44100, 96000], period_frames };
+        let (state, pcm) = match choices.open(&wish) {
+            Ok((name, pcm)) => (Ok((name, pcm.to_string())), Some(pcm)),
+            Err(error) if choices.named.is_some() => return Err(error),
+            Err(error) => (Err(format!("{error:#}")), None),
+        };
+        let timing = Timing { rate_hz: pcm.as_ref().map_or(timing.rate_hz, Pcm::rate_hz), ..timing };
+        let (output, socket) = Output::new(timing, pcm);
+        let card = Self {
+            unmute: choices.board.unmute.as_ref().map(OutputLine::new),
+            unmuted: (Ok(false), Instant::now()),
+            choices,
+            // The engine's rate is fixed from here on.
+            wish: Wish { rates_hz: vec![timing.rate_hz], ..wish },
+            socket,
+            state,
+            tried_at: Instant::now(),
+            route_fault,
+            announcer,
+        };
+        Ok((card, output, timing))
+    }
+
+    /// The device with its rate and period, or why there is none.
+    pub fn description(&self) -> Result<&str, &str> {
+        self.state.as_ref().map(|(_, description)| &**description).map_err(|reason| &**reason)
+    }
+
+    pub fn faults(&self) -> impl Iterator<Item = &String> {
+        self.route_fault.iter().chain(self.unmuted.0.as_ref().err())
+    }
+
+    /// Takes the player's choice of device, which from now on goes before the command line's too.
+    pub fn choose(&mut self, name: String) {
+        (self.choices.named, self.choices.chosen) = (None, name);
+        if self.state.as_ref().is_ok_and(|(playing, _)| self.choices.names().first() != Some(playing)) {
+            // The new name may be another for the card that is held, so ALSA's null device takes over meanwhile.
+            Pcm::open("null", &self.wish).into_iter().for_each(|null| self.socket.plug(null));
+            self.wait_for_one("the device is being changed".into());
+        }
+    }
+
+    /// `is_running` says whether the audio thread is making blocks.
+    pub fn tend(&mut self, is_running: bool) {
+        if self.socket.take_failed()
+            && let Ok((name, _)) = &self.state
+        {
+            self.announcer.warn(format!("audio device `{name}` lost; waiting for it"));
+            self.wait_for_one(format!("audio device `{name}` has gone"));
+        }
+        if self.tried_at.elapsed() >= REOPEN {
+            self.tried_at = Instant::now();
+            if let Some((name, pcm)) = self.find_better() {
+                self.announcer.say(format!("audio: {pcm}"));
+                self.state = Ok((name, pcm.to_string()));
+                self.socket.plug(pcm);
+            }
+        }
+        self.unmute(is_running && self.state.is_ok());
+    }
+
+    fn wait_for_one(&mut self, reason: String) {
+        (self.state, self.tried_at) = (Err(reason), Instant::now());
+    }
+
+    fn find_better(&mut self) -> Option<(String, Pcm)> {
+        if self.state.is_err() || self.route_fault.is_some() {
+            self.route_fault = self.choices.set_route();
+        }
+        let Choices { named, chosen, .. } = &self.choices;
+        match &mut self.state {
+            Err(reason) => self.choices.open(&self.wish).map_err(|error| *reason = format!("{error:#}")).ok(),
+            Ok((playing, _)) if named.is_none() && !chosen.is_empty() && chosen != playing => {
+                Some((chosen.clone(), Pcm::open(chosen, &self.wish).ok()?))
+            }
+            Ok(_) => None,
+        }
+    }
+
+    fn unmute(&mut self, is_on: bool) {
+        let is_due = match &self.unmuted {
+            (Ok(was_on), _) => *was_on != is_on,
+            (Err(_), tried_at) => tried_at.elapsed() >= REOPEN,
+        };
+        if let Some(line) = self.unmute.as_mut().filter(|_| is_due) {
+            let outcome = line.set(is_on).map(|()| is_on).map_err(|error| format!("output mute: {error:#}"));
+            self.unmuted = (outcome, Instant::now());
+        }
+    }
+}
+
+impl Drop for Card {
+    fn drop(&mut self) {
+        self.unmute(false);
+    }
+}

@@ -1,0 +1,120 @@
+//! The main thread's work while the instrument plays: it keeps the sound card open, gathers the status and decides
+//! when to end. It touches neither sounds nor the screen, so a slow disk cannot delay the return of a device.
+
+use super::card::Card;
+use super::news::{Announcer, News, Order};
+use crate::app::audio_thread::Pulse;
+use crate::platform::midi_ports::Change;
+use crate::platform::{board, system};
+use crate::rt::Interval;
+use crate::ui::Status;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+const STATUS_INTERVAL: Duration = Duration::from_millis(250);
+/// Listing cards and sticks opens devices, and so is done less often.
+const SURVEY_INTERVAL: Duration = Duration::from_secs(1);
+/// An audio thread that has made no block for this long is not running.
+const STALL: Duration = Duration::from_millis(250);
+/// With `--once`, a tail that has not ended by now is faded out.
+const LONGEST_TAIL: Duration = Duration::from_secs(30);
+
+pub struct Keeper {
+    card: Card,
+    pulse: Arc<Pulse>,
+    port_changes: mpsc::Receiver<Change>,
+    orders: mpsc::Receiver<Order>,
+    announcer: Announcer,
+    status: Status,
+    /// The count of blocks, and when it last rose.
+    progress: (u64, Option<Instant>),
+    posting: Interval,
+    surveying: Interval,
+    song_ended_at: Option<Instant>,
+    pub wants_restart: bool,
+}
+
+impl Keeper {
+    pub fn new(
+        card: Card,
+        pulse: Arc<Pulse>,
+        backend: String,
+        port_changes: mpsc::Receiver<Change>,
+        orders: mpsc::Receiver<Order>,
+        announcer: Announcer,
+    ) -> Self {
+        Self {
+            card,
+            pulse,
+            port_changes,
+            orders,
+            announcer,
+            status: Status { backend, ..Status::default() },
+            progress: (0, None),
+            posting: Interval::new(STATUS_INTERVAL),
+            surveying: Interval::new(SURVEY_INTERVAL),
+            song_ended_at: None,
+            wants_restart: false,
+        }
+    }
+
+    /// To be called every few milliseconds.
+    pub fn tend(&mut self) {
+        for order in self.orders.try_iter() {
+            match order {
+                Order::UseAudioDevice(name) => self.card.choose(name),
+                Order::Restart => self.wants_restart = true,
+            }
+        }
+        let blocks = self.pulse.blocks.load(Relaxed);
+        if blocks != self.progress.0 {
+            self.progress = (blocks, Some(Instant::now()));
+        }
+        let is_running = self.progress.1.is_some_and(|at| at.elapsed() < STALL);
+        // The outputs are muted before the card's clocks stop, which would thump.
+        self.card.tend(is_running && !self.pulse.closing.load(Relaxed));
+        self.follow_ports();
+        if self.surveying.is_due() {
+            self.status.audio_devices =
+                board::playback_devices().into_iter().map(|device| device.name).collect();
+            self.status.sticks = system::sticks();
+        }
+        if self.posting.is_due() {
+            self.post_status();
+        }
+    }
+
+    pub fn song_is_over(&mut self) -> bool {
+        self.pulse.song_has_ended.load(Relaxed)
+            && (self.pulse.is_silent.load(Relaxed)
+                || self.song_ended_at.get_or_insert_with(Instant::now).elapsed() > LONGEST_TAIL)
+    }
+
+    fn follow_ports(&mut self) {
+        for Change { title, connected } in self.port_changes.try_iter() {
+            let ports = &mut self.status.ports;
+            if connected {
+                self.announcer.say(format!("MIDI: {title} connected"));
+                ports.push(title);
+            } else {
+                self.announcer.warn(format!("MIDI: {title} lost"));
+                // Two controllers of one make have one title.
+                ports.iter().position(|port| *port == title).map(|place| ports.remove(place));
+            }
+        }
+    }
+
+    fn post_status(&mut self) {
+        let (status, pulse, card) = (&mut self.status, &self.pulse, self.card.description());
+        status.audio = card.map_or_else(|reason| format!("none: {reason}"), String::from);
+        status.load = pulse.load.load(Relaxed) as f32 / 1000.0;
+        status.late_blocks = pulse.late.load(Relaxed);
+        let faults: Vec<_> = self.card.faults().cloned().chain(system::storage_warning()).collect();
+        for fault in faults.iter().filter(|fault| !status.panel_faults.contains(fault)) {
+            self.announcer.warn(fault.clone());
+        }
+        status.panel_faults = faults;
+        self.announcer.post(News::Status { status: Box::new(status.clone()), has_sound_card: card.is_ok() });
+    }
+}

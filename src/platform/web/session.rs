@@ -1,0 +1,198 @@
+//! One open page. However it ends, whatever the page was holding down is let go.
+
+use super::http::{PATIENCE, Refusal, Request};
+use super::protocol::{self, FromPage, ToPage};
+use super::{Legend, Site, upload};
+use crate::midi;
+use crate::platform::panel::Link;
+use crate::rt::Interval;
+use crate::ui::{Button, ENCODERS, FrameBuffer, Input, Pot, Region};
+use anyhow::{Context, Result, bail, ensure};
+use std::io::{ErrorKind, Write};
+use std::net::TcpStream;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use tungstenite::protocol::{Role, WebSocketConfig};
+use tungstenite::{Error, Message, WebSocket};
+
+/// How often there is a look for something to send. Input is acted on as it arrives.
+const TICK: Duration = Duration::from_millis(8);
+const METER_INTERVAL: Duration = Duration::from_millis(40);
+/// A browser answers pings even for a hidden page, so silence means that it has gone.
+const PING_INTERVAL: Duration = Duration::from_secs(1);
+const LONGEST_MESSAGE: usize = 1024;
+
+struct Session<'a> {
+    site: &'a Site,
+    socket: WebSocket<&'a TcpStream>,
+    hands: Hands<'a>,
+    shown: Option<Arc<FrameBuffer>>,
+    /// Pixels are sent only when the last have arrived, so a slow page skips frames and never falls behind.
+    wants_pixels: bool,
+    legend: Option<Legend>,
+    place_in_output: Option<u64>,
+    is_listening: bool,
+    peaks: [f32; 2],
+}
+
+pub fn run(site: &Site, request: &Request, mut stream: &TcpStream) -> Result<(), Refusal> {
+    let key =
+        request.header("sec-websocket-key").ok_or(Refusal::new(400, "This is the page's WebSocket."))?;
+    let accept = tungstenite::handshake::derive_accept_key(key.as_bytes());
+    let head = "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket";
+    stream.write_all(format!("{head}\r\nSec-WebSocket-Accept: {accept}\r\n\r\n").as_bytes())?;
+    stream.set_nodelay(true)?;
+    stream.set_read_timeout(Some(TICK))?;
+    let limits = WebSocketConfig::default().read_buffer_size(LONGEST_MESSAGE);
+    let limits = limits.max_message_size(Some(LONGEST_MESSAGE)).max_frame_size(Some(LONGEST_MESSAGE));
+    let mut session = Session {
+        site,
+        socket: WebSocket::from_partially_read(
+            stream,
+            request.start_of_body.clone(),
+            Role::Server,
+            Some(limits),
+        ),
+        hands: Hands { link: &site.link, buttons: Vec::new(), releases: Vec::new() },
+        shown: None,
+        wants_pixels: true,
+        legend: None,
+        place_in_output: None,
+        is_listening: false,
+        peaks: [0.0; 2],
+    };
+    // It is too late for an HTTP answer, and the page reconnects by itself.
+    let _ = session.converse();
+    Ok(())
+}
+
+impl Session<'_> {
+    fn converse(&mut self) -> Result<()> {
+        self.socket.send(ToPage::UploadLimitMib(upload::LIMIT_MIB).into())?;
+        let [mut sending, mut metering, mut pinging] =
+            [TICK / 2, METER_INTERVAL, PING_INTERVAL].map(Interval::new);
+        let mut heard_at = Instant::now();
+        while self.site.link.is_open() && heard_at.elapsed() < PATIENCE {
+            match self.socket.read() {
+                Ok(message) => {
+                    heard_at = Instant::now();
+                    if let Message::Text(text) = message {
+                        self.obey(serde_json::from_str(&text)?)?;
+                    }
+                }
+                Err(Error::Io(error))
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                Err(error) => return Err(error.into()),
+            }
+            if sending.is_due() {
+                self.send_output()?;
+                self.send_pixels()?;
+            }
+            if metering.is_due() {
+                self.socket.write(ToPage::Level(std::mem::take(&mut self.peaks)).into())?;
+                self.send_legend()?;
+            }
+            if pinging.is_due() {
+                self.socket.write(Message::Ping(Default::default()))?;
+            }
+            self.socket.flush()?;
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, message: FromPage) -> Result<()> {
+        let link = &self.site.link;
+        match message {
+            FromPage::Button(name, is_down) => {
+                self.hands.press(Button::named(&name).context("no such button")?, is_down)
+            }
+            FromPage::Turn(encoder @ ..ENCODERS, detents) => {
+                link.input(Input::Turn { encoder, detents: detents.into() })
+            }
+            FromPage::Turn(..) => bail!("no such encoder"),
+            FromPage::Pot(name, from, to) => {
+                let pot = Pot::named(&name).context("no such pot")?;
+                ensure!(
+                    [from, to].iter().all(|position| (0.0..=1.0).contains(position)),
+                    "a pot past its end"
+                );
+                link.input(Input::PotFound { pot, position: from });
+                link.input(Input::Pot { pot, position: to });
+            }
+            FromPage::Midi(bytes) => self.hands.play(bytes)?,
+            FromPage::Listen(is_listening) => self.is_listening = is_listening,
+            FromPage::Shown => self.wants_pixels = true,
+            #[cfg(test)]
+            FromPage::Crash => panic!("an injected crash"),
+        }
+        Ok(())
+    }
+
+    fn send_output(&mut self) -> Result<()> {
+        let frames = self.site.mirror.output_since(&mut self.place_in_output);
+        for frame in &frames {
+            self.peaks = [0, 1].map(|side| self.peaks[side].max(frame[side].abs()));
+        }
+        if self.is_listening && !frames.is_empty() {
+            self.socket.write(protocol::audio(&frames))?;
+        }
+        Ok(())
+    }
+
+    fn send_pixels(&mut self) -> Result<()> {
+        let frame = self.site.frames.newest().frame;
+        if self.wants_pixels && !self.shown.as_ref().is_some_and(|shown| Arc::ptr_eq(shown, &frame)) {
+            let regions = self.shown.as_ref().map_or(vec![Region::WHOLE], |shown| frame.changes_since(shown));
+            self.socket.write(protocol::pixels(&frame, &regions))?;
+            (self.shown, self.wants_pixels) = (Some(frame), false);
+        }
+        Ok(())
+    }
+
+    fn send_legend(&mut self) -> Result<()> {
+        let legend = self.site.mirror.legend();
+        if self.legend.as_ref() != Some(&legend) {
+            self.socket.write(ToPage::Legend(self.legend.insert(legend)).into())?;
+        }
+        Ok(())
+    }
+}
+
+/// What one page holds down. Other pages and the pedal jacks share its port, so it lets go of its own alone.
+struct Hands<'a> {
+    link: &'a Link,
+    buttons: Vec<Button>,
+    releases: Vec<midi::Message>,
+}
+
+impl Hands<'_> {
+    fn press(&mut self, button: Button, is_down: bool) {
+        self.buttons.retain(|&held| held != button);
+        self.buttons.extend(is_down.then_some(button));
+        self.link.input(Input::Button { button, is_down });
+    }
+
+    /// The page has keys, two wheels and a sustain pedal.
+    fn play(&mut self, bytes: [u8; 3]) -> Result<()> {
+        let [status, first, _] = bytes;
+        let (release, is_held) = match (status & 0xf0, first) {
+            (0x80 | 0x90, key) => ([0x80 | status & 0x0f, key, 64], status >= 0x90),
+            (0xb0, 64) => ([status, 64, 0], bytes[2] > 0),
+            (0xb0, 1) => ([status, 1, 0], false),
+            (0xe0, _) => ([status, 0, 64], true),
+            _ => bail!("the page has no such control"),
+        };
+        let release = midi::Message::from_bytes(release);
+        self.releases.retain(|&other| Some(other) != release);
+        self.releases.extend(release.filter(|_| is_held));
+        midi::Message::from_bytes(bytes).into_iter().for_each(|message| self.link.play(message));
+        Ok(())
+    }
+}
+
+impl Drop for Hands<'_> {
+    fn drop(&mut self) {
+        self.releases.iter().for_each(|&message| self.link.play(message));
+        self.buttons.iter().for_each(|&button| self.link.input(Input::Button { button, is_down: false }));
+    }
+}
