@@ -1,10 +1,18 @@
 //! Building blocks for audio that know nothing of notes, parameters or devices. None allocates once it is made.
 
+pub mod delay_line;
+pub mod effects;
 pub mod envelope;
+pub mod filter;
+mod halfband;
+pub mod lanes;
 pub mod limiter;
 #[cfg(test)]
 pub mod measure;
+pub mod one_pole;
+pub mod ramp;
 pub mod random;
+pub mod silence;
 mod timing;
 pub mod units;
 

@@ -16,6 +16,11 @@ impl Timing {
         self.frames as f32 / self.rate_hz as f32
     }
 
+    /// To the nearest frame.
+    pub fn frames_in(self, seconds: f32) -> usize {
+        (f64::from(seconds) * self.rate()).round() as usize
+    }
+
     /// The share of the way to its target that a value moves in one block, given its time constant.
     pub fn approach(self, time_s: f32) -> f32 {
         let x = self.block_s() / time_s;

@@ -4,6 +4,20 @@ pub fn db_to_gain(db: f32) -> f32 {
     (db * (std::f32::consts::LN_10 / 20.0)).exp()
 }
 
+pub fn gain_to_db(gain: f32) -> f32 {
+    gain.ln() * (20.0 / std::f32::consts::LN_10)
+}
+
+/// The gains of two unrelated sounds, from only the first at 0 to only the second at 1. Both ends are exact.
+pub fn equal_power(mix: f32) -> [f32; 2] {
+    [1.0 - mix, mix].map(|share| (share * std::f32::consts::FRAC_PI_2).sin())
+}
+
+/// The left and right gains for a place from -1 to 1. The power is constant, and the centre changes nothing.
+pub fn pan_gains(pan: f32) -> [f32; 2] {
+    if pan == 0.0 { [1.0; 2] } else { equal_power(0.5 + 0.5 * pan).map(|gain| gain * std::f32::consts::SQRT_2) }
+}
+
 pub fn cents_to_ratio(cents: f64) -> f64 {
     (cents / 1200.0).exp2()
 }

@@ -10,11 +10,14 @@ mod section;
 mod arp;
 mod body;
 mod common;
+mod effects;
+mod filter;
 mod id;
 mod matrix;
 mod modulation;
 mod osc;
 mod playing;
+mod reverb;
 mod row;
 mod settings;
 mod table_files;
@@ -24,11 +27,14 @@ mod voice;
 pub use arp::{Arp, ArpMode, ArpStep, StepKind};
 pub use body::{Body, BodyKind, Edge, Exciter, Material, NetworkShape, Pickup, Plate, Springs, Tool};
 pub use common::Division;
+pub use effects::{Chorus, Compressor, Delay, Drive, DriveShape, Equalizer, MasterEq, Phaser};
+pub use filter::{Connection, Filter, FilterKind, Routing};
 pub use id::Param;
 pub use matrix::{Route, Source};
 pub use modulation::{Env, Lfo, LfoMode, LfoShape, LfoSteps, Macro, Polarity};
 pub use osc::{DetuneShape, Noise, Osc, OscKind, Stack, Sub, SubWave, Vary, Warp};
 pub use playing::{ClockSource, Midi, Mpe, Part, Pitch, VelocityCurve};
+pub use reverb::{Hall, Reverb, ReverbKind};
 pub use row::{FileKind, Kind, Row};
 pub use section::{Choice, Scope, Section};
 pub use settings::{Audio, LaunchMode, Panel, ProgramTarget, Programs, Takeover, TuningFiles};
@@ -51,15 +57,26 @@ const LISTED: &[Section] = &[
     Plate::SECTION,
     Pickup::SECTION,
     Springs::SECTION,
+    Filter::SECTION,
+    Routing::SECTION,
     Amp::SECTION,
     Env::SECTION,
     Lfo::SECTION,
     LfoSteps::SECTION,
     Macro::SECTION,
+    Drive::SECTION,
+    Equalizer::SECTION,
+    Chorus::SECTION,
+    Phaser::SECTION,
+    Delay::SECTION,
+    Compressor::SECTION,
+    Reverb::SECTION,
+    Hall::SECTION,
     Arp::SECTION,
     ArpStep::SECTION,
     Part::SECTION,
     Pitch::SECTION,
+    MasterEq::SECTION,
     TuningFiles::SECTION,
     Midi::SECTION,
     Mpe::SECTION,

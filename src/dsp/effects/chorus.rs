@@ -1,0 +1,66 @@
+//! Three delayed copies a side, swaying a third of a turn apart, as in a string ensemble. Their detunings always sum
+//! to zero, so the sound widens without seeming to wobble.
+
+use super::Sway;
+use crate::dsp::delay_line::DelayLine;
+use crate::dsp::ramp::Ramp;
+use crate::dsp::units::equal_power;
+use crate::dsp::{Frame, Timing};
+
+const COPIES: usize = 3;
+/// Between 1/3, right for the bass in which the copies agree, and 1/√3, right for all above it.
+const COPY_GAIN: f32 = 0.5;
+pub const LONGEST_S: f32 = 0.046;
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub mix: f32,
+    pub rate_hz: f32,
+    /// At 1, half the delay either way.
+    pub depth: f32,
+    pub delay_s: f32,
+    pub feedback: f32,
+    pub spread: f32,
+}
+
+pub struct Chorus {
+    lines: [DelayLine; 2],
+    delays: [[Ramp; COPIES]; 2],
+    sway: Sway,
+    dry: Ramp,
+    wet: Ramp,
+    feedback: Ramp,
+}
+
+impl Chorus {
+    pub fn new(timing: Timing) -> Self {
+        let lines = [(); 2].map(|()| DelayLine::new(timing.frames_in(LONGEST_S)));
+        let (delays, sway, [dry, wet, feedback]) = Default::default();
+        Self { lines, delays, sway, dry, wet, feedback }
+    }
+
+    pub fn process(&mut self, timing: Timing, settings: &Settings, frames: &mut [Frame]) {
+        let [dry, wet] = equal_power(settings.mix);
+        if self.wet.rests(wet) {
+            self.lines.iter_mut().for_each(DelayLine::forget);
+            self.delays = Default::default();
+            return;
+        }
+        self.sway.advance(timing, settings.rate_hz);
+        let count = frames.len();
+        // The line is fed at the mix's level, so that a chorus that has just been turned on does not start with an edge.
+        let wet = self.wet.to(wet * (1.0 - settings.feedback * settings.feedback).sqrt(), count);
+        let (dry, feedback) = (self.dry.to(dry, count), self.feedback.to(settings.feedback, count));
+        for (side, (line, delays)) in self.lines.iter_mut().zip(&mut self.delays).enumerate() {
+            let delays: [_; COPIES] = std::array::from_fn(|copy| {
+                let sway = self.sway.sine(copy as f32 / COPIES as f32 + 0.5 * settings.spread * side as f32);
+                delays[copy].to(settings.delay_s * (1.0 + 0.5 * settings.depth * sway) * timing.rate() as f32, count)
+            });
+            for (n, frame) in frames.iter_mut().enumerate() {
+                let copies = delays.map(|delay| line.between(0, delay.at(n)));
+                line.push(wet.at(n) * frame[side] + feedback.at(n) * copies[0]);
+                frame[side] = dry.at(n) * frame[side] + COPY_GAIN * copies.iter().sum::<f32>();
+            }
+        }
+    }
+}

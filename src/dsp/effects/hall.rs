@@ -1,0 +1,162 @@
+//! The hall: a feedback delay network of sixteen lines, behind a diffuser.
+//!
+//! The diffuser has no feedback, so it cannot ring: three rounds of short delays and a Hadamard matrix turn a click
+//! into 4096 echoes within 70 ms. The network's matrix is orthogonal, so all loss is in each line's filter, which
+//! takes 60 dB × its length / the decay time. Pairs of lines are slowly rotated into each other. That keeps any mode
+//! from standing still, and unlike a swaying delay it loses no treble and bends no pitch.
+
+use crate::dsp::delay_line::{DelayLine, Tap};
+use crate::dsp::one_pole::{OnePole, prewarp};
+use crate::dsp::ramp::Ramp;
+use crate::dsp::random::{bipolar, hash};
+use crate::dsp::units::db_to_gain;
+use crate::dsp::{Frame, Timing};
+use realfft::num_complex::Complex32;
+use std::f32::consts::TAU;
+
+const LINES: usize = 16;
+const DIFFUSER_SPANS_S: [f32; 3] = [0.009, 0.02, 0.04];
+/// The shortest line of the smallest and of the largest hall. The longest is `SPREAD` times that.
+const SHORTEST_S: [f32; 2] = [0.011, 0.044];
+const SPREAD: f32 = 4.0;
+/// Longer than any path from the input to the output, or once round.
+pub const MEMORY_S: f32 = 0.3;
+/// The corners of the bass and treble shelves, and between them the frequency at which the decay is exact.
+const BASS_HZ: f32 = 150.0;
+const TREBLE_HZ: f32 = 6000.0;
+const MIDDLE_HZ: f32 = 750.0;
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub decay_s: f32,
+    /// The bass's decay against the middle's.
+    pub bass: f32,
+    /// These three are from 0 to 1.
+    pub damping: f32,
+    pub size: f32,
+    pub motion: f32,
+}
+
+struct Scatter {
+    line: DelayLine,
+    frames: usize,
+    sign: f32,
+}
+
+struct Path {
+    line: DelayLine,
+    tap: Tap,
+    shelves: [OnePole; 2],
+    gain: Ramp,
+}
+
+pub struct Hall {
+    diffuser: [[Scatter; LINES]; 3],
+    paths: [Path; LINES],
+    /// Of each pair's rotation.
+    turns: [f32; LINES / 2],
+    level: Ramp,
+}
+
+/// A place from 0 to 1 inside the line's own sixteenth, so that no two are close and none are in proportion.
+fn place(line: usize, round: usize) -> f32 {
+    (line as f32 + 0.5 + 0.4 * bipolar(hash((round * LINES + line + 1) as u32))) / LINES as f32
+}
+
+/// Mixes every line into every other, and multiplies the amplitude by 4.
+#[inline(always)]
+fn hadamard(mut lines: [f32; LINES]) -> [f32; LINES] {
+    for _ in 0..LINES.ilog2() {
+        lines = std::array::from_fn(|i| if i % 2 == 0 { lines[i / 2] + lines[i / 2 + 8] } else { lines[i / 2] - lines[i / 2 + 8] });
+    }
+    lines
+}
+
+impl Hall {
+    pub fn new(timing: Timing) -> Self {
+        let scatter = |round: usize, line: usize| {
+            // Lengths are dealt out in another order each round, so that no line is always late.
+            let frames = 1 + timing.frames_in(DIFFUSER_SPANS_S[round] * place((line * (2 * round + 5) + 3) % LINES, round + 1));
+            let sign = 0.25f32.copysign(bipolar(hash((100 + round * LINES + line) as u32)));
+            Scatter { line: DelayLine::new(frames), frames, sign }
+        };
+        let path = |line| {
+            let longest = DelayLine::new(timing.frames_in(Self::length_s(line, 1.0)));
+            Path { line: longest, tap: Tap::default(), shelves: Default::default(), gain: Ramp::default() }
+        };
+        Self {
+            diffuser: std::array::from_fn(|round| std::array::from_fn(|line| scatter(round, line))),
+            paths: std::array::from_fn(path),
+            turns: std::array::from_fn(|pair| place(2 * pair, 7)),
+            level: Ramp::default(),
+        }
+    }
+
+    fn length_s(line: usize, size: f32) -> f32 {
+        SHORTEST_S[0] * (SHORTEST_S[1] / SHORTEST_S[0]).powf(size) * SPREAD.powf(place(line * 7 % LINES, 0))
+    }
+
+    pub fn forget(&mut self) {
+        self.diffuser.as_flattened_mut().iter_mut().for_each(|scatter| scatter.line.forget());
+        for path in &mut self.paths {
+            path.line.forget();
+            (path.tap, path.shelves) = Default::default();
+        }
+    }
+
+    /// Replaces the block with its reverberation, which for steady noise is about as loud.
+    pub fn process(&mut self, timing: Timing, settings: &Settings, frames: &mut [Frame]) {
+        let (rate, count) = (timing.rate() as f32, frames.len());
+        let [bass, treble] = [BASS_HZ, TREBLE_HZ].map(|hz| OnePole::at(hz, rate));
+        let at_middle = [BASS_HZ, TREBLE_HZ].map(|hz| Complex32::new(1.0, prewarp(MIDDLE_HZ, rate) / prewarp(hz, rate)).inv());
+        let treble_haste = 10f32.powf(settings.damping);
+        let mut kept = 0.0;
+        let losses: [_; LINES] = std::array::from_fn(|line| {
+            let length_s = Self::length_s(line, settings.size);
+            let loss_db = 60.0 * length_s / settings.decay_s;
+            let [low, high] = [1.0 / settings.bass, treble_haste].map(|haste| db_to_gain(loss_db * (1.0 - haste)) - 1.0);
+            let shelves = (1.0 + low * at_middle[0]) * (1.0 + high * (1.0 - at_middle[1]));
+            kept += db_to_gain(-2.0 * loss_db) / LINES as f32;
+            self.paths[line].tap.aim(timing.frames_in(length_s));
+            (self.paths[line].gain.to(0.25 * db_to_gain(-loss_db) / shelves.norm(), count), low, high)
+        });
+        let level = self.level.to((1.0 - kept).sqrt(), count);
+        let mut rotors: [_; LINES / 2] = std::array::from_fn(|pair| {
+            let hz = 0.08 * 25f32.powf(settings.motion) * (0.5 + place(2 * pair, 5)) * if pair % 2 == 0 { 1.0 } else { -1.0 };
+            let now = self.turns[pair];
+            self.turns[pair] = (now + hz * timing.block_s()).fract();
+            (Complex32::cis(TAU * now), Complex32::cis(TAU * hz / rate))
+        });
+
+        for (n, frame) in frames.iter_mut().enumerate() {
+            let mut fresh: [f32; LINES] = std::array::from_fn(|line| frame[line % 2] * level.at(n));
+            for round in &mut self.diffuser {
+                for (sample, scatter) in fresh.iter_mut().zip(round) {
+                    let delayed = scatter.line.ago(scatter.frames);
+                    scatter.line.push(*sample);
+                    *sample = delayed * scatter.sign;
+                }
+                fresh = hadamard(fresh);
+            }
+            let mut returning = [0.0; LINES];
+            for ((sample, path), (gain, low, high)) in returning.iter_mut().zip(&mut self.paths).zip(&losses) {
+                let delayed = path.tap.read(&path.line) * gain.at(n);
+                let delayed = delayed + low * path.shelves[0].lowpass(bass, delayed);
+                *sample = delayed + high * path.shelves[1].highpass(treble, delayed);
+            }
+            for (pair, (rotor, step)) in returning.as_chunks_mut().0.iter_mut().zip(&mut rotors) {
+                let [first, second] = *pair;
+                let turned = Complex32::new(first, second) * *rotor;
+                (*pair, *rotor) = ([turned.re, turned.im], *rotor * *step);
+            }
+            let returning = hadamard(returning);
+            *frame = [0.0; 2];
+            for (line, path) in self.paths.iter_mut().enumerate() {
+                let sample = fresh[line] + returning[line];
+                path.line.push(sample);
+                // Each side hears eight lines, with signs that match no row of the matrix.
+                frame[line % 2] += sample * if 0x1ee4 >> line & 1 == 0 { 0.353_553 } else { -0.353_553 };
+            }
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The voices' filters, eight stereo voices at a time.
+//!
+//! A filter is *designed* once a block into a few coefficients, which move in a straight line from the last block's.
+//! Every kind is built so that it is stable at any point between two designs, and however fast they change.
+
+mod comb;
+mod formant;
+mod ladder;
+pub mod state_variable;
+#[cfg(test)]
+mod tests;
+
+use super::Timing;
+use super::lanes::{self, Kernel, LANES, Lanes, Row, load_all};
+use realfft::num_complex::Complex32;
+use state_variable::Pass;
+
+const COEFFICIENTS: usize = 10;
+const MEMORIES: usize = ladder::MEMORIES;
+const LOWEST_HZ: f32 = 16.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// 12 dB an octave.
+    StateVariable(Pass),
+    /// Two in a row: 24 dB an octave.
+    Steep(Pass),
+    Ladder,
+    /// The ladder, heard after its second pole.
+    HalfLadder,
+    /// Peaks at every multiple of the cutoff.
+    Comb,
+    /// Peaks at its odd multiples.
+    OddComb,
+    Formant,
+}
+
+/// All but the first two are from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub cutoff_hz: f32,
+    pub drive_db: f32,
+    pub resonance: f32,
+    pub vowel: f32,
+    pub damping: f32,
+    pub mix: f32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Design([f32; COEFFICIENTS]);
+
+impl Kind {
+    pub fn design(self, settings: &Settings, rate: f32) -> Design {
+        let settings = &Settings { cutoff_hz: settings.cutoff_hz.max(LOWEST_HZ).min(0.48 * rate), ..*settings };
+        fn padded<const N: usize>(coefficients: [f32; N]) -> Design {
+            Design(std::array::from_fn(|i| coefficients.get(i).copied().unwrap_or(0.0)))
+        }
+        match self {
+            Self::StateVariable(_) => padded(state_variable::design(settings, rate, false)),
+            Self::Steep(_) => padded(state_variable::design(settings, rate, true)),
+            Self::Ladder | Self::HalfLadder => padded(ladder::design(settings, rate)),
+            Self::Comb => padded(comb::design(settings, rate, false)),
+            Self::OddComb => padded(comb::design(settings, rate, true)),
+            Self::Formant => padded(formant::design(settings, rate)),
+        }
+    }
+
+    /// For a quiet signal, and leaving out the ladder's few frames of delay.
+    pub fn response(self, Design(design): &Design, hz: f32, rate: f32) -> Complex32 {
+        match self {
+            Self::StateVariable(pass) => state_variable::filter_response(design, pass, false, hz, rate),
+            Self::Steep(pass) => state_variable::filter_response(design, pass, true, hz, rate),
+            Self::Ladder | Self::HalfLadder => ladder::response(design, self == Self::HalfLadder, hz, rate),
+            Self::Comb | Self::OddComb => comb::response(design, hz, rate),
+            Self::Formant => formant::response(design, hz, rate),
+        }
+    }
+
+    /// How many numbers a channel carries from block to block.
+    fn memories(self) -> usize {
+        if matches!(self, Self::Ladder | Self::HalfLadder) { MEMORIES } else { 2 * formant::FORMANTS }
+    }
+}
+
+/// One filter's state for one channel of one voice.
+pub struct Channel {
+    /// None until the first block of a note.
+    kind: Option<Kind>,
+    /// Where the coefficients stand, and where the next block takes them.
+    design: [Design; 2],
+    memory: [f32; MEMORIES],
+    line: comb::Line,
+}
+
+impl Channel {
+    pub fn new(timing: Timing) -> Self {
+        let line = comb::Line::new(timing.rate() as f32);
+        Self { kind: None, design: Default::default(), memory: [0.0; MEMORIES], line }
+    }
+
+    /// Makes the next block start from silence.
+    pub fn reset(&mut self) {
+        self.kind = None;
+    }
+
+    /// Sets the next block's design. A change of kind starts from silence.
+    pub fn tune(&mut self, kind: Kind, design: Design) {
+        self.design = [self.design[1], design];
+        // Whatever poisons a filter must not outlast its block.
+        let is_poisoned = !self.memory.iter().sum::<f32>().is_finite();
+        if self.kind.replace(kind) != Some(kind) || is_poisoned {
+            (self.design[0], self.memory) = (design, [0.0; MEMORIES]);
+            if matches!(kind, Kind::Comb | Kind::OddComb) {
+                self.line.clear();
+            }
+        }
+    }
+}
+
+/// Filters a block in place. `lanes` says which of the `channels`, all tuned to this kind, is in each lane.
+pub fn process(kind: Kind, channels: &mut [Channel], lanes: &[usize], audio: &mut [Row]) {
+    lanes::run(Pack { kind, channels, lanes, audio });
+}
+
+struct Pack<'a> {
+    kind: Kind,
+    channels: &'a mut [Channel],
+    lanes: &'a [usize],
+    audio: &'a mut [Row],
+}
+
+impl Kernel for Pack<'_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let Self { kind, channels, lanes, audio } = self;
+        let (mut designs, mut memory) = ([[[0.0; LANES]; COEFFICIENTS]; 2], [[0.0; LANES]; MEMORIES]);
+        for lane in 0..LANES {
+            // Spare lanes repeat the first one's coefficients, so that nothing in them divides by zero.
+            let channel = &channels[*lanes.get(lane).unwrap_or(&lanes[0])];
+            for (rows, design) in designs.iter_mut().zip(&channel.design) {
+                rows.iter_mut().zip(design.0).for_each(|(row, coefficient)| row[lane] = coefficient);
+            }
+            memory[..kind.memories()].iter_mut().zip(channel.memory).for_each(|(row, kept)| row[lane] = kept);
+        }
+        match kind {
+            Kind::StateVariable(pass) => state_variable::run::<V, false>(pass, &designs, &mut memory, audio),
+            Kind::Steep(pass) => state_variable::run::<V, true>(pass, &designs, &mut memory, audio),
+            Kind::Ladder | Kind::HalfLadder => ladder::run::<V>(kind == Kind::HalfLadder, &designs, &mut memory, audio),
+            Kind::Comb | Kind::OddComb => comb::run::<V>(&designs, &mut memory, channels, lanes, audio),
+            Kind::Formant => formant::run::<V>(&designs, &mut memory, audio),
+        }
+        for (lane, &channel) in lanes.iter().enumerate() {
+            let kept = channels[channel].memory.iter_mut();
+            kept.zip(&memory[..kind.memories()]).for_each(|(kept, row)| *kept = row[lane]);
+        }
+    }
+}
+
+/// Every lane's coefficients at a block's start and end.
+type Designs = [[Row; COEFFICIENTS]; 2];
+
+/// The first `N` coefficients on their way through a block.
+struct Sweep<V, const N: usize> {
+    start: [V; N],
+    change: [V; N],
+    share: f32,
+}
+
+impl<V: Lanes, const N: usize> Sweep<V, N> {
+    #[inline(always)]
+    fn new([start, end]: &Designs, frames: usize) -> Self {
+        let (start, mut change) = (load_all::<V, N>(start), load_all::<V, N>(end));
+        for i in 0..N {
+            change[i] = change[i] - start[i];
+        }
+        Self { start, change, share: 1.0 / frames as f32 }
+    }
+
+    #[inline(always)]
+    fn at(&self, frame: usize) -> [V; N] {
+        let (mut now, progress) = (self.start, V::splat((frame as i32 + 1) as f32 * self.share));
+        for (now, change) in now.iter_mut().zip(&self.change) {
+            *now = change.times_plus(progress, *now);
+        }
+        now
+    }
+}

@@ -1,0 +1,72 @@
+//! Knowing when an effect has nothing left to say, so that it can sleep, and ending its tail early.
+
+use super::ramp::{Line, smoothstep};
+use super::{Frame, Timing};
+
+/// -110 dBFS.
+const FLOOR: f32 = 3.2e-6;
+
+pub fn is_silent(frames: &[Frame]) -> bool {
+    // What is not a number counts as silence, so that a poisoned tail ends.
+    !frames.as_flattened().iter().any(|sample| sample.abs() > FLOOR)
+}
+
+/// Watches the silence around something that has a memory. It begins asleep.
+#[derive(Clone, Copy, Default)]
+pub struct Vigil {
+    /// None while asleep.
+    silent_for_s: Option<f32>,
+}
+
+impl Vigil {
+    pub fn is_awake(self) -> bool {
+        self.silent_for_s.is_some()
+    }
+
+    /// Wakes on any sound, and returns whether it is awake.
+    pub fn hears(&mut self, frames: &[Frame]) -> bool {
+        if !is_silent(frames) {
+            self.wake();
+        }
+        self.is_awake()
+    }
+
+    pub fn wake(&mut self) {
+        self.silent_for_s = Some(0.0);
+    }
+
+    /// Ends a block, and falls asleep if the silence has outlasted the memory.
+    pub fn pass(&mut self, timing: Timing, memory_s: f32) {
+        self.silent_for_s = self.silent_for_s.filter(|&s| s <= memory_s).map(|s| s + timing.block_s());
+    }
+}
+
+/// The gain of a tail: 1, until the tail is given up.
+#[derive(Clone, Copy, Default)]
+pub struct Fade {
+    remaining: Option<f32>,
+}
+
+impl Fade {
+    /// Longer than voices take to fade in a panic, so that none of them starts a new tail.
+    const LENGTH_S: f32 = 0.05;
+
+    pub fn begin(&mut self) {
+        self.remaining.get_or_insert(1.0);
+    }
+
+    pub fn has_begun(self) -> bool {
+        self.remaining.is_some()
+    }
+
+    pub fn advance(&mut self, timing: Timing) -> Line {
+        let from = self.remaining.unwrap_or(1.0);
+        self.remaining = self.remaining.map(|from| (from - timing.block_s() / Self::LENGTH_S).max(0.0));
+        Line::between(smoothstep(from), smoothstep(self.remaining.unwrap_or(1.0)), timing.frames)
+    }
+
+    /// Whether it has just reached 0. It is then 1 again.
+    pub fn take_ended(&mut self) -> bool {
+        self.remaining.take_if(|remaining| *remaining == 0.0).is_some()
+    }
+}
