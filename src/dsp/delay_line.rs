@@ -29,7 +29,11 @@ impl DelayLine {
     /// The sample from so many frames ago: 1 is the last one pushed.
     #[inline(always)]
     pub fn ago(&self, frames: usize) -> f32 {
-        if frames > self.known { 0.0 } else { self.samples[self.next.wrapping_sub(frames) & (self.samples.len() - 1)] }
+        if frames > self.known {
+            0.0
+        } else {
+            self.samples[self.next.wrapping_sub(frames) & (self.samples.len() - 1)]
+        }
     }
 
     /// Between samples, on a cubic through the nearest four. The delay, 2 frames or more, comes in two parts because
@@ -59,7 +63,8 @@ impl Tap {
     /// A move that is under way ends before the next begins.
     pub fn aim(&mut self, frames: usize) {
         if self.remaining <= 0.0 && frames != self.frames {
-            *self = Self { frames, leaving: self.frames, remaining: if self.frames == 0 { 0.0 } else { 1.0 } };
+            *self =
+                Self { frames, leaving: self.frames, remaining: if self.frames == 0 { 0.0 } else { 1.0 } };
         }
     }
 

@@ -14,7 +14,11 @@ pub const THIRD: [f32; 2] = [0.111_378_9, 0.538_769];
 
 /// Takes each of a pair through its chain: the coefficients are dealt out in turn.
 #[inline(always)]
-fn chains<N: Number, const C: usize>(coefficients: &[f32; C], memory: &mut [N; C], mut pair: [N; 2]) -> [N; 2] {
+fn chains<N: Number, const C: usize>(
+    coefficients: &[f32; C],
+    memory: &mut [N; C],
+    mut pair: [N; 2],
+) -> [N; 2] {
     for i in 0..C {
         let input = pair[i % 2];
         pair[i % 2] = N::splat(coefficients[i]).times_plus(input, memory[i]);
@@ -29,7 +33,11 @@ pub fn double<N: Number, const C: usize>(coefficients: &[f32; C], memory: &mut [
 }
 
 #[inline(always)]
-pub fn halve<N: Number, const C: usize>(coefficients: &[f32; C], memory: &mut [N; C], [early, late]: [N; 2]) -> N {
+pub fn halve<N: Number, const C: usize>(
+    coefficients: &[f32; C],
+    memory: &mut [N; C],
+    [early, late]: [N; 2],
+) -> N {
     let [first, second] = chains(coefficients, memory, [late, early]);
     (first + second) * N::splat(0.5)
 }

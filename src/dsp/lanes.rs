@@ -11,7 +11,9 @@ pub const LANES: usize = 16;
 pub type Row = [f32; LANES];
 
 /// One number, or one in each lane.
-pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> {
+pub trait Number:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
     fn splat(value: f32) -> Self;
     /// `self * by + plus`, fused where that is faster.
     fn times_plus(self, by: Self, plus: Self) -> Self;
@@ -122,7 +124,15 @@ mod native {
     use super::*;
     use std::arch::x86_64::*;
 
-    lanes!(Avx2([__m256; 2]), _mm256_add_ps, _mm256_sub_ps, _mm256_mul_ps, _mm256_div_ps, _mm256_sqrt_ps, _mm256_fmadd_ps);
+    lanes!(
+        Avx2([__m256; 2]),
+        _mm256_add_ps,
+        _mm256_sub_ps,
+        _mm256_mul_ps,
+        _mm256_div_ps,
+        _mm256_sqrt_ps,
+        _mm256_fmadd_ps
+    );
 
     pub fn present() -> bool {
         is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")

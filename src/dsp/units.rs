@@ -15,7 +15,11 @@ pub fn equal_power(mix: f32) -> [f32; 2] {
 
 /// The left and right gains for a place from -1 to 1. The power is constant, and the centre changes nothing.
 pub fn pan_gains(pan: f32) -> [f32; 2] {
-    if pan == 0.0 { [1.0; 2] } else { equal_power(0.5 + 0.5 * pan).map(|gain| gain * std::f32::consts::SQRT_2) }
+    if pan == 0.0 {
+        [1.0; 2]
+    } else {
+        equal_power(0.5 + 0.5 * pan).map(|gain| gain * std::f32::consts::SQRT_2)
+    }
 }
 
 pub fn cents_to_ratio(cents: f64) -> f64 {

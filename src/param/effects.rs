@@ -23,12 +23,17 @@ const fn band_gain(key: &'static str, label: &'static str) -> Row {
 const LOW: Row = band_gain("low", "Low").help("The low shelf's gain.");
 const MID: Row = band_gain("mid", "Mid").help("The bell's gain.");
 const HIGH: Row = band_gain("high", "High").help("The high shelf's gain.");
-const MID_FREQUENCY: Row = Row::number("mid_freq", "Mid freq", 80.0, 12000.0, 1000.0).unit("Hz").log().help("The bell's centre.");
-const LOW_FREQUENCY: Row =
-    Row::number("low_freq", "Low freq", 30.0, 1000.0, 150.0).unit("Hz").log().help("Where the low shelf has half its gain.");
+const MID_FREQUENCY: Row =
+    Row::number("mid_freq", "Mid freq", 80.0, 12000.0, 1000.0).unit("Hz").log().help("The bell's centre.");
+const LOW_FREQUENCY: Row = Row::number("low_freq", "Low freq", 30.0, 1000.0, 150.0)
+    .unit("Hz")
+    .log()
+    .help("Where the low shelf has half its gain.");
 const MID_Q: Row = Row::number("mid_q", "Mid Q", 0.3, 8.0, 0.7).log().help("How narrow the bell is.");
-const HIGH_FREQUENCY: Row =
-    Row::number("high_freq", "High freq", 1000.0, 16000.0, 5000.0).unit("Hz").log().help("Where the high shelf has half its gain.");
+const HIGH_FREQUENCY: Row = Row::number("high_freq", "High freq", 1000.0, 16000.0, 5000.0)
+    .unit("Hz")
+    .log()
+    .help("Where the high shelf has half its gain.");
 
 section!(Equalizer("EQ", "eq.", 1, Sound) {
     Low = LOW, Mid = MID, High = HIGH, MidFrequency = MID_FREQUENCY,

@@ -1,6 +1,7 @@
 //! The control stage: turns events into voices, and voices into a plan and a score.
 
 use super::PARTS;
+use super::filters::Tone;
 use super::layer::Layers;
 use super::pool::Pool;
 use super::score::{Cue, Score};
@@ -8,9 +9,10 @@ use super::smoothing::approach;
 use super::voice::{Gate, Note, Voice};
 use crate::dsp::Timing;
 use crate::dsp::random::hash;
+use crate::dsp::units::note_to_hz;
 use crate::engine::Plan;
 use crate::midi::{Event, Message};
-use crate::param::Voicing;
+use crate::param::{Amp, Values, Voicing};
 
 const SUSTAIN: u8 = 64;
 const ALL_SOUND_OFF: u8 = 120;
@@ -32,11 +34,23 @@ pub struct Conductor {
     notes_played: u64,
     channels: [Channel; 16],
     pool: Pool,
+    settings: Values,
 }
 
 impl Conductor {
     pub fn new(timing: Timing, seed: u32) -> Self {
-        Self { timing, seed: hash(seed), notes_played: 0, channels: Default::default(), pool: Pool::new() }
+        Self {
+            timing,
+            seed: hash(seed),
+            notes_played: 0,
+            channels: Default::default(),
+            pool: Pool::new(),
+            settings: Values::default(),
+        }
+    }
+
+    pub fn settings(&self) -> &Values {
+        &self.settings
     }
 
     pub fn handle(&mut self, Event { frame, port, message }: Event, layers: &Layers) {
@@ -97,7 +111,9 @@ impl Conductor {
             let (fresh, bend) =
                 (voice.is_fresh(), self.channels[usize::from(voice.note.channel)].smooth_bend);
             let amp = voice.plan(self.timing, &layers[voice.layer], bend, plan);
-            score.cues.push(Cue { slot, layer: voice.layer, fresh, amp });
+            let values = layers[voice.layer].values.now();
+            let tone = Tone::of(values, note_to_hz(voice.note.key.into()));
+            score.cues.push(Cue { slot, layer: voice.layer, fresh, amp, pan: [values[Amp::Pan]; 2], tone });
         }
     }
 

@@ -4,7 +4,10 @@
 use super::PARTS;
 use super::oscillators::Sources;
 use super::smoothing::Smoothed;
+use super::strip::Strip;
 use crate::dsp::Timing;
+use crate::dsp::ramp::smoothstep;
+use crate::param::{Arp, Values};
 use crate::sound::{Materials, Sound};
 use anyhow::Result;
 
@@ -23,6 +26,7 @@ pub struct Layer {
     pub part: usize,
     pub values: Smoothed,
     pub sources: Sources,
+    pub strip: Strip,
     age: Age,
     /// Falls from 1 to 0 while the layer fades.
     presence: f32,
@@ -33,12 +37,13 @@ impl Layer {
         part: usize,
         sound: &Sound,
         materials: &mut Materials,
-        _timing: Timing,
+        timing: Timing,
     ) -> Result<Box<Self>> {
         Ok(Box::new(Self {
             part,
             values: Smoothed::new(sound.patch.values.clone()),
             sources: Sources::prepare(&sound.patch, materials)?,
+            strip: Strip::prepare(&sound.patch, materials, timing)?,
             age: Age::Current,
             presence: 1.0,
         }))
@@ -51,7 +56,20 @@ impl Layer {
         if self.age == Age::Fading {
             self.presence = (before - timing.block_s() / FADE_S).max(0.0);
         }
-        [before, self.presence].map(|x| x * x * (3.0 - 2.0 * x))
+        [before, self.presence].map(smoothstep)
+    }
+
+    /// The gain of its fade alone, at the end of the last block planned.
+    pub fn presence(&self) -> f32 {
+        smoothstep(self.presence)
+    }
+
+    pub fn tempo_bpm(&self) -> f32 {
+        self.values.now()[Arp::Tempo]
+    }
+
+    pub fn values_and_strip(&mut self) -> (&Values, &mut Strip) {
+        (self.values.now(), &mut self.strip)
     }
 
     pub fn has_faded(&self) -> bool {
@@ -60,7 +78,7 @@ impl Layer {
 
     /// Whether it still sounds when its voices have ended.
     fn rings_on(&self) -> bool {
-        false
+        self.strip.rings_on()
     }
 }
 

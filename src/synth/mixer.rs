@@ -1,31 +1,39 @@
-//! The CPU stage: takes the backend's voices through their amps and sums them, layer by layer, to the limiter.
+//! The CPU stage. Each layer's voices go through their filters and amps, its effects, and its part's level and pan.
+//! Then all share the reverb, the master EQ and the limiter. A layer that is silent costs nothing.
 
-use super::layer::Layers;
-use super::score::{Cue, Score};
+use super::amps::Amps;
+use super::eq;
+use super::layer::{LAYERS, Layers};
+use super::reverb::{self, Sends};
+use super::score::Score;
+use crate::dsp::effects::equalizer::Equalizer;
 use crate::dsp::limiter::Limiter;
+use crate::dsp::ramp::Line;
+use crate::dsp::units::pan_gains;
 use crate::dsp::{Frame, Timing};
-use crate::engine::plan::{MAX_FRAMES, Output, VOICE_SLOTS};
+use crate::engine::plan::{MAX_FRAMES, Output};
+use crate::param::Values;
 
-/// How quickly the last sample of a voice that was cut off falls away.
-const DECLICK_S: f32 = 0.001;
+/// A sample past this (+80 dBFS) is a fault. It is kept out of the effects, which would remember it.
+const BLAST: f32 = 1e4;
 
 pub struct Mixer {
+    timing: Timing,
+    amps: Amps,
+    sends: Sends,
+    equalizer: Equalizer,
     limiter: Limiter,
-    /// Each slot's last frame.
-    last: [Frame; VOICE_SLOTS],
-    /// The sum of the last frames of voices that were cut off, on its way to zero.
-    remainder: Frame,
-    declick: f32,
 }
 
 impl Mixer {
     pub fn new(timing: Timing) -> Self {
-        let declick = (-1.0 / (DECLICK_S * timing.rate() as f32)).exp();
+        let limiter = Limiter::new(timing.rate());
         Self {
-            limiter: Limiter::new(timing.rate()),
-            last: [[0.0; 2]; VOICE_SLOTS],
-            remainder: [0.0; 2],
-            declick,
+            timing,
+            amps: Amps::new(timing),
+            sends: Sends::new(),
+            equalizer: Equalizer::default(),
+            limiter,
         }
     }
 
@@ -33,45 +41,65 @@ impl Mixer {
         self.limiter.delay_frames()
     }
 
-    pub fn mix(&mut self, score: &Score, rendered: &Output, layers: &mut Layers, out: &mut [Frame]) {
-        self.declick(score, out);
-        for (place, _) in layers.iter_mut() {
-            let bus = &mut [[0.0; 2]; MAX_FRAMES][..out.len()];
-            for (cue, audio) in score.cues.iter().zip(&rendered.voices).filter(|(cue, _)| cue.layer == place)
-            {
-                self.add_voice(cue, &audio.oscillators[..bus.len()], bus);
+    /// `settings` are the instrument's own.
+    pub fn mix(
+        &mut self,
+        score: &Score,
+        rendered: &Output,
+        layers: &mut Layers,
+        settings: &Values,
+        out: &mut [Frame],
+    ) {
+        let timing = self.timing;
+        out.fill([0.0; 2]);
+        self.amps.begin_block(score);
+        reverb::assign_hosts(layers);
+        let mut is_heard = [false; LAYERS];
+        for (place, layer) in layers.iter_mut() {
+            let tempo_bpm = layer.tempo_bpm();
+            let (values, strip) = layer.values_and_strip();
+            if score.hush {
+                strip.hush();
             }
-            let [from, to] = score.layer_gains[place];
-            let slope = (to - from) / out.len() as f32;
-            for (n, (sum, frame)) in out.iter_mut().zip(bus).enumerate() {
-                let gain = from + slope * n as f32;
-                *sum = [sum[0] + frame[0] * gain, sum[1] + frame[1] * gain];
+            let mut cues = score.cues.iter().filter(|cue| cue.layer == place);
+            is_heard[place] = strip.effects.rings_on() || cues.clone().next().is_some();
+            if !is_heard[place] {
+                continue;
             }
+            let bus = &mut [[0.0; 2]; MAX_FRAMES][..timing.frames];
+            strip.switch.advance(timing, values, cues.any(|cue| !cue.fresh));
+            self.amps.sum(timing, score, rendered, place, &strip.switch, bus);
+            drop_faults(bus);
+            strip.effects.process(timing, values, tempo_bpm, bus);
+            place_part(score.layer_gains[place], score.layer_pans[place], bus);
+            if let Some(bay) = &mut strip.reverb {
+                self.sends.split(timing, values, bay, bus);
+            }
+            out.as_flattened_mut()
+                .iter_mut()
+                .zip(bus.as_flattened())
+                .for_each(|(sum, sample)| *sum += sample);
         }
+        (0..LAYERS).filter(|&place| !is_heard[place]).for_each(|place| self.amps.skip(place));
+        self.sends.reverberate(timing, layers, rendered, out);
+        drop_faults(out);
+        self.equalizer.process(timing, &eq::master(settings), out);
         self.limiter.process(out);
     }
+}
 
-    /// A stolen voice fades in a slot of its own. Only when more are stolen at once than there are such slots is
-    /// one cut off; then its last sample dies away here, so that the waveform does not jump.
-    fn declick(&mut self, score: &Score, out: &mut [Frame]) {
-        let mut continuing = [false; VOICE_SLOTS];
-        score.cues.iter().for_each(|cue| continuing[cue.slot] = !cue.fresh);
-        for (last, _) in self.last.iter_mut().zip(continuing).filter(|(_, continuing)| !continuing) {
-            let [left, right] = std::mem::take(last);
-            self.remainder = [self.remainder[0] + left, self.remainder[1] + right];
-        }
-        for frame in out {
-            self.remainder =
-                self.remainder.map(|sample| if sample.abs() > 1e-9 { sample * self.declick } else { 0.0 });
-            *frame = self.remainder;
-        }
-    }
+fn drop_faults(frames: &mut [Frame]) {
+    frames
+        .as_flattened_mut()
+        .iter_mut()
+        .for_each(|sample| *sample = if sample.abs() <= BLAST { *sample } else { 0.0 });
+}
 
-    fn add_voice(&mut self, cue: &Cue, audio: &[Frame], bus: &mut [Frame]) {
-        for ((sum, frame), gain) in bus.iter_mut().zip(audio).zip(cue.amp) {
-            *sum = [sum[0] + frame[0] * gain, sum[1] + frame[1] * gain];
-        }
-        let end = audio.len() - 1;
-        self.last[cue.slot] = audio[end].map(|sample| sample * cue.amp[end]);
-    }
+/// The gains and pans are those at the block's start and end.
+fn place_part(gains: [f32; 2], pans: [f32; 2], bus: &mut [Frame]) {
+    let [from, to] = [0, 1].map(|end| pan_gains(pans[end]).map(|gain| gain * gains[end]));
+    let lines = [0, 1].map(|side| Line::between(from[side], to[side], bus.len()));
+    bus.iter_mut()
+        .enumerate()
+        .for_each(|(n, frame)| *frame = [frame[0] * lines[0].at(n), frame[1] * lines[1].at(n)]);
 }

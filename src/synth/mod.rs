@@ -4,20 +4,28 @@
 //! [`score`] for the CPU. A block later, the [`mixer`] takes the backend's voices through that score. In between,
 //! the backend has a whole period to itself. Other threads reach the synth through its [`Remote`].
 
+mod amps;
 mod conductor;
+mod effects;
+mod eq;
+mod filters;
 mod layer;
 mod mixer;
 mod oscillators;
 mod pool;
 mod remote;
+mod reverb;
 mod score;
 mod smoothing;
+mod strip;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 mod voice;
 
+pub use eq::eq_response;
+pub use filters::filter_response;
 pub use remote::Remote;
 
 use crate::dsp::{Frame, Timing};
@@ -106,10 +114,17 @@ impl Synth {
         self.next.plan.clear();
         self.next.plan.serial = self.in_flight.plan.serial + 1;
         self.conductor.plan(&mut self.layers, &mut self.next.plan, &mut self.next.score);
+        reverb::plan(self.timing, &mut self.layers, &mut self.next.plan);
 
         self.backend.wait(deadline)?;
         self.backend.submit(&self.next.plan);
-        self.mixer.mix(&self.in_flight.score, self.backend.output(), &mut self.layers, out);
+        self.mixer.mix(
+            &self.in_flight.score,
+            self.backend.output(),
+            &mut self.layers,
+            self.conductor.settings(),
+            out,
+        );
 
         std::mem::swap(&mut self.in_flight, &mut self.next);
         self.inbox.retire(&mut self.layers, &self.in_flight.score);

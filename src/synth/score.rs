@@ -1,5 +1,6 @@
 //! What the mixer is to do with one block: the CPU's counterpart of the backend's plan.
 
+use super::filters::Tone;
 use super::layer::LAYERS;
 use crate::engine::plan::{MAX_FRAMES, VOICE_SLOTS};
 
@@ -12,6 +13,9 @@ pub struct Cue {
     pub fresh: bool,
     /// The gain of each frame.
     pub amp: [f32; MAX_FRAMES],
+    /// At the block's start and end, from -1 to 1.
+    pub pan: [f32; 2],
+    pub tone: Tone,
 }
 
 pub struct Score {
@@ -19,10 +23,18 @@ pub struct Score {
     pub cues: Vec<Cue>,
     /// Each layer's gain at the block's start and end.
     pub layer_gains: [[f32; 2]; LAYERS],
+    pub layer_pans: [[f32; 2]; LAYERS],
+    /// Every tail is to fade out.
+    pub hush: bool,
 }
 
 impl Score {
     pub fn new() -> Self {
-        Self { cues: Vec::with_capacity(VOICE_SLOTS), layer_gains: [[0.0; 2]; LAYERS] }
+        Self {
+            cues: Vec::with_capacity(VOICE_SLOTS),
+            layer_gains: [[0.0; 2]; LAYERS],
+            layer_pans: [[0.0; 2]; LAYERS],
+            hush: false,
+        }
     }
 }

@@ -54,7 +54,8 @@ impl Chorus {
         for (side, (line, delays)) in self.lines.iter_mut().zip(&mut self.delays).enumerate() {
             let delays: [_; COPIES] = std::array::from_fn(|copy| {
                 let sway = self.sway.sine(copy as f32 / COPIES as f32 + 0.5 * settings.spread * side as f32);
-                delays[copy].to(settings.delay_s * (1.0 + 0.5 * settings.depth * sway) * timing.rate() as f32, count)
+                delays[copy]
+                    .to(settings.delay_s * (1.0 + 0.5 * settings.depth * sway) * timing.rate() as f32, count)
             });
             for (n, frame) in frames.iter_mut().enumerate() {
                 let copies = delays.map(|delay| line.between(0, delay.at(n)));

@@ -37,13 +37,16 @@ impl Compressor {
         if self.mix.rests(settings.mix) {
             return self.recover();
         }
-        let [attack, release] = [settings.attack_s, settings.release_s].map(|s| -(-1.0 / (s * timing.rate() as f32)).exp_m1());
-        let (mix, makeup_db) = (self.mix.to(settings.mix, frames.len()), self.makeup_db.to(settings.makeup_db, frames.len()));
+        let [attack, release] =
+            [settings.attack_s, settings.release_s].map(|s| -(-1.0 / (s * timing.rate() as f32)).exp_m1());
+        let (mix, makeup_db) =
+            (self.mix.to(settings.mix, frames.len()), self.makeup_db.to(settings.makeup_db, frames.len()));
         let slope = 1.0 - 1.0 / settings.ratio;
         for (n, frame) in frames.iter_mut().enumerate() {
             let over_db = gain_to_db(frame[0].abs().max(frame[1].abs()).max(1e-6)) - settings.threshold_db;
             let into_knee = (over_db + KNEE_DB / 2.0).clamp(0.0, KNEE_DB);
-            let wanted_db = slope * (into_knee * into_knee / (2.0 * KNEE_DB) + (over_db - KNEE_DB / 2.0).max(0.0));
+            let wanted_db =
+                slope * (into_knee * into_knee / (2.0 * KNEE_DB) + (over_db - KNEE_DB / 2.0).max(0.0));
             self.held_db = wanted_db.max(self.held_db + release * (wanted_db - self.held_db));
             self.reduction_db += attack * (self.held_db - self.reduction_db);
             let gain = 1.0 + mix.at(n) * (db_to_gain(makeup_db.at(n) - self.reduction_db) - 1.0);

@@ -49,7 +49,11 @@ pub struct Delay {
 
 impl Delay {
     pub fn new(timing: Timing) -> Self {
-        let side = |()| Side { line: DelayLine::new(timing.frames_in(LONGEST_S)), tap: Tap::default(), cuts: Default::default() };
+        let side = |()| Side {
+            line: DelayLine::new(timing.frames_in(LONGEST_S)),
+            tap: Tap::default(),
+            cuts: Default::default(),
+        };
         let (head, synced_frames, free, send, ramps, vigil, fade) = Default::default();
         Self { sides: [(); 2].map(side), head, synced_frames, free, send, ramps, vigil, fade }
     }
@@ -75,7 +79,8 @@ impl Delay {
             self.vigil.hears(frames);
         }
         let [low_cut, high_cut] = [settings.low_cut_hz, settings.high_cut_hz].map(|hz| OnePole::at(hz, rate));
-        let targets = [(2.0 - 2.0 * settings.mix).min(1.0), settings.feedback, settings.ping_pong, low_cut, high_cut];
+        let targets =
+            [(2.0 - 2.0 * settings.mix).min(1.0), settings.feedback, settings.ping_pong, low_cut, high_cut];
         let lines: [_; 5] = std::array::from_fn(|i| self.ramps[i].to(targets[i], count));
         let (send, fade) = (self.send.to(send, count), self.fade.advance(timing));
         let (head, free) = self.move_heads(timing, settings);
@@ -112,7 +117,9 @@ impl Delay {
     /// Returns the free head's path through the block, as whole frames and a small rest, and its share.
     fn move_heads(&mut self, timing: Timing, settings: &Settings) -> (Option<(usize, Line)>, Line) {
         let wanted = f64::from(settings.time_s.min(LONGEST_S)) * timing.rate();
-        if settings.is_synced && (wanted - self.synced_frames).abs() > JITTER * wanted || self.synced_frames == 0.0 {
+        if settings.is_synced && (wanted - self.synced_frames).abs() > JITTER * wanted
+            || self.synced_frames == 0.0
+        {
             self.synced_frames = wanted;
         }
         self.sides.iter_mut().for_each(|side| side.tap.aim(self.synced_frames.round() as usize));
@@ -122,7 +129,9 @@ impl Delay {
             return (None, self.free.to(share, timing.frames));
         }
         let (from, most) = (self.head.unwrap_or(wanted), STEEPEST_GLIDE * timing.frames as f64);
-        let to = *self.head.insert(from + ((wanted - from) * f64::from(timing.approach(GLIDE_S))).clamp(-most, most));
+        let to = *self
+            .head
+            .insert(from + ((wanted - from) * f64::from(timing.approach(GLIDE_S))).clamp(-most, most));
         let whole = from.min(to).floor() - 1.0;
         let rest = Line::between((from - whole) as f32, (to - whole) as f32, timing.frames);
         (Some((whole as usize, rest)), self.free.to(share, timing.frames))

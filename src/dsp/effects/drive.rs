@@ -122,8 +122,9 @@ impl Side {
 
     #[inline(always)]
     fn eighth(&mut self, fast: [[[f32; 2]; 2]; 2]) -> f32 {
-        let pair =
-            fast.map(|four| halve(&SECOND, &mut self.second[1], four.map(|two| halve(&THIRD, &mut self.third[1], two))));
+        let pair = fast.map(|four| {
+            halve(&SECOND, &mut self.second[1], four.map(|two| halve(&THIRD, &mut self.third[1], two)))
+        });
         halve(&FIRST, &mut self.first[1], pair)
     }
 }

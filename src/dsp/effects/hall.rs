@@ -67,7 +67,9 @@ fn place(line: usize, round: usize) -> f32 {
 #[inline(always)]
 fn hadamard(mut lines: [f32; LINES]) -> [f32; LINES] {
     for _ in 0..LINES.ilog2() {
-        lines = std::array::from_fn(|i| if i % 2 == 0 { lines[i / 2] + lines[i / 2 + 8] } else { lines[i / 2] - lines[i / 2 + 8] });
+        lines = std::array::from_fn(|i| {
+            if i % 2 == 0 { lines[i / 2] + lines[i / 2 + 8] } else { lines[i / 2] - lines[i / 2 + 8] }
+        });
     }
     lines
 }
@@ -76,7 +78,8 @@ impl Hall {
     pub fn new(timing: Timing) -> Self {
         let scatter = |round: usize, line: usize| {
             // Lengths are dealt out in another order each round, so that no line is always late.
-            let frames = 1 + timing.frames_in(DIFFUSER_SPANS_S[round] * place((line * (2 * round + 5) + 3) % LINES, round + 1));
+            let frames = 1 + timing
+                .frames_in(DIFFUSER_SPANS_S[round] * place((line * (2 * round + 5) + 3) % LINES, round + 1));
             let sign = 0.25f32.copysign(bipolar(hash((100 + round * LINES + line) as u32)));
             Scatter { line: DelayLine::new(frames), frames, sign }
         };
@@ -108,13 +111,15 @@ impl Hall {
     pub fn process(&mut self, timing: Timing, settings: &Settings, frames: &mut [Frame]) {
         let (rate, count) = (timing.rate() as f32, frames.len());
         let [bass, treble] = [BASS_HZ, TREBLE_HZ].map(|hz| OnePole::at(hz, rate));
-        let at_middle = [BASS_HZ, TREBLE_HZ].map(|hz| Complex32::new(1.0, prewarp(MIDDLE_HZ, rate) / prewarp(hz, rate)).inv());
+        let at_middle = [BASS_HZ, TREBLE_HZ]
+            .map(|hz| Complex32::new(1.0, prewarp(MIDDLE_HZ, rate) / prewarp(hz, rate)).inv());
         let treble_haste = 10f32.powf(settings.damping);
         let mut kept = 0.0;
         let losses: [_; LINES] = std::array::from_fn(|line| {
             let length_s = Self::length_s(line, settings.size);
             let loss_db = 60.0 * length_s / settings.decay_s;
-            let [low, high] = [1.0 / settings.bass, treble_haste].map(|haste| db_to_gain(loss_db * (1.0 - haste)) - 1.0);
+            let [low, high] =
+                [1.0 / settings.bass, treble_haste].map(|haste| db_to_gain(loss_db * (1.0 - haste)) - 1.0);
             let shelves = (1.0 + low * at_middle[0]) * (1.0 + high * (1.0 - at_middle[1]));
             kept += db_to_gain(-2.0 * loss_db) / LINES as f32;
             self.paths[line].tap.aim(timing.frames_in(length_s));
@@ -122,7 +127,10 @@ impl Hall {
         });
         let level = self.level.to((1.0 - kept).sqrt(), count);
         let mut rotors: [_; LINES / 2] = std::array::from_fn(|pair| {
-            let hz = 0.08 * 25f32.powf(settings.motion) * (0.5 + place(2 * pair, 5)) * if pair % 2 == 0 { 1.0 } else { -1.0 };
+            let hz = 0.08
+                * 25f32.powf(settings.motion)
+                * (0.5 + place(2 * pair, 5))
+                * if pair % 2 == 0 { 1.0 } else { -1.0 };
             let now = self.turns[pair];
             self.turns[pair] = (now + hz * timing.block_s()).fract();
             (Complex32::cis(TAU * now), Complex32::cis(TAU * hz / rate))
@@ -139,7 +147,8 @@ impl Hall {
                 fresh = hadamard(fresh);
             }
             let mut returning = [0.0; LINES];
-            for ((sample, path), (gain, low, high)) in returning.iter_mut().zip(&mut self.paths).zip(&losses) {
+            for ((sample, path), (gain, low, high)) in returning.iter_mut().zip(&mut self.paths).zip(&losses)
+            {
                 let delayed = path.tap.read(&path.line) * gain.at(n);
                 let delayed = delayed + low * path.shelves[0].lowpass(bass, delayed);
                 *sample = delayed + high * path.shelves[1].highpass(treble, delayed);

@@ -44,7 +44,8 @@ impl Phaser {
         let count = frames.len();
         let (mix, feedback) = (self.mix.to(settings.mix, count), self.feedback.to(settings.feedback, count));
         let corners = [0, 1].map(|side| {
-            let octaves = WIDEST_OCTAVES * settings.depth * self.sway.sine(0.5 * settings.spread * side as f32);
+            let octaves =
+                WIDEST_OCTAVES * settings.depth * self.sway.sine(0.5 * settings.spread * side as f32);
             let hz = (settings.centre_hz * octaves.exp2()).min(0.4 * timing.rate() as f32);
             self.sides[side].corner.to(OnePole::at(hz, timing.rate() as f32), count)
         });
@@ -54,7 +55,8 @@ impl Phaser {
             let (even, level) = (std::f32::consts::FRAC_1_SQRT_2, (1.0 - feedback * feedback).sqrt());
             for ((sample, side), corner) in frame.iter_mut().zip(&mut self.sides).zip(corners) {
                 let input = level * *sample + feedback * side.output;
-                side.output = side.stages.iter_mut().fold(input, |x, stage| 2.0 * stage.lowpass(corner.at(n), x) - x);
+                side.output =
+                    side.stages.iter_mut().fold(input, |x, stage| 2.0 * stage.lowpass(corner.at(n), x) - x);
                 *sample += mix * (even * (*sample + side.output) - *sample);
             }
         }

@@ -66,7 +66,13 @@ pub fn response(design: &[f32], hz: f32, rate: f32) -> Complex32 {
 }
 
 #[inline(always)]
-pub fn run<V: Lanes>(designs: &Designs, memory: &mut [Row], channels: &mut [Channel], lanes: &[usize], audio: &mut [Row]) {
+pub fn run<V: Lanes>(
+    designs: &Designs,
+    memory: &mut [Row],
+    channels: &mut [Channel],
+    lanes: &[usize],
+    audio: &mut [Row],
+) {
     let sweep = Sweep::<V, 5>::new(designs, audio.len());
     let (one, two) = (V::splat(1.0), V::splat(2.0));
     let mut smoothed = V::load(&memory[0]);
@@ -85,7 +91,8 @@ pub fn run<V: Lanes>(designs: &Designs, memory: &mut [Row], channels: &mut [Chan
         let t = delay - V::load(&wholes);
         let outer = V::load(&taps[3]) * (t + one) - V::load(&taps[0]) * (t - two);
         let inner = V::load(&taps[1]) * (t - one) - V::load(&taps[2]) * t;
-        let delayed = (t * (t - one) * V::splat(1.0 / 6.0)).times_plus(outer, (t + one) * (t - two) * V::splat(0.5) * inner);
+        let delayed = (t * (t - one) * V::splat(1.0 / 6.0))
+            .times_plus(outer, (t + one) * (t - two) * V::splat(0.5) * inner);
         smoothed = pole.times_plus(smoothed - delayed, delayed);
         let clipped = smoothed / (smoothed * V::splat(HEADROOM.powi(-2))).times_plus(smoothed, one).sqrt();
         let input = V::load(row);

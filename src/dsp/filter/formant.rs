@@ -34,7 +34,11 @@ pub fn design(settings: &Settings, rate: f32) -> [f32; 3 * FORMANTS + 1] {
     for (i, formant) in design.chunks_exact_mut(3).enumerate() {
         let hz = VOWELS_HZ[vowel][i] + onward * (VOWELS_HZ[vowel + 1][i] - VOWELS_HZ[vowel][i]);
         let k = BANDWIDTHS_HZ[i] / (hz * narrowing);
-        formant.copy_from_slice(&[prewarp(hz * size, rate), k, settings.mix * GAINS[i] * k * narrowing.sqrt()]);
+        formant.copy_from_slice(&[
+            prewarp(hz * size, rate),
+            k,
+            settings.mix * GAINS[i] * k * narrowing.sqrt(),
+        ]);
     }
     design
 }

@@ -30,7 +30,13 @@ const SEED: f32 = 2e-6;
 pub fn design(settings: &Settings, rate: f32) -> [f32; 5] {
     let drive = LEAST_DRIVE * db_to_gain(settings.drive_db);
     let makeup = (drive * STEADY_AMPLITUDE).hypot(1.0) / drive;
-    [OnePole::at(settings.cutoff_hz, 2.0 * rate), 4.0 * settings.resonance / SINGS_FROM, drive, makeup, settings.mix]
+    [
+        OnePole::at(settings.cutoff_hz, 2.0 * rate),
+        4.0 * settings.resonance / SINGS_FROM,
+        drive,
+        makeup,
+        settings.mix,
+    ]
 }
 
 pub fn response(design: &[f32], is_half: bool, hz: f32, rate: f32) -> Complex32 {
@@ -65,7 +71,8 @@ pub fn run<V: Lanes>(is_half: bool, designs: &Designs, memory: &mut [Row], audio
             let driven = halve(&SECOND, &mut further_down, fast) * makeup;
             let input = driven.times_plus(boost, k * V::splat(SEED));
 
-            let stored = squared.times_plus(pole.times_plus(poles[0], poles[1]), pole.times_plus(poles[2], poles[3]));
+            let stored =
+                squared.times_plus(pole.times_plus(poles[0], poles[1]), pole.times_plus(poles[2], poles[3]));
             let output = (rest * solved).times_plus(stored, squared * squared * solved * input);
             let clip = (output * V::splat(FEEDBACK_KNEE.powi(-2))).times_plus(output, one).sqrt();
             let mut stages = [input - k * output / clip; 5];

@@ -51,7 +51,8 @@ pub struct Design([f32; COEFFICIENTS]);
 
 impl Kind {
     pub fn design(self, settings: &Settings, rate: f32) -> Design {
-        let settings = &Settings { cutoff_hz: settings.cutoff_hz.max(LOWEST_HZ).min(0.48 * rate), ..*settings };
+        let settings =
+            &Settings { cutoff_hz: settings.cutoff_hz.max(LOWEST_HZ).min(0.48 * rate), ..*settings };
         fn padded<const N: usize>(coefficients: [f32; N]) -> Design {
             Design(std::array::from_fn(|i| coefficients.get(i).copied().unwrap_or(0.0)))
         }
@@ -145,7 +146,9 @@ impl Kernel for Pack<'_> {
         match kind {
             Kind::StateVariable(pass) => state_variable::run::<V, false>(pass, &designs, &mut memory, audio),
             Kind::Steep(pass) => state_variable::run::<V, true>(pass, &designs, &mut memory, audio),
-            Kind::Ladder | Kind::HalfLadder => ladder::run::<V>(kind == Kind::HalfLadder, &designs, &mut memory, audio),
+            Kind::Ladder | Kind::HalfLadder => {
+                ladder::run::<V>(kind == Kind::HalfLadder, &designs, &mut memory, audio)
+            }
             Kind::Comb | Kind::OddComb => comb::run::<V>(&designs, &mut memory, channels, lanes, audio),
             Kind::Formant => formant::run::<V>(&designs, &mut memory, audio),
         }

@@ -65,7 +65,12 @@ pub(super) fn filter_response(design: &[f32], pass: Pass, is_steep: bool, hz: f3
 }
 
 #[inline(always)]
-pub(super) fn run<V: Lanes, const STEEP: bool>(pass: Pass, designs: &Designs, memory: &mut [Row], audio: &mut [Row]) {
+pub(super) fn run<V: Lanes, const STEEP: bool>(
+    pass: Pass,
+    designs: &Designs,
+    memory: &mut [Row],
+    audio: &mut [Row],
+) {
     #[inline(always)]
     fn pick<V: Lanes>(pass: Pass, [high, band, low]: [V; 3], band_gain: V) -> V {
         match pass {
@@ -79,7 +84,11 @@ pub(super) fn run<V: Lanes, const STEEP: bool>(pass: Pass, designs: &Designs, me
     let (mut first, mut second) = (load_all(memory), load_all(&memory[2..]));
     for (n, row) in audio.iter_mut().enumerate() {
         let ([g, k, mix, band_gain], dry) = (sweep.at(n), V::load(row));
-        let input = if STEEP { pick(pass, step(&mut first, g, V::splat(STEEP_DAMPINGS[0]), dry), band_gain) } else { dry };
+        let input = if STEEP {
+            pick(pass, step(&mut first, g, V::splat(STEEP_DAMPINGS[0]), dry), band_gain)
+        } else {
+            dry
+        };
         let wet = pick(pass, step(&mut second, g, k, input), band_gain);
         *row = mix.times_plus(wet, (V::splat(1.0) - mix) * dry).row();
     }
