@@ -15,6 +15,9 @@ const ARCHITECTURES: [&str; 2] = ["sm_87", "sm_90"];
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     println!("cargo::rerun-if-changed=kernels");
+    // The factory's files are embedded, and the compiler would not notice a new one.
+    println!("cargo::rerun-if-changed=image/sounds");
+    println!("cargo::rerun-if-changed=image/performances");
     write_plan_header(&out.join("plan.h"));
     compile_kernels(&out);
     find_test_corpus();

@@ -1,6 +1,7 @@
 //! The command line. Each command's own options are beside its code.
 
-use super::{bench, doctor, params, play, render};
+pub use super::sound_options::SoundOptions;
+use super::{bench, doctor, inspect, params, play, render, sounds};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
@@ -17,6 +18,10 @@ pub enum Command {
     Play(play::Options),
     /// Render a MIDI file to a WAV file
     Render(render::Options),
+    /// Show how a file is read
+    Inspect(inspect::Options),
+    /// List the sounds
+    Sounds(sounds::Options),
     /// List the parameters
     Params(params::Options),
     /// Measure speed
@@ -39,18 +44,6 @@ pub enum LaunchChoice {
     Short,
     /// Keep the kernel on the GPU
     Persistent,
-}
-
-/// What to play.
-#[derive(Args, Clone)]
-#[command(next_help_heading = "Sound")]
-pub struct SoundOptions {
-    /// A sound's name or file
-    #[arg(long, value_name = "NAME|FILE")]
-    pub sound: Option<String>,
-    /// Set a parameter (see `tutti params`); may be repeated
-    #[arg(long, value_name = "ID=VALUE")]
-    pub set: Vec<String>,
 }
 
 /// What to play it on.

@@ -1,14 +1,14 @@
 //! Builds a synth from the command line's options.
 
-use super::cli::{BackendChoice, EngineOptions, LaunchChoice, SoundOptions};
+use super::cli::{BackendChoice, EngineOptions, LaunchChoice};
 use crate::dsp::Timing;
 use crate::engine::plan::MAX_FRAMES;
 use crate::engine::{Assets, Backend, CpuBackend, CudaBackend, Launch};
 use crate::gpu::Gpu;
 use crate::rt::Priority;
-use crate::sound::{Materials, Sound};
+use crate::sound::Materials;
 use crate::synth::{Remote, Synth};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 /// More threads than this gain little, and each has a cache of its own.
 const MOST_DEFAULT_THREADS: usize = 8;
@@ -18,19 +18,6 @@ pub struct Machine {
     pub remote: Remote,
     /// The backend in a few words, with the reason if it is not the GPU.
     pub backend: String,
-}
-
-impl SoundOptions {
-    pub fn sound(&self) -> Result<Sound> {
-        let mut sound = Sound::default();
-        if let Some(name) = &self.sound {
-            ensure!(*name == sound.name, "there is no sound `{name}`");
-        }
-        for assignment in &self.set {
-            sound.patch.assign(assignment).with_context(|| format!("--set {assignment}"))?;
-        }
-        Ok(sound)
-    }
 }
 
 impl EngineOptions {

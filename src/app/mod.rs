@@ -4,10 +4,13 @@ mod audio_thread;
 mod bench;
 mod cli;
 mod doctor;
+mod inspect;
 mod machine;
 mod params;
 mod play;
 mod render;
+mod sound_options;
+mod sounds;
 
 use clap::Parser;
 use cli::{Cli, Command};
@@ -21,6 +24,8 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Play(options) => play::run(&options),
         Command::Render(options) => render::run(&options),
+        Command::Inspect(options) => inspect::run(&options),
+        Command::Sounds(options) => sounds::run(&options),
         Command::Params(options) => params::run(&options),
         Command::Bench(options) => bench::run(&options),
         Command::Doctor(options) => doctor::run(&options),

@@ -5,6 +5,7 @@ use super::machine::Machine;
 use crate::formats::{Replacement, midi_file, wav_writer};
 use crate::midi::Sequence;
 use crate::rt::{self, Priority};
+use crate::synth::{Pace, Rack, Synth};
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{BufWriter, Write};
@@ -43,32 +44,32 @@ fn seconds(typed: &str) -> Result<f64> {
 pub fn run(options: &Options) -> Result<()> {
     let timing = options.engine.timing();
     let sequence = Sequence::new(&midi_file::read(&options.song)?, timing.rate());
-    let sound = options.sound.sound()?;
     let same_file =
         options.out.canonicalize().is_ok_and(|out| options.song.canonicalize().is_ok_and(|song| song == out));
     ensure!(!same_file, "{}: the output would replace the song", options.out.display());
-    let mut machine = options.engine.build(timing, Priority::Normal)?;
-    machine.remote.load(0, &sound)?;
+    let Machine { synth, remote, backend } = options.engine.build(timing, Priority::Normal)?;
+    let rack = options.sound.rack(remote, Pace::Offline)?;
     if options.engine.backend == BackendChoice::Auto {
-        super::say(format_args!("rendering on {}", machine.backend));
+        super::say(format_args!("rendering on {backend}"));
     }
     let frames = sequence.length_frames() + (options.tail * timing.rate()).round() as u64;
     let (out, interrupted) = (options.out.clone(), super::catch_interrupts()?);
     // On a thread like the live one, so that the arithmetic is the same.
     let thread = rt::spawn("tutti-render", Priority::Normal, move || {
-        render(machine, sequence, frames, &out, &interrupted)
+        render(synth, rack, sequence, frames, &out, &interrupted)
     })?;
     thread.join().map_err(|_| anyhow!("rendering failed"))?
 }
 
 fn render(
-    mut machine: Machine,
+    mut synth: Synth,
+    mut rack: Rack,
     mut sequence: Sequence,
     frames: u64,
     out: &Path,
     interrupted: &AtomicBool,
 ) -> Result<()> {
-    let timing = machine.synth.timing();
+    let timing = synth.timing();
     let name = || out.display().to_string();
     let replacement = Replacement::of(out).with_context(name)?;
     let mut file = BufWriter::with_capacity(1 << 18, replacement.file());
@@ -78,12 +79,12 @@ fn render(
     let progress = ProgressBar::new(frames)
         .with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left")?);
     let mut block = vec![[0.0; 2]; timing.frames];
-    let (mut to_skip, mut to_write) = (machine.synth.delay_frames(), frames as usize);
+    let (mut to_skip, mut to_write) = (synth.delay_frames(), frames as usize);
     while to_write > 0 {
         ensure!(!interrupted.load(Ordering::Relaxed), "{}: interrupted, so it was not written", name());
         let events = sequence.advance(timing.frames);
-        rt::without_allocating(|| machine.synth.process(events, &mut block, Instant::now() + PATIENCE))?;
-        machine.remote.tidy();
+        rt::without_allocating(|| synth.process(events, &mut block, Instant::now() + PATIENCE))?;
+        rack.tend();
         let skipped = to_skip.min(block.len());
         let wanted = &block[skipped..block.len().min(skipped + to_write)];
         wav_writer::write_frames(&mut file, wanted).with_context(name)?;

@@ -1,11 +1,17 @@
 //! Standard MIDI Files, flattened to one list of timed channel messages.
+//!
+//! Real files bend the standard in ways that have only one sensible reading, and those are played: running status
+//! that carries on past a meta event, system messages within a track, unknown chunks, a last byte missing. A file
+//! that has lost notes is refused.
 
 use anyhow::{Context, Result, bail, ensure};
-use midly::{Format, MetaMessage, Smf, Timing, TrackEventKind};
 use std::path::Path;
 
 const LIMIT_MIB: u64 = 32;
 const LIMIT_HOURS: f64 = 6.0;
+const END_OF_TRACK: [u8; 2] = [0xff, 0x2f];
+const TEMPO: u8 = 0x51;
+const USUAL_BEAT_US: u32 = 500_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Song {
@@ -22,42 +28,141 @@ pub fn read(path: &Path) -> Result<Song> {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Song> {
-    let Ok(file) = Smf::parse(bytes) else { bail!("it is not a Standard MIDI File") };
-    ensure!(
-        file.header.format != Format::Sequential,
-        "MIDI files of type 2 are not supported: save it as type 0 or 1"
-    );
-    let mut events = Vec::new();
-    for track in &file.tracks {
-        let mut tick = 0;
-        events.extend(track.iter().map(|event| {
-            tick += u64::from(event.delta.as_int());
-            (tick, event.kind)
-        }));
-    }
-    events.sort_by_key(|&(tick, _)| tick);
+    // Windows wraps some in a RIFF header.
+    let mut file = Bytes(if bytes.get(8..16) == Some(b"RMIDdata") {
+        bytes.get(20..).unwrap_or_default()
+    } else {
+        bytes
+    });
+    ensure!(file.take(4).ok() == Some(b"MThd"), "it is not a Standard MIDI File");
+    let mut header = file.number(4).and_then(|length| file.take(length as usize)).map(Bytes)?;
+    let (is_sequential, declared_tracks, division) =
+        (header.number(2)? == 2, header.number(2)?, header.number(2)?);
 
-    let tick_s = |beat_us: u32| match file.header.timing {
-        Timing::Metrical(ticks) => f64::from(beat_us) / 1e6 / f64::from(ticks.as_int()),
-        Timing::Timecode(frames, ticks) => 1.0 / f64::from(frames.as_f32()) / f64::from(ticks),
-    };
-    ensure!(tick_s(1).is_finite(), "its header gives a time division of zero");
-    let (mut song, mut last_tick, mut beat_us) = (Song::default(), 0, 500_000);
-    for (tick, kind) in events {
-        song.seconds += (tick - std::mem::replace(&mut last_tick, tick)) as f64 * tick_s(beat_us);
-        match kind {
-            TrackEventKind::Meta(MetaMessage::Tempo(tempo)) => beat_us = tempo.as_int(),
-            TrackEventKind::Midi { channel, message } => {
-                let mut bytes = [0; 3];
-                midly::live::LiveEvent::Midi { channel, message }.write_std(&mut bytes[..])?;
-                song.messages.push((song.seconds, bytes));
-            }
-            _ => {}
+    let (mut score, mut tracks) = (Score::default(), 0);
+    while let (Ok(id), Ok(length)) = (file.take(4), file.number(4)) {
+        let body = file.take(file.0.len().min(length as usize))?;
+        if id == b"MTrk" {
+            tracks += 1;
+            let is_whole = body.len() == length as usize;
+            let start = if is_sequential { score.last_tick } else { 0 };
+            score.add_track(Bytes(body), start, is_whole).with_context(|| format!("track {tracks}"))?;
         }
     }
-    ensure!(
-        song.seconds <= LIMIT_HOURS * 3600.0,
-        "it is longer than {LIMIT_HOURS} hours, the limit for MIDI files"
-    );
-    Ok(song)
+    ensure!(tracks >= declared_tracks, "it is cut short: {tracks} of its {declared_tracks} tracks are there");
+    score.in_seconds(division)
+}
+
+/// Every track's events, by tick.
+#[derive(Default)]
+struct Score {
+    messages: Vec<(u64, [u8; 3])>,
+    /// With the length of a beat in microseconds.
+    tempos: Vec<(u64, u32)>,
+    last_tick: u64,
+}
+
+impl Score {
+    fn add_track(&mut self, mut track: Bytes, mut tick: u64, is_whole: bool) -> Result<()> {
+        let mut running_status = None;
+        while !(track.0.is_empty() && is_whole) {
+            tick += u64::from(track.varying()?);
+            if track.0.starts_with(&END_OF_TRACK) {
+                break;
+            }
+            let status = match track.0.first() {
+                Some(..0x80) => running_status.context("it has data bytes with no status before them")?,
+                _ => track.number(1)? as u8,
+            };
+            match status {
+                ..0xf0 => {
+                    let data = track.take(if matches!(status, 0xc0..0xe0) { 1 } else { 2 })?;
+                    self.messages.push((
+                        tick,
+                        [status, data[0].min(127), data.get(1).map_or(0, |&byte| byte.min(127))],
+                    ));
+                    running_status = Some(status);
+                }
+                0xff => {
+                    let (kind, data) = (track.number(1)? as u8, track.counted()?);
+                    if kind == TEMPO
+                        && let Ok(beat_us @ 1..) = Bytes(data).number(3)
+                    {
+                        self.tempos.push((tick, beat_us));
+                    }
+                }
+                0xf0 | 0xf7 => _ = track.counted()?,
+                0xf1 | 0xf3 => _ = track.take(1)?,
+                0xf2 => _ = track.take(2)?,
+                _ => {}
+            }
+        }
+        self.last_tick = self.last_tick.max(tick);
+        Ok(())
+    }
+
+    fn in_seconds(mut self, division: u32) -> Result<Song> {
+        let tick_s = |beat_us: u32| match (division >> 8) as i8 {
+            0.. => f64::from(beat_us) / 1e6 / f64::from(division),
+            -29 => 1.001 / 30.0 / f64::from(division as u8),
+            frames => -1.0 / f64::from(frames) / f64::from(division as u8),
+        };
+        ensure!(tick_s(1).is_finite(), "its header gives a time division of zero");
+        self.tempos.sort_by_key(|&(tick, _)| tick);
+        // A clock is asked about ticks in order.
+        let clock = || {
+            let (mut tempos, mut beat_us, mut since, mut since_s) =
+                (self.tempos.iter().peekable(), USUAL_BEAT_US, 0, 0.0);
+            move |tick: u64| {
+                while let Some(&(changed, new_us)) = tempos.next_if(|(changed, _)| *changed <= tick) {
+                    since_s += (changed - since) as f64 * tick_s(beat_us);
+                    (since, beat_us) = (changed, new_us);
+                }
+                since_s + (tick - since) as f64 * tick_s(beat_us)
+            }
+        };
+        let seconds = clock()(self.last_tick);
+        ensure!(
+            seconds <= LIMIT_HOURS * 3600.0,
+            "it is longer than {LIMIT_HOURS} hours, the limit for MIDI files"
+        );
+        self.messages.sort_by_key(|&(tick, _)| tick);
+        let mut at_s = clock();
+        Ok(Song {
+            messages: self.messages.into_iter().map(|(tick, bytes)| (at_s(tick), bytes)).collect(),
+            seconds,
+        })
+    }
+}
+
+/// What is left to read.
+struct Bytes<'a>(&'a [u8]);
+
+impl<'a> Bytes<'a> {
+    fn take(&mut self, count: usize) -> Result<&'a [u8]> {
+        self.0.split_off(..count).context("it is cut short")
+    }
+
+    fn number(&mut self, width: usize) -> Result<u32> {
+        Ok(self.take(width)?.iter().fold(0, |number, &byte| number << 8 | u32::from(byte)))
+    }
+
+    /// Seven bits a byte, for as long as the top bit is set.
+    fn varying(&mut self) -> Result<u32> {
+        let mut number = 0;
+        for _ in 0..4 {
+            let byte = self.take(1)?[0];
+            number = number << 7 | u32::from(byte & 0x7f);
+            if byte < 0x80 {
+                return Ok(number);
+            }
+        }
+        bail!("it is damaged: a number is longer than four bytes")
+    }
+
+    /// Bytes with their count before them.
+    fn counted(&mut self) -> Result<&'a [u8]> {
+        let count = self.varying()?;
+        self.take(count as usize)
+    }
 }

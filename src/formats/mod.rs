@@ -1,8 +1,12 @@
 //! The files that players bring and take away. Readers return plain data, and their errors name the cause.
 
+pub mod audio_file;
 pub mod midi_file;
 mod replace;
+pub mod scala;
+pub mod typed;
 pub mod wav_writer;
+pub mod wavetable_file;
 
 pub use replace::Replacement;
 

@@ -1,29 +1,163 @@
-//! Turns the names in a sound into things that a backend can play. Not for the audio thread.
+//! Turns the names in a sound into things that a backend can play, and remembers them within a bounded memory.
 
+use super::kinds;
 use crate::engine::Assets;
-use crate::engine::swarm::{Wavetable, factory};
+use crate::engine::swarm::{Spectrum, Wavetable, analyse, factory};
+use crate::formats::audio_file::{self, Audio, Purpose};
+use crate::formats::typed;
+use crate::formats::wavetable_file::{self, Layout};
+use crate::param::{FileKind, Framing, Osc, Param, Patch, TableFiles};
 use anyhow::{Context, Result};
-use std::collections::HashMap;
+use std::any::{Any, TypeId};
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
+/// A quarter of the GPU's arena. What a sound is playing stays alive whether or not it is remembered here.
+const BUDGET_BYTES: usize = 128 << 20;
+/// So that the number of things is bounded too.
+const LEAST_BYTES: usize = 256 << 10;
+
+/// Clones share one memory, and may work on different threads.
+#[derive(Clone)]
 pub struct Materials {
-    assets: Assets,
-    tables: HashMap<String, Wavetable>,
+    assets: Arc<Assets>,
+    /// The least recently used comes first.
+    memory: Arc<Mutex<Vec<Kept>>>,
+    library: Option<PathBuf>,
+    is_for_good: bool,
+}
+
+struct Kept {
+    key: (TypeId, FileKind, String, String),
+    /// The file's path, size and time when it was read.
+    stamp: Option<(PathBuf, u64, SystemTime)>,
+    thing: Box<dyn Any + Send>,
+    /// 0 for what is kept for good.
+    bytes: usize,
+}
+
+#[derive(Clone)]
+pub struct Table {
+    pub wavetable: Wavetable,
+    /// How it was cut, if it is from a file.
+    pub layout: Option<Layout>,
+}
+
+/// The parameter that says how another's file is cut into frames.
+pub fn framing_of(table: Param) -> Option<Param> {
+    let pairs = [(Osc::Table, TableFiles::Framing), (Osc::OtherTable, TableFiles::OtherFraming)];
+    let mut pairs =
+        (0..Osc::SECTION.copies).flat_map(|osc| pairs.map(|(name, framing)| (name.of(osc), framing.of(osc))));
+    pairs.find(|&(name, _)| name == table).map(|(_, framing)| framing)
 }
 
 impl Materials {
     pub fn new(assets: Assets) -> Self {
-        Self { assets, tables: HashMap::new() }
+        Self { assets: Arc::new(assets), memory: Arc::default(), library: None, is_for_good: false }
     }
 
-    pub fn table(&mut self, name: &str) -> Result<Wavetable> {
-        if let Some(table) = self.tables.get(name) {
-            return Ok(table.clone());
+    /// Looks for files in a library's folder first.
+    pub fn in_library(self, folder: Option<&Path>) -> Self {
+        Self { library: folder.map(Path::to_owned), ..self }
+    }
+
+    /// Never forgets what this clone makes or uses. Only for a fixed set, such as the factory's.
+    pub fn for_good(self) -> Self {
+        Self { is_for_good: true, ..self }
+    }
+
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    pub fn locate(&self, kind: FileKind, name: &str) -> Result<PathBuf> {
+        kinds::locate(self.library.as_deref(), kind, name)
+    }
+
+    /// A recording's or an impulse response's file, read afresh.
+    pub fn audio(&self, kind: FileKind, name: &str) -> Result<Audio> {
+        let purpose = if kind == FileKind::Impulse { Purpose::Impulse } else { Purpose::Recording };
+        audio_file::read(&self.locate(kind, name)?, purpose)
+    }
+
+    /// A text file, read afresh.
+    pub fn typed(&self, kind: FileKind, name: &str) -> Result<String> {
+        let path = self.locate(kind, name)?;
+        typed::read(&path).with_context(|| path.display().to_string())
+    }
+
+    /// What `make` gave for this name and variant before, unless the file has changed since; a file that has gone
+    /// has not changed. `make` also says how many bytes the thing holds.
+    pub fn keep<T: Clone + Send + 'static>(
+        &self,
+        kind: FileKind,
+        name: &str,
+        variant: impl Debug,
+        make: impl FnOnce(&Self) -> Result<(T, usize)>,
+    ) -> Result<T> {
+        let key = (TypeId::of::<T>(), kind, name.to_owned(), format!("{variant:?}"));
+        let stamp = self.locate(kind, name).ok().and_then(|path| {
+            let about = path.metadata().ok()?;
+            Some((path, about.len(), about.modified().ok()?))
+        });
+        let found = {
+            let mut memory = self.memory();
+            let index =
+                memory.iter().position(|kept| kept.key == key && (stamp.is_none() || kept.stamp == stamp));
+            index.map(|index| memory.remove(index)).and_then(|kept| self.remember(&mut memory, kept))
+        };
+        if let Some(thing) = found {
+            return Ok(thing);
         }
-        let known = || factory::names().collect::<Vec<_>>().join(", ");
-        let spectra = factory::table(name)
-            .with_context(|| format!("there is no wavetable `{name}`; the factory's are {}", known()))?;
-        let table = Wavetable::from_spectra(&self.assets, &spectra)?;
-        self.tables.insert(name.into(), table.clone());
-        Ok(table)
+        // Without the lock, so that a slow load never holds up a quick one.
+        let (thing, bytes) = make(self)?;
+        let kept = Kept { key, stamp, thing: Box::new(thing), bytes: bytes.max(LEAST_BYTES) };
+        Ok(self.remember(&mut self.memory(), kept).expect("it was boxed as this type"))
+    }
+
+    /// Makes a thing the most recently used, and forgets the least until the rest fit beside it.
+    fn remember<T: Clone + 'static>(&self, memory: &mut Vec<Kept>, mut kept: Kept) -> Option<T> {
+        if self.is_for_good {
+            kept.bytes = 0;
+        }
+        let mut total: usize = kept.bytes + memory.iter().map(|other| other.bytes).sum::<usize>();
+        memory.retain(|other| {
+            let stays = other.key != kept.key && (other.bytes == 0 || total <= BUDGET_BYTES);
+            total -= if stays { 0 } else { other.bytes };
+            stays
+        });
+        let thing = kept.thing.downcast_ref().cloned();
+        memory.push(kept);
+        thing
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Vec<Kept>> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn table(&self, name: &str) -> Result<Wavetable> {
+        Ok(self.framed_table(name, Framing::Auto)?.wavetable)
+    }
+
+    /// The table that a parameter names, cut as the sound says.
+    pub fn table_of(&self, patch: &Patch, param: Param) -> Result<Table> {
+        let framing = framing_of(param).map_or(Framing::Auto, |framing| patch.values.choice(framing));
+        self.framed_table(patch.text(param), framing).with_context(|| param.to_string())
+    }
+
+    fn framed_table(&self, name: &str, framing: Framing) -> Result<Table> {
+        self.keep(FileKind::Table, name, framing, |materials| {
+            let (spectra, layout) = match factory::table(name) {
+                Some(spectra) => (spectra, None),
+                None => {
+                    let cycles = wavetable_file::read(&materials.locate(FileKind::Table, name)?, framing)?;
+                    (analyse(&cycles.samples, cycles.layout.frame_size), Some(cycles.layout))
+                }
+            };
+            let wavetable = Wavetable::from_spectra(materials.assets(), &spectra)?;
+            Ok((Table { wavetable, layout }, spectra.len() * size_of::<Spectrum>()))
+        })
     }
 }

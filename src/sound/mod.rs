@@ -1,20 +1,78 @@
-//! Sounds, and the materials that they name.
+//! Sounds, performances, set lists and settings; the files that hold them; the library that holds those files; and
+//! the materials that sounds name. Nothing here is for the audio thread.
 
+mod document;
+pub mod factory;
+mod item;
+mod kinds;
+mod library;
 mod materials;
+mod settings;
 
-pub use materials::Materials;
+pub use item::{Item, Shelf};
+pub use kinds::{anchor, browse, likely_kind};
+pub use library::{Clash, Entry, LastState, Library, Restored, newest_backup};
+pub use materials::{Materials, Table, framing_of};
+pub use settings::{Learned, Settings};
 
-use crate::param::Patch;
+use crate::param::{Part, Patch};
+
+const PARTS: usize = Part::SECTION.copies;
 
 /// One voice with its modulation and effects. The default is `init`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sound {
     pub name: String,
+    pub category: String,
     pub patch: Patch,
 }
 
 impl Default for Sound {
     fn default() -> Self {
-        Self { name: "init".into(), patch: Patch::default() }
+        Self { name: "init".into(), category: "basic".into(), patch: Patch::default() }
     }
+}
+
+/// Up to four sounds, and how they share the keyboard. It holds copies of them, so that editing or deleting a sound
+/// never changes a performance behind the player's back.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Performance {
+    pub name: String,
+    pub category: String,
+    /// The `part#.*` values.
+    pub patch: Patch,
+    pub parts: [Option<Sound>; PARTS],
+}
+
+impl Performance {
+    /// One sound on every key and channel. It has no name of its own.
+    pub fn solo(sound: Sound) -> Self {
+        let parts = [Some(sound), None, None, None];
+        Self { name: String::new(), category: String::new(), patch: Patch::default(), parts }
+    }
+
+    /// Its name, or else its first sound's.
+    pub fn title(&self) -> &str {
+        let first = self.parts.iter().flatten().next().filter(|_| self.name.is_empty());
+        first.map_or(&self.name, |sound| &sound.name)
+    }
+}
+
+impl Default for Performance {
+    fn default() -> Self {
+        Self::solo(Sound::default())
+    }
+}
+
+/// Sounds and performances of the library, by name, in the order of a concert.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SetList {
+    pub name: String,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub shelf: Shelf,
+    pub name: String,
 }

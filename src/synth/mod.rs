@@ -13,6 +13,7 @@ mod layer;
 mod mixer;
 mod oscillators;
 mod pool;
+mod rack;
 mod remote;
 mod reverb;
 mod score;
@@ -26,6 +27,7 @@ mod voice;
 
 pub use eq::eq_response;
 pub use filters::filter_response;
+pub use rack::{News, Pace, Rack};
 pub use remote::Remote;
 
 use crate::dsp::{Frame, Timing};

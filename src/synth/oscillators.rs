@@ -7,7 +7,7 @@ use crate::engine::swarm::{self, Direction, Settings, Wavetable};
 use crate::engine::{Plan, noise};
 use crate::param::{Choice, DetuneShape, Osc, OscKind, Patch, Stack, Sub, SubWave, Values};
 use crate::sound::Materials;
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 const OSCILLATORS: usize = Osc::SECTION.copies;
 const MOST_STACKED: usize = 4;
@@ -22,9 +22,8 @@ pub struct Sources {
 
 impl Sources {
     pub fn prepare(patch: &Patch, materials: &mut Materials) -> Result<Self> {
-        let mut table = |param| materials.table(patch.text(param)).with_context(|| format!("{param}"));
-        let mut pair =
-            |osc| -> Result<_> { Ok([table(Osc::Table.of(osc))?, table(Osc::OtherTable.of(osc))?]) };
+        let table = |param| materials.table_of(patch, param).map(|table| table.wavetable);
+        let pair = |osc| -> Result<_> { Ok([table(Osc::Table.of(osc))?, table(Osc::OtherTable.of(osc))?]) };
         let tables = [pair(0)?, pair(1)?];
         Ok(Self {
             tables,

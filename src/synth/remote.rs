@@ -44,6 +44,19 @@ impl Remote {
         Ok(())
     }
 
+    /// The same for a sound that was prepared elsewhere, from [`Self::materials`] and [`Self::timing`].
+    pub(super) fn install(&mut self, layer: Box<Layer>) {
+        self.send(Command::Load(layer));
+    }
+
+    pub fn materials(&self) -> Materials {
+        self.materials.clone()
+    }
+
+    pub fn timing(&self) -> Timing {
+        self.timing
+    }
+
     /// Moves a parameter of a part's current sound.
     pub fn set(&mut self, part: usize, param: Param, value: f32) {
         self.send(Command::Set { part, param, value });

@@ -62,7 +62,6 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let board = Board::load(options.board.as_deref())?;
     let song = options.song.as_deref().map(midi_file::read).transpose()?;
-    let sound = options.sound.sound()?;
     let (front, played, tap) = Front::new();
     // First, so that the display wakes while the engine is built.
     front.start_drivers(&board)?;
@@ -74,8 +73,8 @@ pub fn run(options: &Options) -> Result<()> {
     let engine = &options.engine;
     let (card, output, timing) =
         Card::open(choices, engine.timing(), engine.period_frames(), announcer.clone())?;
-    let mut machine = engine.build(timing, Priority::RealTime)?;
-    machine.remote.load(0, &sound)?;
+    let machine = engine.build(timing, Priority::RealTime)?;
+    let mut rack = options.sound.rack(machine.remote, crate::synth::Pace::Live)?;
     rt::lock_memory();
 
     let pulse = Arc::new(Pulse::default());
@@ -93,7 +92,7 @@ pub fn run(options: &Options) -> Result<()> {
         system::claim_audio_core();
         audio.run()
     })?;
-    say(format_args!("playing `{}` on {}", sound.name, machine.backend));
+    say(format_args!("playing `{}` on {}", rack.performance().title(), machine.backend));
     greet(&card, url.as_deref());
 
     let watched = pulse.clone();
@@ -102,7 +101,7 @@ pub fn run(options: &Options) -> Result<()> {
     while !audio.is_finished() {
         std::thread::sleep(TICK);
         keeper.tend();
-        machine.remote.tidy();
+        rack.tend();
         front.events.try_iter().for_each(drop);
         news.try_iter().for_each(drop);
         supervisor.panel_answered();

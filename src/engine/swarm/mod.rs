@@ -21,4 +21,4 @@ pub use cloud::cloud;
 pub use control::{Control, Direction};
 pub use settings::Settings;
 pub use simd::simd_name;
-pub use wavetable::Wavetable;
+pub use wavetable::{Spectrum, Wavetable, analyse};

@@ -1,0 +1,131 @@
+//! What to play, as the command line says it.
+
+use crate::param::{Param, Patch, Scope, TuningFiles};
+use crate::sound::{self, Item, Library, Performance};
+use crate::synth::{Pace, Rack, Remote};
+use anyhow::{Context, Result};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args, Clone, Default)]
+pub struct LibraryOptions {
+    /// The folder of your own sounds and settings [default: ~/.local/share/tutti]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+impl LibraryOptions {
+    pub fn library(&self) -> Library {
+        Library::open(self.data.clone().or_else(Library::default_folder))
+    }
+
+    /// A folder that is not there yet is made by the first save, but a file in its place is a slip.
+    pub fn check(&self) -> Result<()> {
+        let mut files = self.data.iter().filter(|data| data.exists() && !data.is_dir());
+        files.next().map_or(Ok(()), |file| anyhow::bail!("--data {}: it is not a folder", file.display()))
+    }
+}
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Sound")]
+pub struct SoundOptions {
+    /// A sound, performance or set list, by name (see `tutti sounds`) or as a file
+    #[arg(long, value_name = "NAME|FILE")]
+    pub sound: Option<String>,
+    /// Set a parameter (see `tutti params`); may be repeated
+    #[arg(long, value_name = "ID=VALUE")]
+    pub set: Vec<String>,
+    /// A Scala scale
+    #[arg(long, value_name = "FILE.scl")]
+    tuning: Option<String>,
+    /// A Scala keyboard map
+    #[arg(long, value_name = "FILE.kbm")]
+    keymap: Option<String>,
+    #[command(flatten)]
+    data: LibraryOptions,
+}
+
+impl SoundOptions {
+    pub fn library(&self) -> Library {
+        self.data.library()
+    }
+
+    pub fn rack(&self, remote: Remote, pace: Pace) -> Result<Rack> {
+        self.rack_with(self.library(), remote, pace)
+    }
+
+    /// What the command line asks for must work. Live, whatever else is wrong is news, and the instrument starts.
+    pub fn rack_with(&self, library: Library, remote: Remote, pace: Pace) -> Result<Rack> {
+        self.data.check()?;
+        let mut rack = Rack::empty(remote, library, pace);
+        match rack.reload_settings() {
+            Err(error) if pace == Pace::Offline => return Err(error),
+            read => rack.report(read),
+        }
+        let mut settings = rack.settings().clone();
+        let mut performance = self.chosen(&mut rack)?;
+        let mut has_edits = false;
+        for assignment in &self.set {
+            let scope = assign(assignment, &mut performance, &mut settings)
+                .with_context(|| format!("--set {assignment}"))?;
+            has_edits |= scope != Scope::Settings;
+        }
+        if self.tuning.is_some() {
+            // A stored map belongs with the stored scale.
+            settings.set_text(TuningFiles::Keymap, "");
+        }
+        for (param, name) in [(TuningFiles::Scale, &self.tuning), (TuningFiles::Keymap, &self.keymap)] {
+            name.iter().for_each(|name| settings.copy(param.into(), &typed_here(param.into(), name)));
+        }
+        rack.use_settings(settings)?;
+        if pace == Pace::Live && self.sound.is_none() && !has_edits {
+            rack.resume();
+        } else {
+            rack.load_and_wait(performance)?;
+        }
+        Ok(rack)
+    }
+
+    fn chosen(&self, rack: &mut Rack) -> Result<Performance> {
+        let Some(wish) = &self.sound else { return Ok(Performance::default()) };
+        match rack.library().resolve(wish)? {
+            Item::SetList(list) => {
+                let first =
+                    list.steps.first().with_context(|| format!("{wish}: the set list has no steps"))?;
+                let item = rack
+                    .library()
+                    .item(first.shelf, &first.name)
+                    .with_context(|| format!("{wish}: step 1"))?;
+                rack.follow_set_list(list, 0);
+                item.into_performance()
+            }
+            item => item.into_performance(),
+        }
+    }
+}
+
+/// A sound's parameter goes to the first part that has one, unless the id is like `part2.sound.amp.attack`.
+fn assign(assignment: &str, performance: &mut Performance, settings: &mut Patch) -> Result<Scope> {
+    let (id, typed) = assignment.split_once('=').context("expected ID=VALUE")?;
+    let within = |part| Some((part, id.trim().strip_prefix(&format!("part{}.sound.", part + 1))?));
+    let first = performance.parts.iter().position(Option::is_some).unwrap_or(0);
+    let (part, id) = (0..performance.parts.len()).find_map(within).unwrap_or((first, id.trim()));
+    let param = Param::named(id)?;
+    let patch = match param.section().scope {
+        Scope::Sound => &mut performance.parts[part].get_or_insert_default().patch,
+        Scope::Performance => &mut performance.patch,
+        Scope::Settings => settings,
+    };
+    patch.parse(param, typed)?;
+    if param.row().file.is_some() {
+        patch.copy(param, &typed_here(param, typed.trim()));
+    }
+    Ok(param.section().scope)
+}
+
+/// A patch that names one file, which is looked for in the working directory before the library.
+fn typed_here(param: Param, name: &str) -> Patch {
+    let mut patch = Patch::default();
+    patch.set_text(param, name);
+    sound::anchor(&mut patch, Path::new(""));
+    patch
+}

@@ -1,0 +1,101 @@
+//! WAV headers, and the chunks in which other synthesizers say how a wavetable is cut.
+//!
+//! The outer size, the bytes a second and the block alignment are all wrong in files from well-known programs, so
+//! none is relied on.
+
+use super::chunks::{Chunk, Chunks, Order};
+use super::pcm::{Encoding, Layout};
+use super::{Header, Samples};
+use anyhow::{Context, Result, bail, ensure};
+use std::io::{Read, Seek};
+
+const EXTENSIBLE: u64 = 0xfffe;
+/// Room for a cue point at each frame of the largest table.
+const LONGEST_TAG: u64 = 1 << 15;
+
+/// What a file says about the length of its cycles.
+#[derive(Clone, Debug, Default)]
+pub struct Tags {
+    /// From Serum's and Vital's `clm `, u-he's `uhWT` or Surge's `srge`.
+    pub frame_size: Option<u64>,
+    /// The spacing of cue points that are evenly spaced.
+    pub cue_spacing: Option<u64>,
+    /// The length of a sampler loop that starts at the first sample.
+    pub loop_length: Option<u64>,
+}
+
+pub fn open(source: &mut (impl Read + Seek), order: Order) -> Result<(Header, Samples)> {
+    let chunks = Chunks::walk(source, order)?;
+    let format = chunks.require(b"fmt ")?.read(source, 40)?;
+    let field = |offset, width| order.number(&format, offset, width).context("its `fmt` chunk is cut short");
+    let code = if field(0, 2)? == EXTENSIBLE { field(24, 2)? } else { field(0, 2)? };
+    let (channels, bits) = (field(2, 2)? as usize, field(14, 2)? as u32);
+    // The alignment is believed only where it says that 24 bits or so are stored in 32.
+    let is_padded = (17..32).contains(&bits) && field(12, 2)? as usize == 4 * channels;
+    let width = if is_padded { 4 } else { bits.div_ceil(8) as usize };
+    let encoding = match code {
+        1 if width == 1 => Encoding::Unsigned,
+        1 => Encoding::Signed,
+        3 => Encoding::Float,
+        6 => Encoding::ALaw,
+        7 => Encoding::MuLaw,
+        _ => bail!("it is compressed (WAV format {code:#x}): save it as PCM or FLAC"),
+    };
+    let data = chunks.require(b"data")?;
+    let mut tag = |id| chunks.find(id).map(|chunk| chunk.read(source, LONGEST_TAG)).transpose();
+    let long_length = tag(b"ds64")?.and_then(|sizes| order.number(&sizes, 8, 8));
+    let layout = Layout { encoding, order, width, offset: data.offset };
+    let frames = layout.frames(channels, data_length(data, long_length)?)?;
+
+    let word = |bytes: Vec<u8>, offset| order.number(&bytes, offset, 4);
+    let serum = tag(b"clm ")?.and_then(|text| serum_frame_size(&text));
+    let u_he =
+        tag(b"uhWT")?.map(|bytes| word(bytes, 8).filter(|size| (2..=frames).contains(size)).unwrap_or(2048));
+    let surge = tag(b"srge")?.and_then(|bytes| word(bytes, 4));
+    let tags = Tags {
+        frame_size: serum.or(u_he).or(surge),
+        cue_spacing: tag(b"cue ")?.and_then(|points| cue_spacing(&points, order)),
+        loop_length: tag(b"smpl")?
+            .and_then(|sampler| loop_length(&sampler, order))
+            .map(|length| length.min(frames)),
+    };
+    Ok((
+        Header { rate_hz: field(4, 4)? as u32, channels, bits, frames: Some(frames), tags },
+        Samples::Pcm(layout),
+    ))
+}
+
+fn data_length(data: Chunk, long_length: Option<u64>) -> Result<u64> {
+    /// Some writers count the plain header in.
+    const HEADER_BYTES: u64 = 44;
+    // What a program writes when it cannot go back to fill the length in.
+    let is_unknown =
+        matches!(data.length, 0 | 0x7fff_ef00..=0x7fff_f000 | 0x7fff_ffff | 0x8000_0000 | 0xffff_ffff);
+    let length = if is_unknown { long_length.unwrap_or(data.room) } else { data.length };
+    ensure!(
+        length <= data.room + HEADER_BYTES,
+        "it is cut short: {} of its {length} bytes of samples are there",
+        data.room
+    );
+    Ok(length.min(data.room))
+}
+
+/// From `<!>2048 …`. Some writers pad the number with zeros and some do not.
+fn serum_frame_size(text: &[u8]) -> Option<u64> {
+    let digits = text.strip_prefix(b"<!>")?.trim_ascii_start().split(|byte| !byte.is_ascii_digit()).next()?;
+    str::from_utf8(digits).ok()?.parse().ok()
+}
+
+fn cue_spacing(chunk: &[u8], order: Order) -> Option<u64> {
+    let count = order.number(chunk, 0, 4)? as usize;
+    let points = chunk[4..].chunks_exact(24).take(count).filter_map(|point| order.number(point, 20, 4));
+    let mut offsets: Vec<u64> = points.filter(|&offset| offset > 0).collect();
+    offsets.sort_unstable();
+    let spacing = *offsets.first()?;
+    (count > 1 && offsets.iter().zip(1..).all(|(&offset, n)| offset == n * spacing)).then_some(spacing)
+}
+
+fn loop_length(chunk: &[u8], order: Order) -> Option<u64> {
+    let [loops, start, last] = [28, 44, 48].map(|offset| order.number(chunk, offset, 4));
+    (loops? > 0 && start? == 0).then_some(last? + 1)
+}

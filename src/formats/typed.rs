@@ -1,0 +1,168 @@
+//! Files that people type. Whatever editor saved one, it reads the same, and every value knows its line.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use std::fmt::Write;
+use std::path::Path;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+const LIMIT_MIB: u64 = 4;
+/// A table's name is repeated in each of its keys, so without a bound their memory would grow as a square.
+const LONGEST_KEY: usize = 100;
+const LONGEST_EXCERPT: usize = 60;
+
+/// One value of a TOML file, under its whole dotted key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub key: String,
+    pub line: usize,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Text(String),
+    Number(f64),
+    Switch(bool),
+    List(Vec<Value>),
+    /// A table within a list. Other tables are flattened into dotted keys.
+    Table(Vec<Entry>),
+}
+
+impl Entry {
+    /// A single value as a player would type it after `--set ID=`.
+    pub fn typed(&self) -> Result<String> {
+        match &self.value {
+            Value::Text(text) => Ok(text.trim().into()),
+            Value::Number(number) => Ok(number.to_string()),
+            Value::Switch(is_on) => Ok(if *is_on { "on" } else { "off" }.into()),
+            Value::List(_) | Value::Table(_) => Err(anyhow!("{} takes one value, not a list", self.key)),
+        }
+    }
+
+    /// Does something with this entry, and names its line if that fails.
+    pub fn on_its_line<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        work().with_context(|| format!("line {}", self.line))
+    }
+}
+
+/// The errors leave it to the caller to name the file.
+pub fn read(path: &Path) -> Result<String> {
+    super::read_limited(path, "TOML and Scala files", LIMIT_MIB).map(|bytes| decode(&bytes))
+}
+
+/// UTF-8, UTF-16 with its mark, or else Latin-1, to text with plain spaces and `\n` between lines.
+pub fn decode(bytes: &[u8]) -> String {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            str::from_utf8(rest).map_or_else(|_| rest.iter().copied().map(latin).collect(), String::from)
+        }
+    };
+    let plain = |letter| match letter {
+        '\r' | '\n' => Some('\n'),
+        '\u{feff}' | '\u{200b}' => None,
+        '\t' => Some('\t'),
+        _ if letter.is_whitespace() => Some(' '),
+        _ => Some(letter),
+    };
+    // DOS editors end a file with Ctrl-Z.
+    text.trim_end_matches(['\u{1a}', '\0']).replace("\r\n", "\n").chars().filter_map(plain).collect()
+}
+
+/// Latin-1 as Windows extends it.
+fn latin(byte: u8) -> char {
+    const FROM_0X80: &str = "€ ‚ƒ„…†‡ˆ‰Š‹Œ Ž  ‘’“”•–—˜™š›œ žŸ";
+    let extension = byte.checked_sub(0x80).and_then(|place| FROM_0X80.chars().nth(place.into()));
+    extension.unwrap_or(byte.into())
+}
+
+/// Every value of a TOML document, in the order of its lines.
+pub fn entries(text: &str) -> Result<Vec<Entry>> {
+    let lines = Lines(text.match_indices('\n').map(|(offset, _)| offset as u32).collect());
+    let table = DeTable::parse(text).map_err(|error| {
+        let line = lines.at(error.span().map_or(0, |span| span.start));
+        let typed = text.split('\n').nth(line - 1).unwrap_or_default();
+        anyhow!("line {line}: {} in `{}`", error.message().replace('\n', "; "), excerpt(typed))
+    })?;
+    lines.flatten(table.into_inner())
+}
+
+/// Where each line ends.
+struct Lines(Vec<u32>);
+
+impl Lines {
+    fn at(&self, offset: usize) -> usize {
+        self.0.partition_point(|&end| (end as usize) < offset) + 1
+    }
+
+    fn flatten(&self, table: DeTable) -> Result<Vec<Entry>> {
+        let (mut entries, mut tables) = (Vec::new(), vec![(String::new(), table)]);
+        while let Some((prefix, table)) = tables.pop() {
+            for (name, value) in table {
+                let (key, line) = (format!("{prefix}{}", name.get_ref().trim()), self.at(name.span().start));
+                ensure!(key.len() <= LONGEST_KEY, "line {line}: `{}` is too long for a key", excerpt(&key));
+                match value.into_inner() {
+                    DeValue::Table(table) => tables.push((key + ".", table)),
+                    value => entries.push(Entry { key, line, value: self.value(value)? }),
+                }
+            }
+        }
+        entries.sort_by_key(|entry| entry.line);
+        Ok(entries)
+    }
+
+    fn value(&self, value: DeValue) -> Result<Value> {
+        Ok(match value {
+            DeValue::String(text) => Value::Text(text.into()),
+            DeValue::Datetime(time) => Value::Text(time.to_string()),
+            DeValue::Integer(whole) => Value::Number(
+                i64::from_str_radix(whole.as_str(), whole.radix())
+                    .map_or(f64::INFINITY, |whole| whole as f64),
+            ),
+            DeValue::Float(number) => Value::Number(number.as_str().parse().unwrap_or(f64::NAN)),
+            DeValue::Boolean(is_on) => Value::Switch(is_on),
+            DeValue::Array(items) => Value::List(
+                items
+                    .into_iter()
+                    .map(Spanned::into_inner)
+                    .map(|item| self.value(item))
+                    .collect::<Result<_>>()?,
+            ),
+            DeValue::Table(table) => Value::Table(self.flatten(table)?),
+        })
+    }
+}
+
+/// A TOML string that [`decode`] and [`entries`] give back unchanged.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for letter in text.chars() {
+        let is_unseen = letter.is_control() || letter.is_whitespace() || "\u{feff}\u{200b}".contains(letter);
+        match letter {
+            '"' | '\\' => quoted.extend(['\\', letter]),
+            _ if is_unseen && letter != ' ' => {
+                write!(quoted, "\\u{:04X}", u32::from(letter)).expect("a string takes any text")
+            }
+            _ => quoted.push(letter),
+        }
+    }
+    quoted + "\""
+}
+
+/// As much of someone's text as a one-line message can show.
+pub fn excerpt(text: &str) -> String {
+    let mut letters = text.trim().chars().map(|letter| if letter.is_control() { ' ' } else { letter });
+    let shown: String = letters.by_ref().take(LONGEST_EXCERPT).collect();
+    if letters.next().is_some() { shown + "…" } else { shown }
+}
+
+/// The one of `names` that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = excerpt(typed).to_lowercase();
+    names.into_iter().min_by_key(|name| strsim::osa_distance(&typed, &name.to_lowercase()))
+}

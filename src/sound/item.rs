@@ -1,0 +1,219 @@
+//! Reading and writing sounds, performances and set lists.
+
+use super::document::{Document, Page, tidy_name};
+use super::{PARTS, Performance, SetList, Sound, Step, kinds};
+use crate::formats::typed::{self, Entry, Value, quote};
+use crate::param::{Patch, Scope};
+use anyhow::{Context, Result, bail, ensure};
+use std::path::Path;
+
+/// For a file that names none.
+const PLAIN_CATEGORY: &str = "other";
+
+/// The three kinds of item. Each has its own folder, names and program numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shelf {
+    Sounds,
+    Performances,
+    SetLists,
+}
+
+impl Shelf {
+    pub const ALL: [Self; 3] = [Self::Sounds, Self::Performances, Self::SetLists];
+
+    pub fn noun(self) -> &'static str {
+        ["sound", "performance", "set list"][self as usize]
+    }
+
+    pub(super) fn folder(self) -> &'static str {
+        ["sounds", "performances", "set-lists"][self as usize]
+    }
+
+    /// A file does not say what it holds, but its keys tell.
+    fn of(document: &Document) -> Self {
+        let is_part = |key: &str| key.strip_prefix("part").is_some_and(|rest| rest.contains(".sound"));
+        match document.keys().find(|&key| key == "steps" || is_part(key)) {
+            Some("steps") => Self::SetLists,
+            Some(_) => Self::Performances,
+            None => Self::Sounds,
+        }
+    }
+}
+
+/// Finds a sound that a performance names.
+pub type Lookup<'a> = &'a dyn Fn(&str) -> Result<Sound>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Sound(Box<Sound>),
+    Performance(Box<Performance>),
+    SetList(SetList),
+}
+
+impl Item {
+    /// A file from anywhere. The tables and recordings that it names are looked for beside it first.
+    pub fn read(path: &Path, lookup: Lookup) -> Result<Self> {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let item = typed::read(path).and_then(|text| Self::parse(&text, &stem, None, lookup));
+        let mut item = item.with_context(|| path.display().to_string())?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        item.patches_mut().into_iter().for_each(|patch| kinds::anchor(patch, folder));
+        Ok(item)
+    }
+
+    /// `stem` stands in for a missing name. With no `shelf` it is whichever kind it looks like.
+    pub fn parse(text: &str, stem: &str, shelf: Option<Shelf>, lookup: Lookup) -> Result<Self> {
+        let document = Document::parse(text)?;
+        let (name, category) = (tidy_name(stem), PLAIN_CATEGORY.into());
+        Ok(match shelf.unwrap_or_else(|| Shelf::of(&document)) {
+            Shelf::Sounds => {
+                Self::Sound(Sound { name, category, ..Sound::default() }.amended(document, lookup)?.into())
+            }
+            Shelf::Performances => {
+                let performance =
+                    Performance { name, category, ..Performance::default() }.amended(document, lookup)?;
+                ensure!(performance.parts.iter().any(Option::is_some), "it has no sound in any part");
+                Self::Performance(performance.into())
+            }
+            Shelf::SetLists => Self::SetList(SetList::parse(document, name)?),
+        })
+    }
+
+    pub fn text(&self) -> String {
+        let mut page = Page::new();
+        match self {
+            Self::Sound(sound) => sound.write(&mut page),
+            Self::Performance(performance) => performance.write(&mut page),
+            Self::SetList(list) => list.write(&mut page),
+        }
+        page.as_str().into()
+    }
+
+    pub fn shelf(&self) -> Shelf {
+        match self {
+            Self::Sound(_) => Shelf::Sounds,
+            Self::Performance(_) => Shelf::Performances,
+            Self::SetList(_) => Shelf::SetLists,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Sound(sound) => &sound.name,
+            Self::Performance(performance) => &performance.name,
+            Self::SetList(list) => &list.name,
+        }
+    }
+
+    pub fn rename(&mut self, name: &str) {
+        name.clone_into(match self {
+            Self::Sound(sound) => &mut sound.name,
+            Self::Performance(performance) => &mut performance.name,
+            Self::SetList(list) => &mut list.name,
+        });
+    }
+
+    pub fn category(&self) -> &str {
+        match self {
+            Self::Sound(sound) => &sound.category,
+            Self::Performance(performance) => &performance.category,
+            Self::SetList(_) => "",
+        }
+    }
+
+    /// Those that can name files.
+    pub(super) fn patches_mut(&mut self) -> Vec<&mut Patch> {
+        match self {
+            Self::Sound(sound) => vec![&mut sound.patch],
+            Self::Performance(performance) => {
+                performance.parts.iter_mut().flatten().map(|sound| &mut sound.patch).collect()
+            }
+            Self::SetList(_) => Vec::new(),
+        }
+    }
+
+    /// What the whole instrument plays when this is chosen.
+    pub fn into_performance(self) -> Result<Performance> {
+        match self {
+            Self::Sound(sound) => Ok(Performance::solo(*sound)),
+            Self::Performance(performance) => Ok(*performance),
+            Self::SetList(list) => bail!("`{}` is a set list, not a sound or a performance", list.name),
+        }
+    }
+}
+
+fn look_up(entry: &Entry, lookup: Lookup) -> Result<Sound> {
+    entry.on_its_line(|| lookup(&entry.typed()?))
+}
+
+impl Sound {
+    /// `from` names a sound to start from, in place of this one.
+    fn amended(self, mut document: Document, lookup: Lookup) -> Result<Self> {
+        let mut sound = document.take("from").map_or(Ok(self), |entry| look_up(&entry, lookup))?;
+        sound.name = document.take_name("name")?.unwrap_or(sound.name);
+        sound.category = document.take_name("category")?.unwrap_or(sound.category);
+        document.apply(&mut sound.patch, Scope::Sound, &["name", "category", "from"])?;
+        Ok(sound)
+    }
+
+    fn write(&self, page: &mut Page) {
+        page.text("name", &self.name).text("category", &self.category).values(&self.patch, Scope::Sound);
+    }
+}
+
+impl Performance {
+    pub(super) fn amended(mut self, mut document: Document, lookup: Lookup) -> Result<Self> {
+        self.name = document.take_name("name")?.unwrap_or(self.name);
+        self.category = document.take_name("category")?.unwrap_or(self.category);
+        let keys: [_; PARTS] = std::array::from_fn(|part| format!("part{}.sound", part + 1));
+        for (part, key) in self.parts.iter_mut().zip(&keys) {
+            let named = document.take(key).map(|entry| look_up(&entry, lookup)).transpose()?;
+            let own = document.take_under(&format!("{key}."));
+            let is_used = named.is_some() || own.keys().next().is_some();
+            *part = is_used.then(|| named.unwrap_or_default().amended(own, lookup)).transpose()?;
+        }
+        let words: Vec<&str> =
+            ["name", "category"].into_iter().chain(keys.iter().map(String::as_str)).collect();
+        document.apply(&mut self.patch, Scope::Performance, &words)?;
+        Ok(self)
+    }
+
+    pub(super) fn write(&self, page: &mut Page) {
+        page.text("name", &self.name)
+            .text("category", &self.category)
+            .values(&self.patch, Scope::Performance);
+        for (number, sound) in (1..).zip(&self.parts) {
+            sound.iter().for_each(|sound| sound.write(page.line(format_args!("\n[part{number}.sound]"))));
+        }
+    }
+}
+
+impl SetList {
+    fn parse(mut document: Document, stem: String) -> Result<Self> {
+        let name = document.take_name("name")?.unwrap_or(stem);
+        let steps = document.take_list("steps")?.into_iter().map(Step::parse).collect::<Result<_>>()?;
+        document.finish(&["name", "steps"])?;
+        Ok(Self { name, steps })
+    }
+
+    fn write(&self, page: &mut Page) {
+        let steps =
+            self.steps.iter().map(|step| format!("{{ {} = {} }}", step.shelf.noun(), quote(&step.name)));
+        page.text("name", &self.name).list("steps", steps);
+    }
+}
+
+impl Step {
+    /// A bare name is a sound's.
+    fn parse(entry: Entry) -> Result<Self> {
+        let Value::Table(fields) = &entry.value else {
+            return Ok(Self { shelf: Shelf::Sounds, name: tidy_name(&entry.on_its_line(|| entry.typed())?) });
+        };
+        fields.first().unwrap_or(&entry).on_its_line(|| {
+            let named = |shelf: &Shelf| matches!(&fields[..], [field] if field.key.eq_ignore_ascii_case(shelf.noun()));
+            let shelf = [Shelf::Sounds, Shelf::Performances].into_iter().find(named);
+            let shelf = shelf.context("a step is { sound = \"…\" } or { performance = \"…\" }")?;
+            Ok(Self { shelf, name: tidy_name(&fields[0].typed()?) })
+        })
+    }
+}

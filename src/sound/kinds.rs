@@ -1,0 +1,116 @@
+//! The kinds of file that a sound can name: where each is kept, how it is recognised, and whether one is sound.
+
+use super::factory;
+use crate::formats::audio_file::{self, Purpose};
+use crate::formats::{scala, typed, wavetable_file};
+use crate::param::{FileKind, Framing, Patch};
+use anyhow::{Context, Result};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub const ALL: [FileKind; 6] = [
+    FileKind::Table,
+    FileKind::Recording,
+    FileKind::Impulse,
+    FileKind::Network,
+    FileKind::Scale,
+    FileKind::Keymap,
+];
+
+const AUDIO: &[&str] = &["wav", "wave", "aif", "aiff", "aifc", "flac"];
+
+pub struct Description {
+    pub noun: &'static str,
+    /// Within the library.
+    pub folder: &'static str,
+    extensions: &'static [&'static str],
+}
+
+pub fn describe(kind: FileKind) -> Description {
+    let (noun, folder, extensions): (_, _, &[_]) = match kind {
+        FileKind::Table => ("wavetable", "tables", &["wt", "wav", "wave", "aif", "aiff", "aifc", "flac"]),
+        FileKind::Recording => ("recording", "recordings", AUDIO),
+        FileKind::Impulse => ("impulse response", "impulses", AUDIO),
+        FileKind::Network => ("spring network", "networks", &["toml"]),
+        FileKind::Scale => ("scale", "scales", &["scl"]),
+        FileKind::Keymap => ("keyboard map", "keymaps", &["kbm"]),
+    };
+    Description { noun, folder, extensions }
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+/// What a file is most likely meant for. `None` for sounds and performances, and for what is unknown.
+pub fn likely_kind(path: &Path) -> Option<FileKind> {
+    if has_extension(path, AUDIO) && !wavetable_file::is_likely(path) {
+        return Some(FileKind::Recording);
+    }
+    [FileKind::Table, FileKind::Scale, FileKind::Keymap]
+        .into_iter()
+        .find(|&kind| has_extension(path, describe(kind).extensions))
+}
+
+/// A folder's folders, then its files of one kind; with `None`, its sounds and performances.
+pub fn browse(folder: &Path, kind: Option<FileKind>) -> Result<Vec<PathBuf>> {
+    let extensions = kind.map_or(&["toml"][..], |kind| describe(kind).extensions);
+    let mut paths = visible(folder).with_context(|| folder.display().to_string())?;
+    paths.retain(|path| has_extension(path, extensions) || path.is_dir());
+    paths.sort_by_cached_key(|path| (!path.is_dir(), path.to_string_lossy().to_lowercase()));
+    Ok(paths)
+}
+
+/// In no order, and without drafts or the shadow that a Mac leaves beside each file.
+pub fn visible(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?;
+    Ok(entries
+        .iter()
+        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .map(fs::DirEntry::path)
+        .collect())
+}
+
+/// Reads a file as its kind, for the error.
+pub fn check(kind: FileKind, path: &Path, framing: Framing) -> Result<()> {
+    match kind {
+        FileKind::Table => wavetable_file::read(path, framing).map(drop),
+        FileKind::Recording => audio_file::read(path, Purpose::Recording).map(drop),
+        FileKind::Impulse => audio_file::read(path, Purpose::Impulse).map(drop),
+        FileKind::Scale => scala::read(Some(path), None).map(drop),
+        FileKind::Keymap => scala::read(None, Some(path)).map(drop),
+        FileKind::Network => typed::read(path)
+            .and_then(|text| typed::entries(&text))
+            .map(drop)
+            .with_context(|| path.display().to_string()),
+    }
+}
+
+/// Turns the names of files that lie in a folder, or in its sub-folder for their kind, into whole paths.
+pub fn anchor(patch: &mut Patch, folder: &Path) {
+    for (param, kind, name) in
+        patch.files().into_iter().filter(|(_, kind, name)| !factory::has_material(*kind, name))
+    {
+        let places = [folder.join(&name), folder.join(describe(kind).folder).join(&name)];
+        let found = places.iter().find(|path| path.is_file()).and_then(|path| std::path::absolute(path).ok());
+        if let Some(path) = found.as_deref().and_then(Path::to_str) {
+            patch.set_text(param, path);
+        }
+    }
+}
+
+/// The file behind a name that is not the factory's: the library's own, or else a path.
+pub fn locate(library: Option<&Path>, kind: FileKind, name: &str) -> Result<PathBuf> {
+    let Description { noun, folder, .. } = describe(kind);
+    let own = library.filter(|_| !name.contains('/')).map(|library| library.join(folder).join(name));
+    let found = own.filter(|own| own.is_file()).or(Some(PathBuf::from(name)).filter(|path| path.exists()));
+    found.with_context(|| {
+        let known = factory::material_names(kind).join(", ");
+        if known.is_empty() || name.contains(['.', '/']) {
+            format!("{name}: there is no such file, and no {noun} of that name in the library")
+        } else {
+            format!("there is no {noun} `{name}`; the factory's are {known}")
+        }
+    })
+}

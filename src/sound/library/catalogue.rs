@@ -1,0 +1,210 @@
+//! The list of what is on one shelf, with a name and a program number for each item that no other has.
+
+use super::disk;
+use crate::formats::typed;
+use crate::sound::document::tidy_name;
+use crate::sound::{Item, Shelf, Sound, factory, kinds};
+use anyhow::Result;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+/// The first bank is left to the factory, so that an update can add sounds without moving the player's.
+const FIRST_OWN_PROGRAM: u32 = 128;
+/// Over MIDI, performances begin at bank 100.
+pub const FIRST_PERFORMANCE: u32 = 100 * 128;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub shelf: Shelf,
+    pub name: String,
+    pub category: String,
+    pub program: u32,
+    pub is_favourite: bool,
+    /// Why its file cannot be loaded. It stays listed, so that it keeps its number and can be deleted.
+    pub problem: Option<String>,
+    pub(super) path: Option<PathBuf>,
+}
+
+impl Entry {
+    pub(super) fn new(shelf: Shelf, program: u32, path: Option<PathBuf>) -> Self {
+        Self {
+            shelf,
+            name: String::new(),
+            category: String::new(),
+            program,
+            is_favourite: false,
+            problem: None,
+            path,
+        }
+    }
+
+    /// The number that chooses it over MIDI: 128 times the bank, plus the program.
+    pub fn midi_program(&self) -> Option<u32> {
+        match self.shelf {
+            Shelf::Sounds => Some(self.program),
+            Shelf::Performances => Some(FIRST_PERFORMANCE + self.program),
+            Shelf::SetLists => None,
+        }
+    }
+
+    pub fn is_factory(&self) -> bool {
+        self.path.is_none()
+    }
+
+    fn of_file(shelf: Shelf, program: u32, path: PathBuf) -> Self {
+        let stem = disk::split_number(&path).1;
+        let text = typed::read(&path);
+        // The sounds that it names are looked up when it is loaded.
+        let read = |text: &String| Item::parse(text, &stem, Some(shelf), &|_| Ok(Sound::default()));
+        let (name, category, problem) = match text.as_ref().map(read) {
+            Ok(Ok(item)) => (item.name().into(), item.category().into(), None),
+            Ok(Err(error)) => (
+                text.ok().and_then(|text| salvage_name(&text)).unwrap_or(stem),
+                String::new(),
+                Some(format!("{error:#}")),
+            ),
+            Err(error) => (stem, String::new(), Some(format!("{error:#}"))),
+        };
+        let problem = problem.map(|problem| format!("{}: {problem}", path.display()));
+        Self { name: tidy_name(&name), category, problem, ..Self::new(shelf, program, Some(path)) }
+    }
+}
+
+/// The name in a file that cannot be read as a whole.
+fn salvage_name(text: &str) -> Option<String> {
+    let line = text.lines().find(|line| line.trim_start().starts_with("name"))?;
+    typed::entries(line).ok()?.first()?.typed().ok()
+}
+
+#[derive(Clone, Default)]
+pub struct Catalogue {
+    /// By program number.
+    entries: Vec<Entry>,
+    /// By name in lower case.
+    programs: HashMap<String, u32>,
+    /// The programs whose files do not have that number in their names yet.
+    unpinned: Vec<u32>,
+}
+
+impl Catalogue {
+    pub fn scan(library: Option<&Path>, shelf: Shelf) -> Self {
+        let mut paths = library
+            .and_then(|library| kinds::visible(&library.join(shelf.folder())).ok())
+            .unwrap_or_default();
+        paths.retain(|path| kinds::has_extension(path, &["toml"]) && path.is_file());
+        // Of two with one number, the shorter name is the original and the longer a copy.
+        paths.sort_by_cached_key(|path| (disk::split_number(path).0, path.as_os_str().len(), path.clone()));
+        let (mut catalogue, mut taken, mut strays) = (Self::default(), HashSet::new(), Vec::new());
+        for path in paths {
+            match disk::split_number(&path)
+                .0
+                .filter(|&program| program >= FIRST_OWN_PROGRAM && taken.insert(program))
+            {
+                Some(program) => catalogue.add(Entry::of_file(shelf, program, path)),
+                None => strays.push(path),
+            }
+        }
+        strays.sort();
+        for path in strays {
+            let program = catalogue.free_program(None);
+            catalogue.unpinned.push(program);
+            catalogue.add(Entry::of_file(shelf, program, path));
+        }
+        // Last, so that if an update brings a name that the player has used, set lists keep meaning theirs.
+        for (program, item) in factory::items(shelf) {
+            catalogue.add(Entry {
+                name: item.name().into(),
+                category: item.category().into(),
+                ..Entry::new(shelf, *program, None)
+            });
+        }
+        catalogue
+    }
+
+    fn add(&mut self, mut entry: Entry) {
+        // Its number is what sets a namesake apart, because that does not change when others come and go.
+        if entry.name.is_empty() || self.named(&entry.name).is_some() {
+            entry.name = self.free_name(&numbered(&entry.name, entry.program));
+        }
+        self.put(entry);
+    }
+
+    /// Adds an entry, or replaces the one with its name and number.
+    pub fn put(&mut self, entry: Entry) {
+        self.programs.insert(entry.name.to_lowercase(), entry.program);
+        match self.place(entry.program) {
+            Ok(index) => self.entries[index] = entry,
+            Err(index) => self.entries.insert(index, entry),
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        if let Some(program) = self.programs.remove(&key(name)) {
+            self.entries.retain(|entry| entry.program != program);
+        }
+    }
+
+    pub fn mark(&mut self, name: &str, is_favourite: bool) {
+        if let Some(Ok(index)) = self.programs.get(&key(name)).map(|&program| self.place(program)) {
+            self.entries[index].is_favourite = is_favourite;
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Entry> {
+        self.numbered(*self.programs.get(&key(name))?)
+    }
+
+    pub fn numbered(&self, program: u32) -> Option<&Entry> {
+        self.place(program).ok().map(|index| &self.entries[index])
+    }
+
+    fn place(&self, program: u32) -> Result<usize, usize> {
+        self.entries.binary_search_by_key(&program, |entry| entry.program)
+    }
+
+    pub fn free_name(&self, wish: &str) -> String {
+        let stem = wish
+            .rsplit_once(' ')
+            .filter(|(_, last)| last.parse::<u8>().is_ok())
+            .map_or(wish, |(stem, _)| stem);
+        let mut names = std::iter::once(wish.to_owned()).chain((2..).map(|number| numbered(stem, number)));
+        names
+            .find(|name| !name.is_empty() && self.named(name).is_none())
+            .expect("there are more numbers than names")
+    }
+
+    /// The number wished for if it is free, or else the one after the last.
+    pub fn free_program(&self, wish: Option<u32>) -> u32 {
+        let next = self.entries.last().map_or(0, |last| last.program + 1).max(FIRST_OWN_PROGRAM);
+        wish.filter(|&wish| wish >= FIRST_OWN_PROGRAM && self.numbered(wish).is_none()).unwrap_or(next)
+    }
+
+    /// Writes its number into the name of each file that was put here by hand. Until then such files are numbered
+    /// after the last, and a save or a delete would move them. In rising order, so a power cut moves none either.
+    pub fn pin_numbers(&mut self) -> Result<()> {
+        while let Some(&program) = self.unpinned.first() {
+            let index = self.place(program).expect("nothing is removed before this");
+            let Entry { path: Some(path), .. } = &mut self.entries[index] else {
+                unreachable!("it is a file")
+            };
+            let pinned = path.with_file_name(format!("{program}-{}.toml", disk::split_number(path).1));
+            disk::rename(path, &pinned)?;
+            *path = pinned;
+            self.unpinned.remove(0);
+        }
+        Ok(())
+    }
+}
+
+fn key(name: &str) -> String {
+    tidy_name(name).to_lowercase()
+}
+
+/// The name gives way, so that the number is never cut off.
+fn numbered(name: &str, number: u32) -> String {
+    tidy_name(&format!("{} {number}", name.chars().take(50).collect::<String>()))
+}

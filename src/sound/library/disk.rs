@@ -1,0 +1,118 @@
+//! Every change that the library makes to a disk. Each is one step and is synced, so a power cut leaves the old
+//! state or the new one. No file's name is ever a player's text as it came.
+
+use crate::formats::{Replacement, typed};
+use crate::sound::document::newer_format;
+use anyhow::{Context, Result, bail, ensure};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+const LONGEST_STEM: usize = 48;
+
+/// `130-my-pad.toml` is program 130, with the stem `my-pad`.
+pub fn split_number(path: &Path) -> (Option<u32>, String) {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let split = stem.split_once('-').filter(|(digits, _)| (3..=5).contains(&digits.len()));
+    let numbered = split.and_then(|(digits, rest)| Some((Some(digits.parse().ok()?), rest.to_owned())));
+    numbered.unwrap_or_else(|| (None, stem.into_owned()))
+}
+
+pub fn numbered_name(program: u32, name: &str) -> String {
+    format!("{program}-{}.toml", slug(name))
+}
+
+/// Lower-case letters, digits and hyphens.
+pub fn slug(name: &str) -> String {
+    plain(name, "").to_lowercase().replace(' ', "-")
+}
+
+/// A name that is safe on any file system, FAT included: letters, digits, single spaces and `others`.
+pub fn plain(name: &str, others: &str) -> String {
+    let ascii = deunicode::deunicode(name);
+    let words = ascii.split(|letter: char| !letter.is_ascii_alphanumeric() && !others.contains(letter));
+    let mut plain = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    plain.truncate(LONGEST_STEM);
+    Some(plain.trim_matches([' ', '.'])).filter(|plain| !plain.is_empty()).unwrap_or("unnamed").into()
+}
+
+/// Writes a stored file, unless that would replace one from a newer release.
+pub fn store(path: &Path, text: &str) -> Result<()> {
+    refuse_newer(path)?;
+    write(path, |mut file| Ok(file.write_all(text.as_bytes())?))
+}
+
+pub fn refuse_newer(path: &Path) -> Result<()> {
+    let old = path.is_file().then(|| typed::read(path).and_then(|old| typed::entries(&old)).ok()).flatten();
+    match old.and_then(|old| newer_format(&old)) {
+        Some(format) => bail!(
+            "{}: it is in format {format}, from a newer Tutti, so it is not overwritten",
+            path.display()
+        ),
+        None => Ok(()),
+    }
+}
+
+/// All of `source`, which said that it has `length` bytes, or nothing.
+pub fn copy(source: impl Read, length: u64, to: &Path) -> Result<()> {
+    write(to, |mut file| {
+        let copied = io::copy(&mut source.take(length + 1), &mut file)?;
+        ensure!(copied == length, "the original changed or went away during the copy");
+        Ok(())
+    })
+}
+
+pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
+    let opened = File::open(from).and_then(|file| Ok((file.metadata()?.len(), file)));
+    opened
+        .map_err(Into::into)
+        .and_then(|(length, file)| copy(file, length, to))
+        .with_context(|| from.display().to_string())
+}
+
+fn write(path: &Path, fill: impl FnOnce(&File) -> Result<()>) -> Result<()> {
+    let written = path.parent().map_or(Ok(()), make_folder).and_then(|()| {
+        let replacement = Replacement::of(path)?;
+        fill(replacement.file())?;
+        replacement.commit()
+    });
+    written.with_context(|| format!("cannot save {}", path.display()))
+}
+
+pub fn make_folder(folder: &Path) -> Result<()> {
+    if !folder.is_dir() {
+        folder.parent().map_or(Ok(()), make_folder)?;
+        let made = fs::create_dir(folder).or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) });
+        made.and_then(|()| sync_parent(folder))
+            .with_context(|| format!("cannot make {}", folder.display()))?;
+    }
+    Ok(())
+}
+
+pub fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to)
+        .and_then(|()| sync_parent(to))
+        .with_context(|| format!("cannot rename {}", from.display()))
+}
+
+pub fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path)
+        .and_then(|()| sync_parent(path))
+        .with_context(|| format!("cannot delete {}", path.display()))
+}
+
+fn sync_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
+}
+
+pub fn are_alike(one: &Path, other: &Path) -> io::Result<bool> {
+    let (mut one, mut other) = (File::open(one)?, File::open(other)?);
+    let mut left = one.metadata()?.len() as usize;
+    let mut is_alike = left as u64 == other.metadata()?.len();
+    while is_alike && left > 0 {
+        let [mut these, mut those] = [(); 2].map(|()| vec![0; left.min(1 << 16)]);
+        one.read_exact(&mut these).and(other.read_exact(&mut those))?;
+        (is_alike, left) = (these == those, left - these.len());
+    }
+    Ok(is_alike)
+}

@@ -1,0 +1,88 @@
+//! Copies of the player's tables, recordings and other files, so that a sound outlives the stick it came from.
+//!
+//! A copy is never replaced: another file of the same name gets a number, and the same file again is not copied.
+
+use super::{Library, disk};
+use crate::param::{FileKind, Framing, Patch};
+use crate::sound::{factory, framing_of, kinds};
+use anyhow::{Context, Result, ensure};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+/// Well above any file that is within its kind's limits.
+const LARGEST_MIB: u64 = 1024;
+
+impl Library {
+    /// The choices for a file parameter: the factory's, then the imported.
+    pub fn materials(&self, kind: FileKind) -> Vec<String> {
+        let mut own: Vec<_> = self
+            .imported(kind)
+            .iter()
+            .filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()))
+            .collect();
+        own.sort_by_cached_key(|name| name.to_lowercase());
+        factory::material_names(kind).into_iter().map(String::from).chain(own).collect()
+    }
+
+    pub(super) fn imported(&self, kind: FileKind) -> Vec<PathBuf> {
+        let folder = self.folder().map(|library| library.join(kinds::describe(kind).folder));
+        let paths = folder.and_then(|folder| kinds::visible(&folder).ok()).unwrap_or_default();
+        paths.into_iter().filter(|path| path.is_file()).collect()
+    }
+
+    pub fn locate(&self, kind: FileKind, name: &str) -> Result<PathBuf> {
+        kinds::locate(self.folder(), kind, name)
+    }
+
+    /// Checks a file and copies it in. Returns the name that sounds know it by.
+    pub fn import(&self, kind: FileKind, path: &Path, framing: Framing) -> Result<String> {
+        // Reading a pipe or a device could take for ever.
+        ensure!(path.is_file() || !path.exists(), "{}: it is not a regular file", path.display());
+        kinds::check(kind, path, framing)?;
+        self.copy_in(kind, path)
+    }
+
+    pub(super) fn copy_in(&self, kind: FileKind, path: &Path) -> Result<String> {
+        let folder = self.own_folder()?.join(kinds::describe(kind).folder);
+        let shown = || path.display().to_string();
+        let is_small = path.metadata().with_context(shown)?.len() <= LARGEST_MIB << 20;
+        ensure!(is_small, "{}: it is larger than {LARGEST_MIB} MiB, the limit for imports", shown());
+        let [stem, extension] =
+            [path.file_stem(), path.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
+        // With an extension it cannot be taken for one of the factory's.
+        let (stem, extension) = (disk::plain(&stem, "-_.()#+&'"), disk::slug(&extension));
+        // Letter case does not set names apart on the stick that they may be backed up to.
+        let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let taken: HashMap<_, _> =
+            self.imported(kind).into_iter().map(|path| (name_of(&path).to_lowercase(), path)).collect();
+        for number in 1.. {
+            let name = if number == 1 {
+                format!("{stem}.{extension}")
+            } else {
+                format!("{stem} {number}.{extension}")
+            };
+            match taken.get(&name.to_lowercase()) {
+                Some(copy) if disk::are_alike(path, copy).with_context(shown)? => return Ok(name_of(copy)),
+                Some(_) => {}
+                None => return disk::copy_file(path, &folder.join(&name)).map(|()| name),
+            }
+        }
+        unreachable!("there are more numbers than files")
+    }
+
+    /// Imports each file that a patch names outside the library, and names the copy instead.
+    pub fn adopt_files(&self, patch: &mut Patch) -> Result<()> {
+        for (param, kind, name) in patch.files() {
+            // One that is missing already is no reason to lose the rest of a sound.
+            let Ok(path) = self.locate(kind, &name) else { continue };
+            let is_own = self
+                .folder()
+                .is_some_and(|library| path == library.join(kinds::describe(kind).folder).join(&name));
+            if !factory::has_material(kind, &name) && (name.contains('/') || !is_own) {
+                let framing = framing_of(param).map_or(Framing::Auto, |framing| patch.values.choice(framing));
+                patch.set_text(param, &self.import(kind, &path, framing)?);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,195 @@
+//! What is loaded: the performance with its sounds, the settings, the set list, and the library they come from.
+//!
+//! The rack is the one owner of all that away from the audio thread. The commands and the screen read it and change
+//! it, and it keeps the synth in step. What it shows is always what was last asked for. While a sound's materials
+//! are being prepared the old sound plays, and if they cannot be, everything is put back as it was.
+
+mod autosave;
+mod editing;
+mod errand;
+mod loading;
+mod programs;
+mod standby;
+mod storing;
+
+use super::{PARTS, Remote};
+use crate::param::{Param, Patch, Scope};
+use crate::sound::{Library, Materials, Performance, SetList, Settings, Sound, Table};
+use anyhow::Result;
+use autosave::Autosave;
+use loading::Loader;
+use standby::Standby;
+use std::sync::LazyLock;
+use storing::Import;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    /// Slow work is done on other threads, and the state is kept for the next start.
+    Live,
+    /// Each call finishes its work and returns its own error.
+    Offline,
+}
+
+/// What has happened since [`Rack::tend`] was last called.
+#[derive(Clone, Debug, PartialEq)]
+pub enum News {
+    /// New notes have another sound.
+    Loaded,
+    /// A file has been copied into the library, under this name.
+    Imported(String),
+    Problem(String),
+}
+
+/// What a failed load puts back.
+#[derive(Clone, Default)]
+struct Loaded {
+    performance: Performance,
+    /// Each part's sound as it was loaded or last saved.
+    unedited: [Option<Sound>; PARTS],
+}
+
+pub struct Rack {
+    remote: Remote,
+    library: Library,
+    materials: Materials,
+    pace: Pace,
+    loaded: Loaded,
+    /// Each part's wavetables, to draw.
+    tables: [Vec<(Param, Table)>; PARTS],
+    /// With what the command line has changed for this run.
+    settings: Patch,
+    stored_settings: Settings,
+    /// With the step that it is at.
+    set_list: Option<(SetList, usize)>,
+    loader: Loader,
+    standby: Standby,
+    imports: Vec<Import>,
+    autosave: Autosave,
+    news: Vec<News>,
+    revision: u64,
+}
+
+impl Rack {
+    /// With the library's settings and `init`.
+    pub fn new(remote: Remote, library: Library, pace: Pace) -> Self {
+        let mut rack = Self::empty(remote, library, pace);
+        let started = rack.reload_settings().and(rack.load_and_wait(Performance::default()));
+        rack.report(started);
+        rack
+    }
+
+    /// With the default settings, and silent until something is loaded.
+    pub fn empty(remote: Remote, library: Library, pace: Pace) -> Self {
+        let materials = remote.materials().in_library(library.folder());
+        let mut standby = Standby::default();
+        if pace == Pace::Live {
+            standby.warm_factory(library.clone(), materials.clone(), remote.timing());
+        }
+        Self {
+            remote,
+            library,
+            materials,
+            pace,
+            loaded: Loaded::default(),
+            tables: Default::default(),
+            settings: Patch::default(),
+            stored_settings: Settings::default(),
+            set_list: None,
+            loader: Loader::default(),
+            standby,
+            imports: Vec::new(),
+            autosave: Autosave::default(),
+            news: Vec::new(),
+            revision: 0,
+        }
+    }
+
+    /// To be called every few milliseconds, or offline after every block. It never waits.
+    pub fn tend(&mut self) -> Vec<News> {
+        self.remote.tidy();
+        self.tend_imports();
+        self.tend_loader();
+        self.tend_standby();
+        self.tend_autosave();
+        std::mem::take(&mut self.news)
+    }
+
+    /// Passes an error on as news.
+    pub fn report(&mut self, result: Result<()>) {
+        self.news.extend(result.err().map(|error| News::Problem(format!("{error:#}"))));
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loader.is_busy() || !self.imports.is_empty()
+    }
+
+    /// A number that changes whenever anything that is loaded does.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// For what is not the rack's business, such as the snapshot.
+    pub fn remote(&mut self) -> &mut Remote {
+        &mut self.remote
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    pub fn library_mut(&mut self) -> &mut Library {
+        self.touch_library();
+        &mut self.library
+    }
+
+    fn touch_library(&mut self) {
+        self.revision += 1;
+        self.standby.is_stale = true;
+    }
+
+    pub fn performance(&self) -> &Performance {
+        &self.loaded.performance
+    }
+
+    pub fn sound(&self, part: usize) -> Option<&Sound> {
+        self.loaded.performance.parts[part].as_ref()
+    }
+
+    /// A part's sound as it was loaded or last saved.
+    pub fn unedited(&self, part: usize) -> Option<&Sound> {
+        self.loaded.unedited[part].as_ref()
+    }
+
+    pub fn is_edited(&self, part: usize) -> bool {
+        self.sound(part) != self.unedited(part)
+    }
+
+    pub fn settings(&self) -> &Patch {
+        &self.settings
+    }
+
+    /// Whichever holds a parameter. `part` matters only for a sound's, and an empty part reads as `init`.
+    pub fn patch(&self, part: usize, param: impl Into<Param>) -> &Patch {
+        static INIT: LazyLock<Patch> = LazyLock::new(Patch::default);
+        match param.into().section().scope {
+            Scope::Sound => self.sound(part).map_or(&INIT, |sound| &sound.patch),
+            Scope::Performance => &self.loaded.performance.patch,
+            Scope::Settings => &self.settings,
+        }
+    }
+
+    pub fn get(&self, part: usize, param: impl Into<Param>) -> f32 {
+        let param = param.into();
+        self.patch(part, param).values[param]
+    }
+
+    /// The table that new notes get from a parameter such as `osc1.table`.
+    pub fn table(&self, part: usize, param: Param) -> Option<&Table> {
+        self.tables[part].iter().find(|(named_by, _)| *named_by == param).map(|(_, table)| table)
+    }
+
+    /// How that table's file was cut.
+    pub fn table_layout(&self, part: usize, param: Param) -> Option<String> {
+        Some(self.table(part, param)?.layout?.to_string())
+    }
+}
