@@ -3,17 +3,24 @@
 //! The other half is `image/root/usr/lib/tutti/start`, which tells the instrument what it needs in `TUTTI_*`
 //! variables. Without them, as on a desktop, everything here stands aside.
 
+mod installation;
 mod jetson;
 mod sticks;
 mod supervisor;
 mod update;
 
+pub use installation::{findings, installed_board};
 pub use jetson::Jetson;
 pub use sticks::sticks;
 pub use supervisor::{Supervisor, first_sound, service_is_playing};
 pub use update::Update;
 
 use std::env;
+
+/// Whether this process is the instrument that the system started.
+pub fn is_service() -> bool {
+    update::versions_folder().is_some()
+}
 
 /// Why nothing that is saved will last, if that is so.
 pub fn storage_warning() -> Option<String> {

@@ -1,0 +1,98 @@
+//! The checks that any computer gets: GPU, processor, sound card, MIDI, priority and memory.
+
+use crate::engine::{CudaBackend, Launch};
+use crate::gpu::Gpu;
+use crate::platform::audio::{Pcm, Wish};
+use crate::platform::{Finding, midi_ports};
+use crate::rt::{self, Priority};
+use anyhow::{Result, anyhow};
+
+pub const GPU_REMEDY: &str = if cfg!(has_kernels) {
+    "The CPU plays instead, with less capacity. For a GPU, install NVIDIA's driver; on a Jetson, also join the groups video and render."
+} else {
+    "The CPU plays instead, with less capacity. `make setup` installs the compiler; then build again."
+};
+/// What every Orin has at full power, and what the factory sounds are made for.
+const FEWEST_SMS: u32 = 8;
+
+/// The driver, the kernels in both launch modes, and the count of SMs.
+pub fn gpu() -> Finding {
+    let rehearse = |gpu: Gpu| -> Result<Gpu> {
+        for launch in [Launch::Short, Launch::Persistent] {
+            CudaBackend::new(&gpu, launch, Priority::Normal)?;
+        }
+        Ok(gpu)
+    };
+    let gpu = match Gpu::open(None).and_then(rehearse) {
+        Ok(gpu) => gpu,
+        Err(reason) => return Finding::bad("GPU", reason, GPU_REMEDY),
+    };
+    let (name, sms, (major, minor)) = (gpu.name(), gpu.sms(), gpu.capability());
+    let found = format!("{name}, {sms} SMs, compute capability {major}.{minor}; both launch modes work");
+    if sms < FEWEST_SMS {
+        let remedy = "With under 8 SMs, heavy sounds are thinned. Low power modes switch SMs off, and the 4 GB module has only 4.";
+        return Finding::bad("GPU", found, remedy);
+    }
+    Finding::good("GPU", found)
+}
+
+pub fn simd() -> Finding {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    match crate::engine::swarm::simd_name() {
+        Some(name) => Finding::good("CPU", format!("{cores} cores with {name}")),
+        None => Finding::bad(
+            "CPU",
+            format!("{cores} cores with neither AVX2 nor NEON"),
+            "Expect few voices. In a virtual machine, pass the host's CPU type through.",
+        ),
+    }
+}
+
+/// The first of these devices that opens, or else why the best does not.
+pub fn audio(names: &[String]) -> Finding {
+    let wish = Wish { rates_hz: vec![48000, 44100, 96000], period_frames: 128 };
+    let outcome = names
+        .iter()
+        .map(|name| Pcm::open(name, &wish))
+        .reduce(|best, next| best.or_else(|error| next.or(Err(error))));
+    Finding::of(
+        "Audio",
+        outcome.unwrap_or_else(|| Err(anyhow!("no USB audio interface is plugged in"))),
+        "Plug in a USB interface, join the group audio, and name a device from `aplay -L` with --audio.",
+    )
+}
+
+pub fn midi() -> Finding {
+    let ports: Vec<_> =
+        midi_ports::list().iter().map(|port| format!("{} ({})", port.title, port.name)).collect();
+    if ports.is_empty() {
+        return Finding::bad(
+            "MIDI",
+            "no rawmidi input",
+            "Plug in a USB keyboard, or name a serial device or FIFO with --midi.",
+        );
+    }
+    Finding::good("MIDI", ports.join(", "))
+}
+
+pub fn priority() -> Finding {
+    if rt::may_be_real_time() {
+        return Finding::good("Priority", "real-time scheduling is allowed");
+    }
+    Finding::bad(
+        "Priority",
+        "real-time scheduling is refused",
+        "Put `@audio - rtprio 95` in /etc/security/limits.d/audio.conf, join the group audio and log in again.",
+    )
+}
+
+pub fn memory() -> Finding {
+    if rt::lock_memory() {
+        return Finding::good("Memory", "it can be locked");
+    }
+    Finding::bad(
+        "Memory",
+        "it cannot be locked",
+        "Put `@audio - memlock unlimited` in /etc/security/limits.d/audio.conf, join the group audio and log in again.",
+    )
+}

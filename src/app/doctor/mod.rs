@@ -1,0 +1,81 @@
+//! `tutti doctor`: checks this machine and its board, and says how to mend what is wrong.
+//!
+//! It runs from the command line, from the panel of a playing instrument, and by itself onto a stick ([`Courier`]).
+
+mod courier;
+mod machine;
+mod report;
+
+pub use courier::Courier;
+
+use crate::platform::board::Board;
+use crate::platform::system::{self, Jetson};
+use crate::platform::{Finding, panel};
+use crate::ui::Status;
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A board profile, or the name of a built-in one [default: the installed instrument's, or desktop]
+    #[arg(long, value_name = "FILE")]
+    board: Option<PathBuf>,
+    /// The ALSA device to check [default: the board's]
+    #[arg(long, value_name = "PCM")]
+    audio: Option<String>,
+    /// Also run the benchmarks and a paced soak, and write everything to this file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+/// The instrument plays in spite of any of these findings, so they do not make the command fail.
+pub fn run(options: &Options) -> Result<()> {
+    let board = Board::load(options.board.clone().or_else(system::installed_board).as_deref())?;
+    let mut findings = if system::service_is_playing() {
+        ensure!(
+            options.report.is_none(),
+            "the instrument is playing, which would spoil the measurements. Use: sudo tutti-system doctor --report FILE"
+        );
+        vec![Finding::good(
+            "Instrument",
+            "it is playing; `sudo tutti-system doctor` stops it to check the GPU and the audio too",
+        )]
+    } else {
+        let devices = options.audio.clone().map_or_else(|| board.audio.candidates(), |name| vec![name]);
+        vec![machine::gpu(), machine::audio(&devices), machine::priority(), machine::memory()]
+    };
+    findings.extend(examine_harmlessly(&board));
+    findings.iter().try_for_each(super::print)?;
+    options.report.iter().try_for_each(|file| report::write(file, &findings))
+}
+
+/// The findings of a playing instrument, a line each. What it holds open is judged by its status.
+pub fn examine_playing(board: &Board, status: &Status) -> Vec<String> {
+    let mut findings = vec![
+        if status.backend.starts_with("the CPU") {
+            Finding::bad("GPU", &status.backend, machine::GPU_REMEDY)
+        } else {
+            Finding::good("GPU", &status.backend)
+        },
+        Finding::good("Audio", format!("{}; {} late blocks", status.audio, status.late_blocks)),
+        machine::priority(),
+        machine::memory(),
+    ];
+    let remedy = "The lines below name what to check. It is tried again by itself.";
+    findings.extend(status.panel_faults.iter().map(|fault| Finding::bad("Fault", fault, remedy)));
+    findings.extend(examine_harmlessly(board));
+    findings
+        .iter()
+        .flat_map(|finding| finding.to_string().lines().map(String::from).collect::<Vec<_>>())
+        .collect()
+}
+
+/// The checks that disturb no running instrument.
+fn examine_harmlessly(board: &Board) -> Vec<Finding> {
+    let mut findings = vec![machine::simd(), machine::midi()];
+    findings.extend(Jetson::this().iter().flat_map(Jetson::findings));
+    findings.extend(system::findings());
+    findings.extend(board.findings());
+    findings.extend(panel::findings(board));
+    findings
+}
