@@ -1,0 +1,14 @@
+//! The appliance: its wiring, its scripts, and the real aarch64 package on a virtual board in QEMU.
+//!
+//! The scenarios need `make board-test`, which builds that board (`rig/`) and then runs the ignored tests here.
+
+mod flashing;
+mod pins;
+mod scripts;
+
+use std::path::{Path, PathBuf};
+
+/// A file of the repository.
+fn source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
