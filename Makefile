@@ -5,7 +5,7 @@ TUTTI := $(or $(CARGO_TARGET_DIR),target)/release/tutti
 # Where there is a GPU its tests run too. Elsewhere they are reported as skipped.
 HAS_GPU := $(shell nvidia-smi --list-gpus 2>/dev/null | grep -c '^GPU')
 
-.PHONY: run build test lint bench demo setup
+.PHONY: run build test lint bench demo setup package update board-test
 
 run: build
 	$(TUTTI) play $(ARGS)
@@ -29,6 +29,23 @@ bench: build
 
 demo: build
 	$(TUTTI) demo --out demo.wav $(ARGS)
+
+# For the Jetson: the Debian package, and an update for a USB stick. docs/flashing.md says how each gets there.
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+JETSON_TUTTI := $(TARGET)/aarch64-unknown-linux-gnu/release/tutti
+PACKAGE := $(TARGET)/tutti.deb
+
+package:
+	@.ci/need device-tree-compiler
+	.ci/cross build --release
+	image/package $(JETSON_TUTTI) "$(PACKAGE)"
+
+update:
+	.ci/cross build --release
+	image/package $(JETSON_TUTTI) $(TARGET)/update.tutti
+
+board-test:
+	tests/board/run "$(PACKAGE)" $(TARGET)/virtual-board $(ARGS)
 
 setup:
 	@.ci/setup

@@ -5,8 +5,17 @@ use std::fs;
 use toml::{Table, Value};
 
 /// The Orin's GPIO ports that reach the header: the offset of each one's first line, and its number in device trees.
-const PORTS: [(&str, i64, i64); 9] =
-    [("G", 35, 6), ("H", 43, 7), ("I", 51, 8), ("N", 84, 13), ("Q", 100, 15), ("R", 108, 16), ("Y", 122, 18), ("Z", 130, 19), ("AC", 138, 20)];
+const PORTS: [(&str, i64, i64); 9] = [
+    ("G", 35, 6),
+    ("H", 43, 7),
+    ("I", 51, 8),
+    ("N", 84, 13),
+    ("Q", 100, 15),
+    ("R", 108, 16),
+    ("Y", 122, 18),
+    ("Z", 130, 19),
+    ("AC", 138, 20),
+];
 
 fn read(name: &str) -> String {
     fs::read_to_string(crate::source("board/orin-nano-devkit").join(name)).unwrap()
@@ -26,15 +35,20 @@ fn table(heading: &str) -> Vec<Vec<String>> {
 
 /// The line offset and the device-tree cell of a signal's pad, such as `PAC.06`.
 fn line_and_cell(signal: &str) -> (i64, i64) {
-    let row = table("The header").into_iter().find(|row| row[1] == signal).unwrap_or_else(|| panic!("no {signal}"));
+    let row =
+        table("The header").into_iter().find(|row| row[1] == signal).unwrap_or_else(|| panic!("no {signal}"));
     let (port, bit) = row[3][1..].split_once('.').unwrap();
-    let (bit, (_, first, number)) = (bit.parse::<i64>().unwrap(), PORTS.iter().find(|known| known.0 == port).unwrap());
+    let (bit, (_, first, number)) =
+        (bit.parse::<i64>().unwrap(), PORTS.iter().find(|known| known.0 == port).unwrap());
     assert_eq!(row[4], "gpio", "{signal}");
     (first + bit, 8 * number + bit)
 }
 
 fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
-    text.split_once(before).and_then(|(_, rest)| rest.split_once(after)).unwrap_or_else(|| panic!("no {before}")).0
+    text.split_once(before)
+        .and_then(|(_, rest)| rest.split_once(after))
+        .unwrap_or_else(|| panic!("no {before}"))
+        .0
 }
 
 #[test]
@@ -49,10 +63,18 @@ fn the_overlay_sets_up_exactly_the_pads_in_the_table() {
             _ => "dead",
         };
         let function = if function.starts_with("rsvd") { "gpio" } else { function };
-        (node.split(' ').next().unwrap().into(), format!("{} {direction} {pad} {function}", between(node, "/* ", " */")))
+        (
+            node.split(' ').next().unwrap().into(),
+            format!("{} {direction} {pad} {function}", between(node, "/* ", " */")),
+        )
     });
     let wired = table("The header").into_iter().filter(|row| !row[3].is_empty());
-    let wired = wired.map(|row| (row[0].clone(), format!("{} {} {} {}", row[1], row[2], row[3].to_lowercase().replace(".0", ""), row[4])));
+    let wired = wired.map(|row| {
+        (
+            row[0].clone(),
+            format!("{} {} {} {}", row[1], row[2], row[3].to_lowercase().replace(".0", ""), row[4]),
+        )
+    });
     assert_eq!(muxed.collect::<BTreeMap<String, _>>(), wired.collect());
     assert_eq!(between(&overlay, "interrupts = <", " "), line_and_cell("buttons' interrupt").1.to_string());
     for node in profile()["overlay_nodes"].as_array().unwrap() {
@@ -63,7 +85,8 @@ fn the_overlay_sets_up_exactly_the_pads_in_the_table() {
 #[test]
 fn the_profile_has_the_lines_of_the_pads_in_the_table() {
     let profile = profile();
-    let check = |line: &Value, signal: &str| assert_eq!(line.as_integer(), Some(line_and_cell(signal).0), "{signal}");
+    let check =
+        |line: &Value, signal: &str| assert_eq!(line.as_integer(), Some(line_and_cell(signal).0), "{signal}");
     check(&profile["audio"]["unmute"]["line"], "unmute");
     check(&profile["display"]["data_command"]["line"], "display D/C");
     check(&profile["display"]["reset"]["line"], "display reset");
@@ -81,7 +104,10 @@ fn the_i2c_chips_have_the_same_addresses_and_inputs_everywhere() {
     for (port, key) in overlay.lines().filter(|line| line.contains("linux,code")).enumerate() {
         let (name, key_name) = (key.split_whitespace().next().unwrap(), between(key, "/* ", " */"));
         assert_eq!(between(key, "tutti_expander ", " "), port.to_string(), "{name}");
-        assert_eq!(between(key, "linux,code = <", ">"), key_name.parse::<evdev::KeyCode>().unwrap().0.to_string());
+        assert_eq!(
+            between(key, "linux,code = <", ">"),
+            key_name.parse::<evdev::KeyCode>().unwrap().0.to_string()
+        );
         assert_eq!(profile["input"][0]["keys"][key_name].as_str(), Some(name));
         buttons.push(name);
     }
@@ -90,13 +116,17 @@ fn the_i2c_chips_have_the_same_addresses_and_inputs_everywhere() {
         let inputs: Vec<_> = adc["inputs"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
         chips.push([format!("{:#x}", adc["address"].as_integer().unwrap()), inputs.join(", ")]);
     }
-    assert_eq!(chips, Vec::from_iter(table("The I2C bus").iter().map(|row| [row[0].clone(), row[3].clone()])));
+    assert_eq!(
+        chips,
+        Vec::from_iter(table("The I2C bus").iter().map(|row| [row[0].clone(), row[3].clone()]))
+    );
 }
 
 #[test]
 fn the_diagram_labels_every_signal_with_its_pin() {
     let diagram = read("wiring.svg");
-    let mut drawn: Vec<_> = diagram.split("class=\"pin\">").skip(1).filter_map(|rest| rest.split('<').next()).collect();
+    let mut drawn: Vec<_> =
+        diagram.split("class=\"pin\">").skip(1).filter_map(|rest| rest.split('<').next()).collect();
     let signals = table("The header").into_iter().filter(|row| row[1] != "ground" && !row[1].ends_with(" V"));
     let mut wired: Vec<_> = signals.map(|row| format!("{} {}", row[0], row[1])).collect();
     drawn.sort();
