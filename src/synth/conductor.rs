@@ -1,157 +1,212 @@
 //! The control stage: turns events into voices, and voices into a plan and a score.
+//!
+//! A message goes to the [`Knobs`] or to the [`Channels`], whose gestures go to the [`Parts`], which seat notes in
+//! the pool. Then each layer in turn modulates and plans its voices.
 
 use super::PARTS;
-use super::filters::Tone;
+use super::knobs::{Knobs, Turn};
 use super::layer::Layers;
-use super::pool::Pool;
-use super::score::{Cue, Score};
-use super::smoothing::approach;
-use super::voice::{Gate, Note, Voice};
+use super::modulation::Moment;
+use super::notice::{Notice, Notices};
+use super::part::{Part, hears};
+use super::parts::{Parts, Scene};
+use super::score::Score;
+use super::seat::Gate;
+use super::smoothing::Smoothed;
+use super::snapshot::Monitor;
 use crate::dsp::Timing;
-use crate::dsp::random::hash;
-use crate::dsp::units::note_to_hz;
 use crate::engine::Plan;
-use crate::midi::{Event, Message};
-use crate::param::{Amp, Values, Voicing};
-
-const SUSTAIN: u8 = 64;
-const ALL_SOUND_OFF: u8 = 120;
-const RESET_CONTROLLERS: u8 = 121;
-const ALL_NOTES_OFF: u8 = 123;
-
-#[derive(Clone, Copy, Default)]
-struct Channel {
-    /// The port whose pedal is down.
-    sustained_by: Option<u8>,
-    /// From -1 to 1.
-    bend: f32,
-    smooth_bend: f32,
-}
+use crate::midi::{Channels, Event, Gesture, Message, Sensing, Zone};
+use crate::param::{Macro, Mpe, Param, Pitch, ProgramTarget, Programs, Scope, Values};
 
 pub struct Conductor {
+    pub parts: Parts,
+    pub knobs: Knobs,
+    pub notices: Notices,
+    pub monitor: Monitor,
     timing: Timing,
-    seed: u32,
-    notes_played: u64,
-    channels: [Channel; 16],
-    pool: Pool,
-    settings: Values,
+    settings: Smoothed,
+    channels: Channels,
+    sensing: Sensing,
+    /// The MPE settings that the channels have been given, which a controller may have overridden since.
+    zone_settings: [f32; 3],
+    /// Whether tails are to be cleared, provided that no note plays on.
+    wants_hush: bool,
 }
 
 impl Conductor {
     pub fn new(timing: Timing, seed: u32) -> Self {
         Self {
+            parts: Parts::new(timing, seed),
+            knobs: Knobs::new(),
+            notices: Notices::new(),
+            monitor: Monitor::default(),
             timing,
-            seed: hash(seed),
-            notes_played: 0,
-            channels: Default::default(),
-            pool: Pool::new(),
-            settings: Values::default(),
+            settings: Smoothed::new(Values::default()),
+            channels: Channels::default(),
+            sensing: Sensing::default(),
+            zone_settings: [0.0; 3],
+            wants_hush: false,
         }
     }
 
     pub fn settings(&self) -> &Values {
-        &self.settings
+        self.settings.now()
     }
 
-    pub fn handle(&mut self, Event { frame, port, message }: Event, layers: &Layers) {
-        match message {
-            Message::NoteOn { channel, key, velocity } => {
-                self.lift_keys(frame, |note| (note.port, note.channel, note.key) == (port, channel, key));
-                let note = Note {
-                    port,
-                    channel,
-                    key,
-                    velocity: f32::from(velocity) / 127.0,
-                    serial: self.notes_played,
-                };
-                self.start(note, frame, layers);
-            }
-            Message::NoteOff { channel, key, .. } => {
-                self.lift_keys(frame, |note| (note.channel, note.key) == (channel, key))
-            }
-            Message::Bend { channel, bend } => {
-                self.channels[usize::from(channel)].bend =
-                    f32::from(bend) / if bend > 0 { 8191.0 } else { 8192.0 };
-            }
-            Message::Control { channel, number: SUSTAIN, value } => {
-                self.pedal(channel, (value >= 64).then_some(port), frame)
-            }
-            Message::Control { channel, number: ALL_SOUND_OFF, .. } => {
-                self.close(Gate::Stolen, frame, |voice| voice.note.channel == channel)
-            }
-            Message::Control { channel, number: RESET_CONTROLLERS, .. } => {
-                self.channels[usize::from(channel)].bend = 0.0;
-                self.pedal(channel, None, frame);
-            }
-            Message::Control { channel, number: ALL_NOTES_OFF.., .. } => {
-                self.lift_keys(frame, |note| note.channel == channel)
-            }
-            Message::PortLost => {
-                self.lift_keys(frame, |note| note.port == port);
-                for channel in 0..16 {
-                    if self.channels[usize::from(channel)].sustained_by == Some(port) {
-                        self.pedal(channel, None, frame);
-                    }
-                }
-            }
-            _ => {}
+    /// Moves any parameter. `part` counts only if it is a sound's.
+    pub fn set(&mut self, part: usize, param: Param, value: f32, layers: &mut Layers) {
+        match param.section().scope {
+            Scope::Settings => self.settings.set(param, value),
+            Scope::Performance | Scope::Sound => layers.set(part, param, value),
         }
+    }
+
+    /// How many voices sound, not counting those that are fading.
+    pub fn voices(&self) -> usize {
+        self.parts.pool.seats().filter(|seat| seat.gate != Gate::Stolen).count()
+    }
+
+    /// Fades one voice out: the quietest released one, held ones last, and never the newest. False if there is none.
+    pub fn shed(&mut self) -> bool {
+        self.parts.pool.shed()
+    }
+
+    /// Ends every note and tail, and lets go of every pedal and wheel.
+    pub fn panic(&mut self) {
+        self.parts.silence(|_| true);
+        self.channels.reset_controllers();
+        self.wants_hush = true;
+    }
+
+    /// Plays a block's events, which must be in order.
+    pub fn play(&mut self, events: impl Iterator<Item = Event>, layers: &mut Layers) {
+        self.follow_zone_settings();
+        self.parts.begin_block(Scene { layers, channels: &self.channels, settings: self.settings.now() });
+        let lost = self.sensing.advance(self.timing.block_s());
+        for event in
+            lost.map(|port| Event { frame: 0, port, message: Message::PortLost }).into_iter().chain(events)
+        {
+            self.parts.advance_to(
+                event.frame,
+                Scene { layers, channels: &self.channels, settings: self.settings.now() },
+            );
+            self.receive(event.port, event.message, layers);
+        }
+        self.parts.end_block(
+            self.timing.frames,
+            Scene { layers, channels: &self.channels, settings: self.settings.now() },
+        );
     }
 
     pub fn plan(&mut self, layers: &mut Layers, plan: &mut Plan, score: &mut Score) {
-        self.pool.remove(|voice| voice.has_ended() || layers[voice.layer].has_faded());
-        for (place, layer) in layers.iter_mut() {
-            score.layer_gains[place] = layer.advance(self.timing);
-        }
-        for channel in &mut self.channels {
-            channel.smooth_bend = approach(channel.smooth_bend, channel.bend, self.timing, 1e-6);
-        }
+        score.hush = std::mem::take(&mut self.wants_hush) && self.voices() == 0;
         score.cues.clear();
-        for (slot, voice) in self.pool.iter_mut() {
-            let (fresh, bend) =
-                (voice.is_fresh(), self.channels[usize::from(voice.note.channel)].smooth_bend);
-            let amp = voice.plan(self.timing, &layers[voice.layer], bend, plan);
-            let values = layers[voice.layer].values.now();
-            let tone = Tone::of(values, note_to_hz(voice.note.key.into()));
-            score.cues.push(Cue { slot, layer: voice.layer, fresh, amp, pan: [values[Amp::Pan]; 2], tone });
+        self.settings.advance(self.timing);
+        self.parts.pool.remove_ended(layers);
+        self.parts.pool.follow_fingers(&self.channels, |_| true);
+        for (place, layer) in layers.iter_mut() {
+            layer.keep_time(self.timing, &self.parts.clock);
+            let moment = Moment {
+                timing: self.timing,
+                channels: &self.channels,
+                tune_cents: self.settings.now()[Pitch::Tune],
+                tempo_bpm: layer.tempo_bpm(),
+                beats: layer.beats(),
+            };
+            let is_arpeggiating = self.parts.iter().any(|part| part.arpeggiating() == Some(place));
+            let lead = self.parts.pool.lead(place);
+            layer.modulation.begin_block(&moment, lead);
+            self.parts.pool.plan(&moment, place, layer, plan, &mut score.cues);
+            layer.modulation.end_block();
+            (score.layer_gains[place], score.layer_pans[place]) =
+                layer.advance(self.timing, lead.is_some() || is_arpeggiating);
         }
     }
 
-    fn start(&mut self, note: Note, frame: usize, layers: &Layers) {
-        self.notes_played += 1;
-        for (part, layer) in (0..PARTS).filter_map(|part| Some((part, layers.current(part)?))) {
-            let values = layers[layer].values.now();
-            let seed = hash(self.seed.wrapping_add((note.serial as usize * PARTS + part) as u32));
-            self.pool.add(
-                Voice::start(note, layer, values, seed, frame),
-                values[Voicing::Voices] as usize,
-                frame,
-            );
+    fn receive(&mut self, port: u8, message: Message, layers: &mut Layers) {
+        self.monitor.receive(message);
+        self.sensing.receive(port, message);
+        self.parts.clock.receive(port, message);
+        match message {
+            Message::Control { channel, number, value } if self.channels.home(channel) == channel => {
+                if let Some(turn) = self.knobs.receive(channel, number, value, self.settings.now()) {
+                    return self.turn(turn, channel, layers);
+                }
+            }
+            Message::Reset => {
+                self.panic();
+                (self.channels, self.zone_settings) = (Channels::default(), [0.0; 3]);
+                self.follow_zone_settings();
+            }
+            _ => {}
+        }
+        let (layers, settings, parts) = (&*layers, self.settings.now(), &mut self.parts);
+        self.channels.receive(port, message, |channels, gesture| {
+            let scene = Scene { layers, channels, settings };
+            match gesture {
+                Gesture::KeyDown { channel, key, velocity } => {
+                    parts.key_down(port, channel, key, velocity, scene)
+                }
+                Gesture::KeyUp { channel, key, velocity } => {
+                    parts.key_up(port, channel, key, velocity, scene)
+                }
+                Gesture::AllKeysUp { channel } => {
+                    parts.each(scene, |part, stage| part.abandon(|note| note.is_on(channel), stage))
+                }
+                Gesture::PortLost => {
+                    parts.each(scene, |part, stage| part.abandon(|note| note.port == port, stage))
+                }
+                Gesture::SostenutoDown { channel } => {
+                    parts.each(scene, |part, _| part.sostenuto_down(channel))
+                }
+                Gesture::PedalUp => parts.each(scene, Part::pedal_up),
+                Gesture::Silence { channel } => {
+                    parts.silence(|note| note.is_on(channel));
+                    self.wants_hush = true;
+                }
+                Gesture::Program { channel, bank, program } => {
+                    if settings.choice::<ProgramTarget>(Programs::Receive) != ProgramTarget::Off {
+                        self.notices.post(Notice::Program { channel, bank, program });
+                    }
+                }
+            }
+        });
+    }
+
+    fn turn(&mut self, turn: Turn, channel: u8, layers: &mut Layers) {
+        match turn {
+            Turn::Learned(binding) => self.notices.post(Notice::Learned(binding)),
+            Turn::Bound { part, param, value } => self.move_param(part, param, value, layers),
+            Turn::Macro { index, value } => {
+                for part in 0..PARTS {
+                    if layers.current(part).is_some_and(|layer| hears(layers[layer].values(), part, channel))
+                    {
+                        self.move_param(part, Macro::Value.of(index), value, layers);
+                    }
+                }
+            }
+            Turn::Footswitch(0) => {}
+            Turn::Footswitch(steps) => self.notices.post(Notice::Step(steps)),
         }
     }
 
-    fn lift_keys(&mut self, frame: usize, which: impl Fn(&Note) -> bool) {
-        for (_, voice) in
-            self.pool.iter_mut().filter(|(_, voice)| voice.gate() == Gate::Down && which(&voice.note))
-        {
-            let sustained = self.channels[usize::from(voice.note.channel)].sustained_by.is_some();
-            voice.close(if sustained { Gate::Pedalled } else { Gate::Released }, frame);
-        }
+    fn move_param(&mut self, part: usize, param: Param, value: f32, layers: &mut Layers) {
+        self.set(part, param, value, layers);
+        self.notices.post(Notice::Moved { part, param, value });
     }
 
-    fn pedal(&mut self, channel: u8, down_by: Option<u8>, frame: usize) {
-        self.channels[usize::from(channel)].sustained_by = down_by;
-        if down_by.is_none() {
-            self.close(Gate::Released, frame, |voice| {
-                voice.note.channel == channel && voice.gate() == Gate::Pedalled
-            });
+    fn follow_zone_settings(&mut self) {
+        let wanted = [Mpe::Lower, Mpe::Upper, Mpe::BendRange].map(|row| self.settings.now()[row]);
+        if std::mem::replace(&mut self.zone_settings, wanted) != wanted {
+            for zone in [Zone::Upper, Zone::Lower] {
+                self.channels.set_member_bend(zone, wanted[2]);
+                self.channels.set_zone(zone, wanted[zone as usize] as u8, |_, gesture| {
+                    if let Gesture::Silence { channel } = gesture {
+                        self.parts.silence(|note| note.is_on(channel));
+                    }
+                });
+            }
         }
-    }
-
-    fn close(&mut self, gate: Gate, frame: usize, which: impl Fn(&Voice) -> bool) {
-        self.pool
-            .iter_mut()
-            .filter(|(_, voice)| which(voice))
-            .for_each(|(_, voice)| voice.close(gate, frame));
     }
 }

@@ -4,42 +4,59 @@
 //! [`score`] for the CPU. A block later, the [`mixer`] takes the backend's voices through that score. In between,
 //! the backend has a whole period to itself. Other threads reach the synth through its [`Remote`].
 
+mod amp;
 mod amps;
 mod conductor;
 mod effects;
 mod eq;
 mod filters;
+mod glide;
+mod inbox;
+mod knobs;
 mod layer;
 mod mixer;
+mod modulation;
+mod notice;
 mod oscillators;
+mod part;
+mod parts;
 mod pool;
 mod rack;
 mod remote;
 mod reverb;
 mod score;
+mod seat;
 mod smoothing;
+mod snapshot;
 mod strip;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 mod voice;
+mod volume;
 
 pub use eq::eq_response;
 pub use filters::filter_response;
+pub use knobs::Binding;
+pub use modulation::{contour, lfo_wave};
+pub use notice::Notice;
 pub use rack::{News, Pace, Rack};
 pub use remote::Remote;
+pub use snapshot::{NoteView, PartView, Snapshot};
 
 use crate::dsp::{Frame, Timing};
 use crate::engine::{Backend, Fault, Plan};
 use crate::midi::Event;
 use crate::sound::Materials;
 use conductor::Conductor;
+use inbox::Inbox;
 use layer::Layers;
 use mixer::Mixer;
-use remote::Inbox;
 use score::Score;
+use snapshot::Camera;
 use std::time::{Duration, Instant};
+use volume::Volume;
 
 pub const PARTS: usize = 4;
 
@@ -51,6 +68,8 @@ struct Block {
 
 pub struct Synth {
     inbox: Inbox,
+    camera: Camera,
+    volume: Volume,
     layers: Layers,
     conductor: Conductor,
     mixer: Mixer,
@@ -69,13 +88,24 @@ impl Synth {
         mut backend: Box<dyn Backend>,
         materials: Materials,
     ) -> (Self, Remote) {
-        let (remote, inbox) = remote::connect(timing, materials);
+        let (remote, inbox, camera) = remote::connect(timing, materials);
         let [in_flight, next] =
             [(); 2].map(|()| Block { plan: Plan::new(timing.frames), score: Score::new() });
         backend.submit(&in_flight.plan);
         let (conductor, mixer) = (Conductor::new(timing, seed), Mixer::new(timing));
         (
-            Self { inbox, layers: Layers::default(), conductor, mixer, backend, in_flight, next, timing },
+            Self {
+                inbox,
+                camera,
+                volume: Volume::new(),
+                layers: Layers::default(),
+                conductor,
+                mixer,
+                backend,
+                in_flight,
+                next,
+                timing,
+            },
             remote,
         )
     }
@@ -100,7 +130,10 @@ impl Synth {
 
     /// Whether every note and tail has ended.
     pub fn is_silent(&self) -> bool {
-        self.in_flight.score.cues.is_empty() && self.next.score.cues.is_empty() && !self.layers.ring_on()
+        self.in_flight.score.cues.is_empty()
+            && self.next.score.cues.is_empty()
+            && !self.layers.ring_on()
+            && !self.conductor.parts.is_arpeggiating()
     }
 
     /// Plans a block from its events, which must be in order, and returns the audio of the block before.
@@ -111,8 +144,8 @@ impl Synth {
         out: &mut [Frame],
         deadline: Instant,
     ) -> Result<(), Fault> {
-        self.inbox.deliver(&mut self.layers);
-        events.for_each(|event| self.conductor.handle(event, &self.layers));
+        self.inbox.deliver(&mut self.layers, &mut self.conductor, &mut self.volume);
+        self.conductor.play(events, &mut self.layers);
         self.next.plan.clear();
         self.next.plan.serial = self.in_flight.plan.serial + 1;
         self.conductor.plan(&mut self.layers, &mut self.next.plan, &mut self.next.score);
@@ -127,9 +160,11 @@ impl Synth {
             self.conductor.settings(),
             out,
         );
+        self.camera.take(out, &self.conductor, &self.layers, |_| {});
+        self.volume.apply(self.timing, out);
 
         std::mem::swap(&mut self.in_flight, &mut self.next);
-        self.inbox.retire(&mut self.layers, &self.in_flight.score);
+        self.inbox.reply(&mut self.layers, &mut self.conductor, &self.in_flight.score);
         Ok(())
     }
 }

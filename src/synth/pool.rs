@@ -1,50 +1,158 @@
 //! The voices that all parts share, and who gives way when there are too few.
 
-use super::voice::{Gate, Voice};
+use super::layer::{Layer, Layers};
+use super::modulation::{Modulators, Moment};
+use super::score::Cue;
+use super::seat::{Gate, Seat};
+use super::voice::Voice;
+use crate::dsp::random::hash;
+use crate::engine::Plan;
 use crate::engine::plan::VOICE_SLOTS;
+use crate::midi::Channels;
 
 /// The most voices that sound at once, not counting stolen ones as they fade.
 const POLYPHONY: usize = 128;
 
-pub struct Pool(Vec<Option<Voice>>);
+pub struct Pool {
+    /// In no order, each with its slot.
+    seats: Vec<(usize, Seat)>,
+    free_slots: Vec<usize>,
+    /// By slot. A voice holds nothing that needs freeing, and stays here until the slot's next one starts.
+    voices: Vec<Option<Voice>>,
+    seed: u32,
+    serials: u64,
+    notes_seated: u64,
+}
 
 impl Pool {
-    pub fn new() -> Self {
-        Self((0..VOICE_SLOTS).map(|_| None).collect())
+    pub fn new(seed: u32) -> Self {
+        Self {
+            seats: Vec::with_capacity(VOICE_SLOTS),
+            free_slots: (0..VOICE_SLOTS).rev().collect(),
+            voices: (0..VOICE_SLOTS).map(|_| None).collect(),
+            seed: hash(seed),
+            serials: 0,
+            notes_seated: 0,
+        }
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (usize, &mut Voice)> {
-        self.0.iter_mut().enumerate().filter_map(|(slot, voice)| Some((slot, voice.as_mut()?)))
+    pub fn next_serial(&mut self) -> u64 {
+        self.serials += 1;
+        self.serials
     }
 
-    /// Starts a voice, stealing others so that its sound has no more than `limit`.
-    pub fn add(&mut self, voice: Voice, limit: usize, frame: usize) {
-        self.steal_down_to(limit - 1, frame, |other| other.layer == voice.layer);
+    /// The order and the seed for a seat that takes a note.
+    pub fn next_turn(&mut self) -> (u64, u32) {
+        self.notes_seated += 1;
+        (self.notes_seated, hash(self.seed.wrapping_add(self.notes_seated as u32)))
+    }
+
+    pub fn seats(&self) -> impl Iterator<Item = &Seat> + Clone {
+        self.seats.iter().map(|(_, seat)| seat)
+    }
+
+    /// Those that have not been stolen.
+    pub fn live_seats(&mut self) -> impl Iterator<Item = &mut Seat> {
+        self.seats.iter_mut().map(|(_, seat)| seat).filter(|seat| seat.gate != Gate::Stolen)
+    }
+
+    /// A layer's newest note, held for as long as any of its notes is.
+    pub fn lead(&self, layer: usize) -> Option<Seat> {
+        let mut seats = self.seats().filter(|seat| seat.note.layer == layer);
+        let newest = seats.clone().max_by_key(|seat| seat.order)?;
+        let gate = if seats.any(|seat| seat.gate > Gate::Released) { Gate::Down } else { Gate::Released };
+        Some(Seat { gate, release_at: None, ..*newest })
+    }
+
+    pub fn newest_voice(&self, layer: usize) -> Option<(&Seat, &Voice)> {
+        let started = self.seats.iter().filter(|(_, seat)| seat.note.layer == layer && !seat.is_new);
+        let (slot, seat) = started.max_by_key(|(_, seat)| seat.order)?;
+        Some((seat, self.voices[*slot].as_ref()?))
+    }
+
+    /// Seats a note, stealing voices so that its sound has no more than `limit`.
+    pub fn add(&mut self, seat: Seat, limit: usize, frame: usize) {
+        self.steal_down_to(limit - 1, frame, |other| other.note.layer == seat.note.layer);
         self.steal_down_to(POLYPHONY - 1, frame, |_| true);
-        // With every slot taken, the quietest of the fading voices is cut short.
-        let cost = |slot: &Option<Voice>| {
-            slot.as_ref()
-                .map_or(-1.0, |voice| if voice.gate() == Gate::Stolen { voice.loudness() } else { f32::MAX })
-        };
-        *self.0.iter_mut().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("the pool has slots") =
-            Some(voice);
+        match self.free_slots.pop() {
+            Some(slot) => self.seats.push((slot, seat)),
+            // With every slot taken, the quietest of the fading voices is cut short.
+            None => {
+                let fading =
+                    self.seats.iter_mut().map(|(_, seat)| seat).filter(|seat| seat.gate == Gate::Stolen);
+                *fading
+                    .min_by_key(|seat| seat.loudness.to_bits())
+                    .expect("there are more slots than voices") = seat;
+            }
+        }
     }
 
-    pub fn remove(&mut self, is_over: impl Fn(&Voice) -> bool) {
-        self.0.iter_mut().for_each(|slot| drop(slot.take_if(|voice| is_over(voice))));
+    /// Fades one voice out, though never the newest. False if there is no other.
+    pub fn shed(&mut self) -> bool {
+        let newest = self.live_seats().map(|seat| seat.order).max();
+        self.steal_one(0, |seat| Some(seat.order) != newest)
+    }
+
+    /// Lets the notes whose keys are down feel their own bend, pressure and timbre.
+    pub fn follow_fingers(&mut self, channels: &Channels, which: impl Fn(&Seat) -> bool) {
+        for seat in self.live_seats().filter(|seat| seat.gate == Gate::Down && which(seat)) {
+            seat.finger = channels.finger(seat.note.channel, seat.note.key);
+        }
+    }
+
+    pub fn remove_ended(&mut self, layers: &Layers) {
+        self.seats.retain(|(slot, seat)| {
+            let layer = &layers[seat.note.layer];
+            let has_ended = match &self.voices[*slot] {
+                Some(voice) if !seat.is_new => voice.has_ended(seat, layer),
+                _ => seat.gate == Gate::Stolen,
+            } || layer.has_faded();
+            self.free_slots.extend(has_ended.then_some(*slot));
+            !has_ended
+        });
+    }
+
+    /// Plans the next block of each of a layer's voices.
+    pub fn plan(
+        &mut self,
+        moment: &Moment,
+        place: usize,
+        layer: &mut Layer,
+        plan: &mut Plan,
+        cues: &mut Vec<Cue>,
+    ) {
+        for (slot, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.note.layer == place) {
+            let voice = match &mut self.voices[*slot] {
+                Some(voice) if !seat.is_new => {
+                    layer.modulation.modulate_voice(moment, seat, &mut voice.modulators);
+                    voice
+                }
+                vacant => {
+                    let mut modulators = Modulators::default();
+                    layer.modulation.modulate_voice(moment, seat, &mut modulators);
+                    vacant.insert(Voice::start(seat, layer, modulators))
+                }
+            };
+            cues.push(voice.plan(moment.timing, *slot, seat, layer, plan));
+            seat.end_block(voice.envelope_level(), voice.loudness());
+        }
+    }
+
+    fn steal_down_to(&mut self, most: usize, frame: usize, among: impl Fn(&Seat) -> bool) {
+        if self.seats.len() > most {
+            for _ in most..self.live_seats().filter(|seat| among(seat)).count() {
+                self.steal_one(frame, &among);
+            }
+        }
     }
 
     /// The quietest released voice goes first, then the oldest that a pedal holds, then the oldest key.
-    fn steal_down_to(&mut self, most: usize, frame: usize, among: impl Fn(&Voice) -> bool) {
-        let counts = |voice: &Voice| voice.gate() != Gate::Stolen && among(voice);
-        let claim = |voice: &Voice| {
-            let loudness = if voice.gate() == Gate::Released { voice.loudness() } else { 0.0 };
-            (voice.gate() as u8, loudness.to_bits(), voice.note.serial)
+    fn steal_one(&mut self, frame: usize, among: impl Fn(&Seat) -> bool) -> bool {
+        let claim = |seat: &Seat| {
+            let loudness = if seat.gate == Gate::Released { seat.loudness } else { 0.0 };
+            (seat.gate as u8, loudness.to_bits(), seat.order)
         };
-        for _ in most..self.0.iter().flatten().filter(|voice| counts(voice)).count() {
-            let victim =
-                self.0.iter_mut().flatten().filter(|voice| counts(voice)).min_by_key(|voice| claim(voice));
-            victim.expect("it was counted").close(Gate::Stolen, frame);
-        }
+        let victim = self.live_seats().filter(|seat| among(seat)).min_by_key(|seat| claim(seat));
+        victim.map(|seat| seat.close(Gate::Stolen, frame)).is_some()
     }
 }

@@ -1,54 +1,61 @@
-//! How another thread steers the synth: commands go in on one ring, and what is finished with comes back
-//! on another to be freed.
+//! How another thread steers the synth. Commands go in on one ring. Notices, and sounds that are finished with and
+//! must be freed, come back on others.
 
-use super::layer::{LAYERS, Layer, Layers};
-use super::score::Score;
+use super::PARTS;
+use super::inbox::{Command, Inbox};
+use super::knobs::Binding;
+use super::layer::{LAYERS, Layer};
+use super::notice::{MOST_NOTICES, Notice};
+use super::snapshot::{Camera, Snapshot};
 use crate::dsp::Timing;
-use crate::param::Param;
+use crate::midi::cc;
+use crate::param::{Macro, Midi, Param, Part, Scope, Values};
 use crate::rt::{self, Receiver, Sender};
 use crate::sound::{Materials, Sound};
 use anyhow::Result;
-use ringbuf::traits::{Consumer, Observer, Producer};
+use ringbuf::traits::{Consumer, Producer};
 
 const COMMANDS: usize = 4096;
-
-enum Command {
-    Load(Box<Layer>),
-    Set { part: usize, param: Param, value: f32 },
-}
+const MESSAGES_OUT: usize = 256;
+const MACROS: usize = Macro::SECTION.copies;
 
 pub struct Remote {
     commands: Sender<Command>,
     retired: Receiver<Box<Layer>>,
+    notices: Receiver<Notice>,
+    snapshots: triple_buffer::Output<Snapshot>,
+    midi_out: Sender<[u8; 3]>,
+    unclaimed_midi_out: Option<Receiver<[u8; 3]>>,
+    /// The settings and the parts, as the synth has them.
+    known: Values,
+    /// What each part's macros last sent, unless something else has moved them since.
+    macros_sent: [[Option<u8>; MACROS]; PARTS],
     materials: Materials,
     timing: Timing,
 }
 
-/// The audio thread's end.
-pub struct Inbox {
-    commands: Receiver<Command>,
-    retired: Sender<Box<Layer>>,
-}
-
-pub fn connect(timing: Timing, materials: Materials) -> (Remote, Inbox) {
-    let (commands, inbox) = rt::ring(COMMANDS);
+pub fn connect(timing: Timing, materials: Materials) -> (Remote, Inbox, Camera) {
+    let (commands, orders) = rt::ring(COMMANDS);
     let (retiring, retired) = rt::ring(LAYERS);
-    (Remote { commands, retired, materials, timing }, Inbox { commands: inbox, retired: retiring })
+    let (notifying, notices) = rt::ring(MOST_NOTICES);
+    let (midi_out, to_send) = rt::ring(MESSAGES_OUT);
+    let (camera, snapshots) = Camera::new(timing);
+    let remote = Remote {
+        commands,
+        retired,
+        notices,
+        snapshots,
+        midi_out,
+        unclaimed_midi_out: Some(to_send),
+        known: Values::default(),
+        macros_sent: Default::default(),
+        materials,
+        timing,
+    };
+    (remote, Inbox::new(orders, retiring, notifying), camera)
 }
 
 impl Remote {
-    /// Gives a part's new notes another sound. On an error nothing changes.
-    pub fn load(&mut self, part: usize, sound: &Sound) -> Result<()> {
-        let layer = Layer::prepare(part, sound, &mut self.materials, self.timing)?;
-        self.send(Command::Load(layer));
-        Ok(())
-    }
-
-    /// The same for a sound that was prepared elsewhere, from [`Self::materials`] and [`Self::timing`].
-    pub(super) fn install(&mut self, layer: Box<Layer>) {
-        self.send(Command::Load(layer));
-    }
-
     pub fn materials(&self) -> Materials {
         self.materials.clone()
     }
@@ -57,9 +64,103 @@ impl Remote {
         self.timing
     }
 
-    /// Moves a parameter of a part's current sound.
+    /// Prepares a sound and installs it. On an error nothing changes.
+    pub fn load(&mut self, part: usize, sound: &Sound) -> Result<()> {
+        let layer = Layer::prepare(part, sound, &mut self.materials, self.timing)?;
+        self.install(layer);
+        Ok(())
+    }
+
+    /// Gives a part's new notes another sound. Those that sound finish as they began.
+    pub fn install(&mut self, layer: Box<Layer>) {
+        self.macros_sent[layer.part] = Default::default();
+        self.send(Command::Install(layer));
+    }
+
+    /// The part takes no new notes.
+    pub fn clear(&mut self, part: usize) {
+        self.send(Command::Clear { part });
+    }
+
+    /// Changes every part's sound and settings. What sounds keeps its old level and place too.
+    pub fn install_performance(&mut self, layers: [Option<Box<Layer>>; PARTS], values: &Values) {
+        self.send(Command::Detach);
+        for param in Param::all().filter(|param| param.section().scope == Scope::Performance) {
+            self.set(0, param, values[param]);
+        }
+        for (part, layer) in layers.into_iter().enumerate() {
+            match layer {
+                Some(layer) => self.install(layer),
+                None => self.clear(part),
+            }
+        }
+    }
+
+    /// Moves any parameter. `part` counts only if it is a sound's.
     pub fn set(&mut self, part: usize, param: Param, value: f32) {
+        self.known.set(param, value);
         self.send(Command::Set { part, param, value });
+        if is_macro(param) && self.known.is_on(Midi::SendMacros) {
+            let value = (127.0 * self.known[param]).round() as u8;
+            if self.macros_sent[part][param.copy()].replace(value) != Some(value) {
+                let channel = (self.known[Part::Channel.of(part)] as u8).saturating_sub(1);
+                // The ring is full only if there is no port to send through.
+                let _ =
+                    self.midi_out.try_push([0xb0 | channel, cc::MACROS.start + param.copy() as u8, value]);
+            }
+        }
+    }
+
+    /// Gives each key its frequency, or silences it. Notes that sound keep their pitch.
+    pub fn tune(&mut self, keys_hz: &[Option<f64>; 128]) {
+        for (key, hz) in keys_hz.iter().enumerate() {
+            let pitch = hz.map(|hz| 69.0 + 12.0 * (hz / 440.0).log2()).filter(|pitch| pitch.is_finite());
+            self.send(Command::Tune { key, pitch });
+        }
+    }
+
+    /// The master volume, as its pot's travel from 0 to 1.
+    pub fn set_volume(&mut self, travel: f32) {
+        self.send(Command::Volume(travel));
+    }
+
+    /// Ends every note and tail, and lets go of every pedal and wheel.
+    pub fn panic(&mut self) {
+        self.send(Command::Panic);
+    }
+
+    /// Binds the next controller that moves to a part's parameter, and says so in a notice. `None` calls that off.
+    pub fn learn(&mut self, target: Option<(usize, Param)>) {
+        self.send(Command::Learn(target));
+    }
+
+    pub fn set_bindings(&mut self, bindings: &[Binding]) {
+        self.send(Command::UnbindAll);
+        bindings.iter().for_each(|&binding| self.send(Command::Bind(binding)));
+    }
+
+    /// What has happened since the last call. It tidies too.
+    pub fn notices(&mut self) -> Vec<Notice> {
+        self.tidy();
+        let notices: Vec<_> = self.notices.pop_iter().collect();
+        for notice in &notices {
+            if let Notice::Moved { part, param, value } = *notice {
+                self.known.set(param, value);
+                if is_macro(param) {
+                    self.macros_sent[part][param.copy()] = None;
+                }
+            }
+        }
+        notices
+    }
+
+    pub fn snapshot(&mut self) -> &Snapshot {
+        self.snapshots.read()
+    }
+
+    /// The messages for the MIDI output. Only the first caller gets them.
+    pub fn take_midi_out(&mut self) -> Option<Receiver<[u8; 3]>> {
+        self.unclaimed_midi_out.take()
     }
 
     /// Frees the sounds that have died away. To be called now and then.
@@ -73,32 +174,6 @@ impl Remote {
     }
 }
 
-impl Inbox {
-    /// A sound for which there is no room yet waits, with all that follows it, until a fade has ended.
-    pub fn deliver(&mut self, layers: &mut Layers) {
-        while self
-            .commands
-            .first()
-            .is_some_and(|command| layers.has_room() || !matches!(command, Command::Load(_)))
-        {
-            match self.commands.try_pop().expect("it was just seen") {
-                Command::Load(layer) => layers.install(layer),
-                Command::Set { part, param, value } => {
-                    if let Some(current) = layers.current(part) {
-                        layers[current].values.set(param, value);
-                    }
-                }
-            }
-        }
-    }
-
-    /// `unmixed` is the score that the mixer has yet to play.
-    pub fn retire(&mut self, layers: &mut Layers, unmixed: &Score) {
-        while !self.retired.is_full()
-            && let Some(layer) =
-                layers.take_finished(|place| unmixed.cues.iter().any(|cue| cue.layer == place))
-        {
-            let _ = self.retired.try_push(layer);
-        }
-    }
+fn is_macro(param: Param) -> bool {
+    param.copy() < MACROS && param == Macro::Value.of(param.copy())
 }

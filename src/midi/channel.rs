@@ -1,0 +1,168 @@
+//! What one channel remembers: its controllers, and the parameters that are set through data entry.
+
+use super::{Event, cc};
+
+const PEDALS: [u8; 3] = [cc::SUSTAIN, cc::SOSTENUTO, cc::SOFT];
+const NO_PARAMETER: u8 = 127;
+const WIDEST_BEND_SEMITONES: f32 = 96.0;
+
+/// A registered parameter that has just been given a value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Entered {
+    BendRange(f32),
+    /// MPE's configuration message, with its number of member channels.
+    Zone(u8),
+}
+
+pub struct Channel {
+    controls: [u8; 128],
+    /// The port that last moved each controller.
+    control_ports: [u8; 128],
+    /// From -1 to 1.
+    pub bend: f32,
+    /// From 0 to 1.
+    pub pressure: f32,
+    pub(super) key_pressures: [u8; 128],
+    /// The port that last bent or pressed.
+    pub(super) touched_by: u8,
+    /// Once it is set, it overrides the sound's own.
+    pub bend_range_semitones: Option<f32>,
+    fine_tuning_semitones: f32,
+    coarse_tuning_semitones: f32,
+    /// Whether data entry is meant for a registered parameter, and not for another maker's.
+    is_registered: bool,
+    pub is_mono: bool,
+}
+
+/// Fourteen bits as a share from 0 to 1, which a controller that sends only seven reaches too.
+pub fn wide_share(coarse: u8, fine: u8) -> f32 {
+    ((f32::from(coarse) + f32::from(fine) / 128.0) / 127.0).min(1.0)
+}
+
+impl Default for Channel {
+    fn default() -> Self {
+        let mut channel = Self {
+            controls: [0; 128],
+            control_ports: [0; 128],
+            bend: 0.0,
+            pressure: 0.0,
+            key_pressures: [0; 128],
+            touched_by: 0,
+            bend_range_semitones: None,
+            fine_tuning_semitones: 0.0,
+            coarse_tuning_semitones: 0.0,
+            is_registered: false,
+            is_mono: false,
+        };
+        channel.store(cc::VOLUME, 127);
+        channel.store(cc::PAN, 64);
+        channel.reset_controllers();
+        channel
+    }
+}
+
+impl Channel {
+    /// A controller's position from 0 to 1, in fourteen bits if it has them.
+    pub fn share(&self, number: u8) -> f32 {
+        wide_share(self.value(number), if number < cc::FINE { self.value(number + cc::FINE) } else { 0 })
+    }
+
+    /// From -1 to 1, and exactly 0 at 64.
+    pub fn pan(&self) -> f32 {
+        let position = f32::from(self.value(cc::PAN)) + f32::from(self.value(cc::PAN + cc::FINE)) / 128.0;
+        ((position - 64.0) / 63.0).clamp(-1.0, 1.0)
+    }
+
+    /// A continuous pedal is down from half way.
+    pub fn is_down(&self, pedal: u8) -> bool {
+        self.value(pedal) >= 64
+    }
+
+    pub fn tuning_semitones(&self) -> f32 {
+        self.coarse_tuning_semitones + self.fine_tuning_semitones
+    }
+
+    pub(super) fn bank(&self) -> [u8; 2] {
+        [cc::BANK, cc::BANK_FINE].map(|number| self.value(number))
+    }
+
+    pub(super) fn control(&mut self, port: u8, number: u8, value: u8) -> Option<Entered> {
+        self.store(number, value);
+        self.control_ports[usize::from(number)] = port;
+        match number {
+            cc::NRPN_FINE..=cc::RPN => self.is_registered = number >= cc::RPN_FINE,
+            cc::DATA | cc::DATA_FINE | cc::DATA_UP | cc::DATA_DOWN => return self.enter_data(number),
+            _ => {}
+        }
+        None
+    }
+
+    /// What CC 121 does. Volume, pan, the bank and registered parameters stay.
+    pub(super) fn reset_controllers(&mut self) {
+        [cc::WHEEL, cc::BREATH, cc::FOOT, cc::TIMBRE]
+            .into_iter()
+            .chain(PEDALS)
+            .for_each(|n| self.store(n, 0));
+        self.store(cc::EXPRESSION, 127);
+        self.store(cc::RPN, NO_PARAMETER);
+        self.store(cc::RPN_FINE, NO_PARAMETER);
+        self.let_go();
+    }
+
+    /// Undoes what would have sprung back by itself, had the port stayed.
+    pub(super) fn lose(&mut self, port: u8) {
+        for pedal in PEDALS.map(usize::from) {
+            if self.control_ports[pedal] == port {
+                self.controls[pedal] = 0;
+            }
+        }
+        // A song that ends on a bend means its last note to die away there.
+        if self.touched_by == port && port != Event::SONG_PORT {
+            self.let_go();
+        }
+    }
+
+    fn let_go(&mut self) {
+        (self.bend, self.pressure, self.key_pressures) = (0.0, 0.0, [0; 128]);
+    }
+
+    fn value(&self, number: u8) -> u8 {
+        self.controls[usize::from(number)]
+    }
+
+    fn store(&mut self, number: u8, value: u8) {
+        self.controls[usize::from(number)] = value;
+        // New high bits void the old low ones. Keyboards send the bank's two halves in either order.
+        if number < cc::FINE && number != cc::BANK {
+            self.controls[usize::from(number + cc::FINE)] = 0;
+        }
+    }
+
+    fn enter_data(&mut self, number: u8) -> Option<Entered> {
+        let [coarse, fine] = [cc::DATA, cc::DATA_FINE].map(|number| f32::from(self.value(number)));
+        let next = |old: f32, step: f32, entered: f32| match number {
+            cc::DATA_UP => old + step,
+            cc::DATA_DOWN => old - step,
+            _ => entered,
+        };
+        match (self.is_registered, self.value(cc::RPN), self.value(cc::RPN_FINE)) {
+            (true, 0, 0) => {
+                let range = next(self.bend_range_semitones.unwrap_or(2.0), 0.01, coarse + fine / 100.0);
+                let range = self.bend_range_semitones.insert(range.clamp(0.0, WIDEST_BEND_SEMITONES));
+                return Some(Entered::BendRange(*range));
+            }
+            (true, 0, 1) => {
+                let entered = (128.0 * coarse + fine) / 8192.0 - 1.0;
+                self.fine_tuning_semitones =
+                    next(self.fine_tuning_semitones, 1.0 / 8192.0, entered).clamp(-1.0, 1.0);
+            }
+            (true, 0, 2) => {
+                self.coarse_tuning_semitones =
+                    next(self.coarse_tuning_semitones, 1.0, coarse - 64.0).clamp(-64.0, 63.0);
+            }
+            (true, 0, 6) if number == cc::DATA => return Some(Entered::Zone(self.value(cc::DATA))),
+            _ => {}
+        }
+        None
+    }
+}

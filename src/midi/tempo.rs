@@ -1,0 +1,45 @@
+//! Measures the period of MIDI clock. Ticks jitter by a millisecond or so, which a synced delay would turn into
+//! flutter, so a line is fitted through a bar of them. A real change of tempo shortens that memory.
+
+use std::collections::VecDeque;
+
+const LONG_MEMORY: usize = 96;
+const SHORT_MEMORY: usize = 12;
+/// More than jitter can explain over the short memory.
+const REAL_CHANGE: f64 = 0.015;
+
+pub struct TempoMeter {
+    /// The frames of the latest ticks, newest first.
+    ticks: VecDeque<u64>,
+}
+
+impl TempoMeter {
+    pub fn new() -> Self {
+        Self { ticks: VecDeque::with_capacity(LONG_MEMORY) }
+    }
+
+    /// For when ticks may have paused.
+    pub fn forget(&mut self) {
+        self.ticks.clear();
+    }
+
+    /// Returns the period in frames, from the second tick on.
+    pub fn tick(&mut self, frame: u64) -> Option<f64> {
+        self.ticks.truncate(LONG_MEMORY - 1);
+        self.ticks.push_front(frame);
+        let (steady, recent) = (self.fit(LONG_MEMORY)?, self.fit(SHORT_MEMORY)?);
+        if (recent - steady).abs() <= REAL_CHANGE * steady {
+            return Some(steady);
+        }
+        self.ticks.truncate(SHORT_MEMORY);
+        Some(recent)
+    }
+
+    /// The least-squares slope through the newest ticks.
+    fn fit(&self, most: usize) -> Option<f64> {
+        let count = self.ticks.len().min(most) as f64;
+        let ages = self.ticks.iter().take(most).map(|frame| (self.ticks[0] - frame) as f64);
+        let moment: f64 = ages.enumerate().map(|(i, age)| (i as f64 - (count - 1.0) / 2.0) * age).sum();
+        (count >= 2.0).then(|| 12.0 * moment / (count * (count * count - 1.0)))
+    }
+}
