@@ -1,7 +1,7 @@
 //! The command line. Each command's own options are beside its code.
 
 pub use super::sound_options::SoundOptions;
-use super::{bench, doctor, inspect, params, play, render, sounds};
+use super::{bench, doctor, inspect, panel, params, play, render, sounds};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
@@ -24,6 +24,8 @@ pub enum Command {
     Sounds(sounds::Options),
     /// List the parameters
     Params(params::Options),
+    /// Work the front panel from a script, and take pictures of its screen
+    Panel(panel::Options),
     /// Measure speed
     Bench(bench::Options),
     /// Check this machine

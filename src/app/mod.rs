@@ -6,6 +6,7 @@ mod cli;
 mod doctor;
 mod inspect;
 mod machine;
+mod panel;
 mod params;
 mod play;
 mod render;
@@ -27,6 +28,7 @@ pub fn main() -> ExitCode {
         Command::Inspect(options) => inspect::run(&options),
         Command::Sounds(options) => sounds::run(&options),
         Command::Params(options) => params::run(&options),
+        Command::Panel(options) => panel::run(&options),
         Command::Bench(options) => bench::run(&options),
         Command::Doctor(options) => doctor::run(&options),
     };

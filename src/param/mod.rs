@@ -35,7 +35,7 @@ pub use modulation::{Env, Lfo, LfoMode, LfoShape, LfoSteps, Macro, Polarity};
 pub use osc::{DetuneShape, Noise, Osc, OscKind, Stack, Sub, SubWave, Vary, Warp};
 pub use playing::{ClockSource, Midi, Mpe, Part, Pitch, VelocityCurve};
 pub use reverb::{Hall, Reverb, ReverbKind};
-pub use row::{FileKind, Kind, Row};
+pub use row::{Curve, FileKind, Kind, Row};
 pub use section::{Choice, Scope, Section};
 pub use settings::{Audio, LaunchMode, Panel, ProgramTarget, Programs, Takeover, TuningFiles};
 pub use table_files::{Framing, TableFiles};

@@ -50,7 +50,7 @@ impl Effects {
     }
 }
 
-fn drive_settings(values: &Values) -> drive::Settings {
+pub fn drive_settings(values: &Values) -> drive::Settings {
     let shape = match values.choice(Drive::Shape) {
         DriveShape::Soft => drive::Shape::Soft,
         DriveShape::Tube => drive::Shape::Tube,
@@ -87,7 +87,7 @@ fn phaser_settings(values: &Values) -> phaser::Settings {
     }
 }
 
-fn delay_settings(values: &Values, tempo_bpm: f32) -> delay::Settings {
+pub fn delay_settings(values: &Values, tempo_bpm: f32) -> delay::Settings {
     let is_synced = values.is_on(Delay::Sync);
     let mut time_s = values[Delay::Time];
     if is_synced {
@@ -108,7 +108,7 @@ fn delay_settings(values: &Values, tempo_bpm: f32) -> delay::Settings {
     }
 }
 
-fn compressor_settings(values: &Values) -> compressor::Settings {
+pub fn compressor_settings(values: &Values) -> compressor::Settings {
     compressor::Settings {
         mix: values[Compressor::Mix],
         threshold_db: values[Compressor::Threshold],

@@ -36,12 +36,13 @@ mod tests;
 mod voice;
 mod volume;
 
+pub use effects::{compressor_settings, delay_settings, drive_settings};
 pub use eq::eq_response;
 pub use filters::filter_response;
 pub use knobs::Binding;
 pub use modulation::{contour, lfo_wave};
 pub use notice::Notice;
-pub use rack::{News, Pace, Rack};
+pub use rack::{Loaded, News, Pace, Rack};
 pub use remote::Remote;
 pub use snapshot::{NoteView, PartView, Snapshot};
 

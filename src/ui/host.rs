@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-/// What the status page shows.
+/// What the status page and the header show.
 #[derive(Clone, Debug, Default)]
 pub struct Status {
     pub backend: String,
+    /// Why the CPU has had to take over from the GPU.
+    pub gpu_failure: Option<String>,
     /// The audio device with its rate and period, or why there is none.
     pub audio: String,
     /// The share of a period that a block takes.
@@ -22,16 +24,38 @@ pub struct Status {
     pub audio_devices: Vec<String>,
     /// Folders to import from.
     pub sticks: Vec<PathBuf>,
+    /// Slow work that is under way, and the share of it that is done.
+    pub job: Option<(String, f32)>,
+    pub is_demo_playing: bool,
+    pub is_recording: bool,
+}
+
+impl Status {
+    pub(super) fn is_thinning(&self) -> bool {
+        self.thinning > 0.0 && self.thinning < 0.995
+    }
 }
 
 /// Work that the player has asked for. Each request is owed one answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Request {
     Backup,
-    Restore,
+    /// The screen asks without `overwrite`. If files clash, the host asks the player for a second pass with it.
+    Restore {
+        overwrite: bool,
+    },
+    /// The sound of [`Ui::part`](super::Ui::part).
     Export,
-    Update,
+    /// The screen asks unconfirmed. The host verifies the file, and asks the player with its version.
+    Update {
+        confirmed: bool,
+    },
     Doctor,
+    Restart,
+    /// Starts the demo, or stops it.
+    Demo,
+    /// Starts recording the audio input, or stops.
+    Record,
     /// Between these two the player sweeps every pot, and the driver learns its ends.
     BeginCalibration,
     EndCalibration,

@@ -6,8 +6,8 @@ use crate::dsp::one_pole::OnePole;
 use crate::dsp::ramp::Ramp;
 use crate::dsp::{Frame, Timing};
 
-const STAGES: usize = 6;
-const WIDEST_OCTAVES: f32 = 3.0;
+pub const STAGES: usize = 6;
+pub const WIDEST_OCTAVES: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 pub struct Settings {

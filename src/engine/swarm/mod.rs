@@ -10,6 +10,7 @@ mod cycle;
 pub mod factory;
 pub mod plan;
 mod player;
+mod portrait;
 mod settings;
 mod simd;
 mod stage;

@@ -43,6 +43,10 @@ impl Wavetable {
         inverse.process(&mut bins, points).expect("the buffers are the planner's own");
     }
 
+    pub(super) fn words(&self) -> &[f32] {
+        self.spectra.words()
+    }
+
     pub(super) fn refer(&self, plan: &mut Plan) -> TableRef {
         TableRef { spectra: plan.refer(&self.spectra), frames: self.frames }
     }

@@ -101,6 +101,13 @@ impl Rack {
         self.load_at(performance, self.pace)
     }
 
+    /// Loads what was loaded before, with its edits still counting as edits.
+    pub fn put_back(&mut self, loaded: Loaded) -> Result<()> {
+        self.load_performance(loaded.performance)?;
+        self.loaded.unedited = loaded.unedited;
+        Ok(())
+    }
+
     /// For the start, when there is no old sound to play meanwhile.
     pub fn load_and_wait(&mut self, performance: Performance) -> Result<()> {
         self.load_at(performance, Pace::Offline)

@@ -7,6 +7,7 @@
 mod autosave;
 mod editing;
 mod errand;
+mod learned;
 mod loading;
 mod programs;
 mod standby;
@@ -40,12 +41,12 @@ pub enum News {
     Problem(String),
 }
 
-/// What a failed load puts back.
-#[derive(Clone, Default)]
-struct Loaded {
-    performance: Performance,
+/// What a failed load, or undo, puts back.
+#[derive(Clone, Default, PartialEq)]
+pub struct Loaded {
+    pub performance: Performance,
     /// Each part's sound as it was loaded or last saved.
-    unedited: [Option<Sound>; PARTS],
+    pub unedited: [Option<Sound>; PARTS],
 }
 
 pub struct Rack {
@@ -145,6 +146,10 @@ impl Rack {
     fn touch_library(&mut self) {
         self.revision += 1;
         self.standby.is_stale = true;
+    }
+
+    pub fn loaded(&self) -> &Loaded {
+        &self.loaded
     }
 
     pub fn performance(&self) -> &Performance {

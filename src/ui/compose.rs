@@ -1,0 +1,85 @@
+//! Puts a frame together: the open screen, what lies over it, the controls and the header.
+
+use super::controls::{Controls, Key};
+use super::desk::View;
+use super::paint::theme::{BACKGROUND, CONTROLS, DIM, KNOBS, PICTURE, STAGE};
+use super::paint::{Canvas, Rect, Style};
+use super::screens::Place;
+use super::{Button, FrameBuffer, HEIGHT, Ui, WIDTH, header, modulate, overlay};
+use crate::synth::Rack;
+use std::f32::consts::TAU;
+use std::time::Duration;
+
+const SCREEN: Rect = Rect::new(0.0, 0.0, WIDTH as f32, HEIGHT as f32);
+/// How long the header's light stays on after a MIDI message.
+const MIDI_GLOW: Duration = Duration::from_millis(120);
+
+impl Ui {
+    pub fn draw(&self, rack: &Rack, frame: &mut FrameBuffer) {
+        let (view, canvas) = (View { desk: &self.desk, rack, status: &self.status }, &mut Canvas::new(frame));
+        canvas.fill(SCREEN, BACKGROUND);
+        self.draw_stage(&mut canvas.within(STAGE), view);
+        self.controls(view).draw(&mut canvas.within(CONTROLS));
+        let hears_midi = self.heard_midi_at.is_some_and(|at| self.desk.now < at + MIDI_GLOW);
+        header::draw(canvas, view, self.open.place == Place::Home, hears_midi);
+    }
+
+    fn draw_stage(&self, canvas: &mut Canvas, view: View) {
+        if let Some(question) = &self.desk.question {
+            overlay::question(canvas, question);
+        } else if self.hands.is_modulating() {
+            modulate::draw(canvas, view);
+        } else if self.hands.wonders_about_shift() {
+            overlay::shift(canvas, view);
+        } else if self.open.place == Place::Home {
+            self.open.screen.draw(canvas, view);
+        } else {
+            let neighbours = [-1, 1].map(|side| self.open.place.neighbour(side).map(|place| place.title()));
+            header::ribbon(canvas, &self.open.place.title(), neighbours);
+            self.open.screen.draw(&mut canvas.within(PICTURE), view);
+        }
+        if let Some(message) = &self.desk.message {
+            overlay::message(canvas, message);
+        } else if let Some(pot) = self.hands.moving_pot(self.desk.now) {
+            overlay::pot(canvas, pot, view);
+        } else if let Some((job, share)) = &self.status.job {
+            overlay::progress(canvas, job, *share);
+        }
+    }
+
+    /// The screen's own, relabelled with what they do while Shift or Mod is held.
+    pub(super) fn controls(&self, view: View) -> Controls {
+        if let Some(question) = &self.desk.question {
+            return overlay::answers(question);
+        }
+        let (mut controls, is_shifted) = (self.open.screen.controls(view), self.hands.holds(Button::Shift));
+        for (encoder, (column, key)) in controls.columns.iter_mut().zip(&mut controls.keys).enumerate() {
+            let param = self.open.screen.param(encoder, view);
+            if self.hands.is_modulating() {
+                let is_learned = column.as_ref().is_some_and(|column| column.is_learned);
+                *key = param.map(|_| Key::new(if is_learned { "Forget" } else { "Learn" }));
+                column.iter_mut().for_each(|column| modulate::relabel(column, param, view));
+            } else if is_shifted && self.open.place == Place::Home {
+                key.iter_mut().for_each(|key| key.is_lit = true);
+            } else if is_shifted {
+                *key = param.map(|_| Key::new("Default"));
+            }
+        }
+        controls
+    }
+}
+
+/// What is shown while the instrument starts: many waves that agree at one end and drift apart.
+pub fn splash(frame: &mut FrameBuffer) {
+    const WAVES: u8 = 24;
+    let canvas = &mut Canvas::new(frame);
+    canvas.fill(SCREEN, BACKGROUND);
+    for wave in (0..WAVES).map(|wave| f32::from(wave) / f32::from(WAVES)) {
+        let place = wave * (KNOBS.len() - 1) as f32;
+        let colour = KNOBS[place as usize].mix(KNOBS[place as usize + 1], place.fract()).faded(0.85);
+        let point = |x: f32| SCREEN.at(x, 0.62 + 0.24 * x.sqrt() * (TAU * x * (2.0 + 0.7 * wave * x)).sin());
+        canvas.polyline((0..=160u8).map(|n| point(f32::from(n) / 160.0)), 0.8, colour);
+    }
+    canvas.text("Tutti", SCREEN.at(0.5, 0.18), Style::TITLE.centred());
+    canvas.text(env!("CARGO_PKG_VERSION"), SCREEN.at(0.5, 0.09), Style::SMALL.colour(DIM).centred());
+}

@@ -1,0 +1,169 @@
+//! The bottom of every page: four columns that line up with the encoders, and what pressing each one does.
+
+use super::ENCODERS;
+use super::paint::theme::{BACKGROUND, CONTROLS, DIM, FAINT, KNOBS, MOTION, RAISED, TEXT};
+use super::paint::{Canvas, Colour, Rect, Style};
+use super::readout::Readout;
+
+#[derive(Default)]
+pub struct Controls {
+    pub columns: [Option<Column>; ENCODERS],
+    pub keys: [Option<Key>; ENCODERS],
+}
+
+/// What turning an encoder changes.
+#[derive(Default)]
+pub struct Column {
+    pub label: String,
+    pub readout: Readout,
+    pub gauge: Gauge,
+    pub modulation: Option<Modulation>,
+    /// It has no effect on the sound as that is set now.
+    pub is_idle: bool,
+    /// A MIDI controller moves it.
+    pub is_learned: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum Gauge {
+    #[default]
+    None,
+    /// From the value's zero to the value, in shares of the knob's travel.
+    Bar(f32, f32),
+    /// An index and the length of its list.
+    List(usize, usize),
+}
+
+/// In shares of the knob's travel.
+#[derive(Clone, Copy)]
+pub struct Modulation {
+    pub lowest: f32,
+    pub highest: f32,
+    /// Where the newest note has the value.
+    pub now: Option<f32>,
+}
+
+/// What pressing an encoder does.
+pub struct Key {
+    pub label: String,
+    pub is_lit: bool,
+    pub is_available: bool,
+    pub needs_shift: bool,
+}
+
+impl Column {
+    pub fn new(label: &str, readout: impl Into<Readout>, gauge: Gauge) -> Self {
+        Self { label: label.into(), readout: readout.into(), gauge, ..Self::default() }
+    }
+
+    /// A place in a list, as "3/12".
+    pub fn counter(label: &str, index: usize, length: usize) -> Self {
+        let place = format!("{}/{length}", (index + 1).min(length));
+        Self { is_idle: length == 0, ..Self::new(label, place, Gauge::List(index, length)) }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, area: Rect, knob: Colour) {
+        let (colour, ink) = if self.is_idle { (knob.faded(0.4), DIM.faded(0.6)) } else { (knob, TEXT) };
+        let (middle, room) = (area.centre().0, area.width - 6.0);
+        let width = canvas.text(
+            &self.label,
+            (middle, area.y + 17.0),
+            Style::LABEL.colour(colour).centred().fit(room),
+        );
+        if self.is_learned {
+            canvas.disc(((middle + width / 2.0 + 4.0).min(area.right() - 3.0), area.y + 7.0), 2.0, TEXT);
+        }
+        let Readout { value, unit } = &self.readout;
+        let unit_style = Style::SMALL.colour(ink.faded(0.65));
+        let unit_width = if unit.is_empty() { 0.0 } else { unit_style.width(unit) + 2.0 };
+        let style = Style::VALUE.colour(ink).fit(room - unit_width).shrink_to(14);
+        let left = middle - (style.width(value) + unit_width) / 2.0;
+        let width = canvas.text(value, (left, area.y + 40.0), style);
+        canvas.text(unit, (left + width + 2.0, area.y + 40.0), unit_style);
+
+        let track = Rect::new(area.x + 8.0, area.y + 47.0, area.width - 16.0, 4.0);
+        self.gauge.draw(canvas, track, colour);
+        if let Some(Modulation { lowest, highest, now }) = self.modulation {
+            canvas.fill(
+                Rect { y: track.bottom() + 2.0, height: 2.0, ..track.between(lowest, highest) },
+                MOTION,
+            );
+            if let Some(now) = now {
+                canvas.disc(track.at(now, 0.5), 4.5, BACKGROUND);
+                canvas.disc(track.at(now, 0.5), 3.5, MOTION);
+            }
+        }
+    }
+}
+
+impl Gauge {
+    pub fn draw(self, canvas: &mut Canvas, track: Rect, colour: Colour) {
+        let radius = track.height / 2.0;
+        match self {
+            Self::None => {}
+            Self::Bar(zero, value) => {
+                canvas.rounded(track, radius, FAINT);
+                canvas.rounded(
+                    track.inset(radius, 0.0).between(zero, value).inset(-radius, 0.0),
+                    radius,
+                    colour,
+                );
+            }
+            Self::List(index, length @ 1..=10) => (0..length).for_each(|place| {
+                canvas.rounded(
+                    track.cell(place, length, 1).inset(1.0, 0.0),
+                    radius,
+                    if place == index { colour } else { FAINT },
+                );
+            }),
+            Self::List(index, length) => {
+                let place = index as f32 / (length.max(2) - 1) as f32;
+                canvas.rounded(track, radius, FAINT);
+                canvas.rounded(track.inset(5.0, 0.0).between(place, place).inset(-5.0, 0.0), radius, colour);
+            }
+        }
+    }
+}
+
+impl Key {
+    pub fn new(label: &str) -> Self {
+        Self { label: label.into(), is_lit: false, is_available: true, needs_shift: false }
+    }
+
+    pub fn lit(self, is_lit: bool) -> Self {
+        Self { is_lit, ..self }
+    }
+
+    pub fn available(self, is_available: bool) -> Self {
+        Self { is_available, ..self }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, area: Rect) {
+        let (ground, ink) = match (self.is_available, self.is_lit) {
+            (false, _) => (RAISED.faded(0.6), DIM.faded(0.45)),
+            (true, true) => (TEXT.faded(0.9), BACKGROUND),
+            (true, false) => (RAISED, if self.needs_shift { DIM } else { TEXT.faded(0.85) }),
+        };
+        // The lower corners lie below the screen, so the key seems to rise from its encoder.
+        canvas.rounded(Rect::new(area.x + 2.0, area.bottom() - 20.0, area.width - 4.0, 30.0), 5.0, ground);
+        let sign_width = if self.needs_shift { 12.0 } else { 0.0 };
+        let style = Style::LABEL.colour(ink).centred().fit(area.width - 8.0 - sign_width);
+        let (middle, baseline) = (area.centre().0 + sign_width / 2.0, area.bottom() - 5.0);
+        let width = canvas.text(&self.label, (middle, baseline), style);
+        if self.needs_shift {
+            let arrow = [(0, -10), (5, -4), (2, -4), (2, 0), (-2, 0), (-2, -4), (-5, -4)];
+            let x = (middle - width / 2.0 - 8.0).round();
+            canvas.polygon(&arrow.map(|(across, down)| (x + across as f32, baseline + down as f32)), ink);
+        }
+    }
+}
+
+impl Controls {
+    pub fn draw(&self, canvas: &mut Canvas) {
+        for (encoder, (column, key)) in self.columns.iter().zip(&self.keys).enumerate() {
+            let area = CONTROLS.cell(encoder, ENCODERS, 1);
+            column.iter().for_each(|column| column.draw(canvas, area, KNOBS[encoder]));
+            key.iter().for_each(|key| key.draw(canvas, area));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The top of every page: what is loaded, what is wrong, and signs of life. Under it, the ribbon of neighbouring pages.
+
+use super::desk::View;
+use super::paint::theme::{
+    ALARM, BACKGROUND, CAUTION, DIM, FAINT, HEADER, KNOBS, MARGIN, RAISED, RIBBON, TEXT,
+};
+use super::paint::{Canvas, Colour, Rect, Style};
+use super::readout::in_words;
+
+const BASELINE: f32 = 17.0;
+/// The bottom of the level meter.
+const QUIETEST_DB: f32 = -54.0;
+
+/// The home page has the sound's name in large letters, so there the header tells where the sound is from.
+pub fn draw(canvas: &mut Canvas, view: View, is_home: bool, hears_midi: bool) {
+    canvas.fill(HEADER, RAISED);
+    let mut right = HEADER.right() - MARGIN - 32.0;
+    for (peak, y) in view.desk.live.peaks.into_iter().zip([7.0, 13.0]) {
+        let (track, level) = (Rect::new(right, y, 32.0, 4.0), 1.0 - 20.0 * peak.log10() / QUIETEST_DB);
+        canvas.fill(track, FAINT);
+        canvas.fill(track.between(0.0, level.clamp(0.0, 1.0)), if peak > 0.88 { CAUTION } else { KNOBS[1] });
+    }
+    canvas.disc((right - 10.0, 12.0), 3.5, if hears_midi { KNOBS[0] } else { FAINT });
+    let load = view.status.load;
+    let style = Style::SMALL.colour(if load > 0.8 { CAUTION } else { DIM }).right();
+    right -= 20.0;
+    right -= canvas.text(&format!("{:.0}%", 100.0 * load), (right, BASELINE), style).max(28.0) + 6.0;
+    for (sign, colour) in signs(view) {
+        right -= badge(canvas, sign, right, 1.0, colour) + 4.0;
+    }
+
+    let mut left = MARGIN;
+    if view.desk.part > 0 || view.rack.performance().parts.iter().flatten().count() > 1 {
+        left += badge(canvas, &(view.desk.part + 1).to_string(), left, 0.0, DIM) + 6.0;
+    }
+    let style = Style::LABEL.fit(right - left - 12.0);
+    left += match view.sound() {
+        Some(_) if is_home => canvas.text(&origin(view), (left, BASELINE), style.colour(DIM)),
+        Some(sound) => canvas.text(&sound.name, (left, BASELINE), style),
+        None => canvas.text("Empty part", (left, BASELINE), style.colour(DIM)),
+    };
+    if view.rack.is_edited(view.desk.part) {
+        canvas.disc((left + 8.0, 12.0), 3.0, CAUTION);
+    }
+}
+
+fn signs(view: View) -> impl Iterator<Item = (&'static str, Colour)> {
+    let status = view.status;
+    let signs = [
+        (status.gpu_failure.is_some(), "NO GPU", ALARM),
+        (status.is_thinning(), "THIN", CAUTION),
+        (status.is_recording, "REC", ALARM),
+        (status.is_demo_playing, "DEMO", KNOBS[0]),
+        (view.desk.learning.is_some(), "LEARN", KNOBS[0]),
+    ];
+    signs.into_iter().filter_map(|(is_shown, sign, colour)| is_shown.then_some((sign, colour))).take(3)
+}
+
+/// `anchor` is the share of it that lies left of `x`. Returns its width.
+fn badge(canvas: &mut Canvas, text: &str, x: f32, anchor: f32, colour: Colour) -> f32 {
+    let style = Style::SIGN.colour(BACKGROUND).centred();
+    let width = (style.width(text) + 9.0).round();
+    let area = Rect::new((x - anchor * width).round(), 4.0, width, 16.0);
+    canvas.rounded(area, 4.0, colour);
+    canvas.text(text, (area.centre().0, BASELINE - 1.0), style);
+    width
+}
+
+fn origin(view: View) -> String {
+    let performance = view.rack.performance();
+    match (view.rack.set_list(), view.sound()) {
+        (Some((list, step)), _) => format!("{}/{} {}", step + 1, list.steps.len(), list.name),
+        _ if performance.parts.iter().flatten().count() > 1 => performance.title().into(),
+        (_, sound) => sound.map_or_else(String::new, |sound| in_words(&sound.category)),
+    }
+}
+
+/// A page's title, between those that Left and Right lead to.
+pub fn ribbon(canvas: &mut Canvas, title: &str, [before, after]: [Option<String>; 2]) {
+    let (baseline, middle) = (RIBBON.y + 18.0, RIBBON.centre().0);
+    let width = canvas.text(title, (middle, baseline), Style::BODY.colour(TEXT).centred().fit(220.0));
+    let style = Style::SMALL.colour(DIM).fit(middle - width / 2.0 - 2.0 * MARGIN - 14.0);
+    for (neighbour, side, style) in [(before, -1.0, style), (after, 1.0, style.right())] {
+        if let Some(title) = neighbour {
+            let edge = middle + side * (middle - MARGIN - 2.0);
+            canvas.chevron((edge, baseline - 5.0), side * 4.0, DIM);
+            canvas.text(&title, (edge - side * 8.0, baseline), style);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Undo and redo, as whole performances: an edit, a randomisation and a load are all taken back alike.
+
+use crate::param::{Param, Scope};
+use crate::synth::{Loaded, Rack};
+use anyhow::Result;
+use std::collections::VecDeque;
+use std::time::Duration;
+
+const DEPTH: usize = 100;
+/// Changes to one parameter with shorter pauses than this are one step.
+const PAUSE: Duration = Duration::from_millis(1500);
+
+#[derive(Default)]
+pub struct History {
+    past: VecDeque<Loaded>,
+    future: VecDeque<Loaded>,
+    /// The parameter that was last changed, and when.
+    latest: Option<(Param, Duration)>,
+}
+
+impl History {
+    /// To be called just before a change.
+    pub fn record(&mut self, before: &Loaded, param: Option<Param>, now: Duration) {
+        let goes_on = self.latest.is_some_and(|(latest, at)| Some(latest) == param && now < at + PAUSE);
+        self.latest = param.map(|param| (param, now));
+        self.future.clear();
+        if !goes_on && self.past.back() != Some(before) {
+            self.past.push_back(before.clone());
+            self.past.drain(..self.past.len().saturating_sub(DEPTH));
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.past.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.future.is_empty()
+    }
+
+    /// False if there was nothing to undo.
+    pub fn undo(&mut self, rack: &mut Rack) -> Result<bool> {
+        self.latest = None;
+        travel(&mut self.past, &mut self.future, rack)
+    }
+
+    pub fn redo(&mut self, rack: &mut Rack) -> Result<bool> {
+        self.latest = None;
+        travel(&mut self.future, &mut self.past, rack)
+    }
+}
+
+fn travel(from: &mut VecDeque<Loaded>, to: &mut VecDeque<Loaded>, rack: &mut Rack) -> Result<bool> {
+    let present = rack.loaded().clone();
+    // A change that was refused or cancelled has left a step that leads nowhere.
+    let Some(wanted) = std::iter::from_fn(|| from.pop_back()).find(|step| *step != present) else {
+        return Ok(false);
+    };
+    restore(rack, wanted)?;
+    to.push_back(present);
+    Ok(true)
+}
+
+/// Where only values differ they are moved, so that held notes follow. Otherwise the performance is loaded.
+pub fn restore(rack: &mut Rack, wanted: Loaded) -> Result<()> {
+    if (&rack.performance().name, &rack.loaded().unedited) != (&wanted.performance.name, &wanted.unedited) {
+        return rack.put_back(wanted);
+    }
+    for param in Param::all().filter(|param| param.section().scope == Scope::Performance) {
+        rack.set(0, param, wanted.performance.patch.values[param]);
+    }
+    let mut sounds =
+        wanted.performance.parts.into_iter().enumerate().filter_map(|(part, sound)| Some((part, sound?)));
+    sounds.try_for_each(|(part, sound)| rack.edit(part, sound))
+}

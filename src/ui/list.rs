@@ -1,0 +1,84 @@
+//! A list in the place of the picture, with the chosen line kept near its middle.
+
+use super::paint::theme::{ALARM, BACKGROUND, DIM, FAINT, KNOBS, MARGIN, PICTURE, TEXT};
+use super::paint::{Canvas, Colour, Rect, Style};
+
+pub const ROWS: usize = 5;
+const ROW_HEIGHT: f32 = 22.0;
+
+#[derive(Default)]
+pub struct Line {
+    /// A number or the like, before the text.
+    pub lead: String,
+    pub text: String,
+    /// At the right, in grey.
+    pub detail: String,
+    pub is_starred: bool,
+    pub is_faulty: bool,
+}
+
+impl Line {
+    pub fn new(text: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { text: text.into(), detail: detail.into(), ..Self::default() }
+    }
+}
+
+/// `line` is asked only for those in view. `colour` is that of the encoder that chooses.
+pub fn choose(
+    canvas: &mut Canvas,
+    length: usize,
+    chosen: Option<usize>,
+    colour: Colour,
+    line: impl Fn(usize) -> Line,
+) {
+    let first = chosen.unwrap_or(0).saturating_sub(ROWS / 2).min(length.saturating_sub(ROWS));
+    scroll(canvas, length, first, |canvas, area, index| {
+        if Some(index) == chosen {
+            canvas.rounded(area.inset(-4.0, 0.5), 5.0, colour);
+        }
+        line(index).draw(canvas, area, Some(index) == chosen);
+    });
+}
+
+/// Rows from `first` on, each drawn by the caller, with a scroll bar if there are more.
+pub fn scroll(
+    canvas: &mut Canvas,
+    length: usize,
+    first: usize,
+    mut row: impl FnMut(&mut Canvas, Rect, usize),
+) {
+    let area =
+        Rect::new(MARGIN, PICTURE.y + 1.0, PICTURE.width - 2.0 * MARGIN - 3.0, ROW_HEIGHT * ROWS as f32);
+    for index in first..length.min(first + ROWS) {
+        row(canvas, area.cell(index - first, 1, ROWS), index);
+    }
+    if length > ROWS {
+        let height = (area.height * ROWS as f32 / length as f32).max(8.0);
+        let top = area.y + (area.height - height) * first as f32 / (length - ROWS) as f32;
+        canvas.fill(Rect::new(PICTURE.right() - 4.0, area.y, 2.0, area.height), FAINT);
+        canvas.fill(Rect::new(PICTURE.right() - 4.0, top, 2.0, height), DIM);
+    }
+}
+
+impl Line {
+    fn draw(&self, canvas: &mut Canvas, area: Rect, is_chosen: bool) {
+        let ink = |usual: Colour| if is_chosen { BACKGROUND } else { usual };
+        let (baseline, lead_width) = (area.y + 16.0, if self.lead.is_empty() { 0.0 } else { 32.0 });
+        canvas.text(&self.lead, (area.x + 24.0, baseline), Style::SMALL.colour(ink(DIM)).right());
+        let detail = Style::SMALL.colour(ink(DIM)).right().fit(0.45 * area.width);
+        let mut right = area.right() - canvas.text(&self.detail, (area.right(), baseline), detail) - 6.0;
+        if self.is_starred {
+            canvas.star((right - 7.0, baseline - 5.0), 7.0, ink(KNOBS[2]));
+            right -= 18.0;
+        }
+        let style = Style::BODY.colour(ink(if self.is_faulty { ALARM } else { TEXT }));
+        canvas.text(&self.text, (area.x + lead_width, baseline), style.fit(right - area.x - lead_width));
+    }
+}
+
+/// In the place of a list or a picture that has nothing to show: why, and what to do about it.
+pub fn empty(canvas: &mut Canvas, why: &str, remedy: &str) {
+    let (x, y) = PICTURE.centre();
+    canvas.text(why, (x, y - 4.0), Style::VALUE.colour(DIM).centred().fit(300.0));
+    canvas.text(remedy, (x, y + 18.0), Style::SMALL.colour(DIM).centred().fit(300.0));
+}

@@ -1,0 +1,17 @@
+//! For settings, which have nothing to draw: what the one that was last turned does, and its whole value.
+
+use super::{PLOT, Scene};
+use crate::ui::paint::theme::DIM;
+use crate::ui::paint::{Canvas, Style};
+use crate::ui::readout::Readout;
+
+pub fn draw(canvas: &mut Canvas, scene: &Scene) {
+    let param = scene.view.desk.touched.filter(|&param| scene.shows(param)).unwrap_or(scene.first);
+    let label = canvas.text(param.row().label, (PLOT.x, PLOT.y + 18.0), Style::VALUE.colour(scene.accent()));
+    let value = Style::VALUE.fit(PLOT.width - label - 10.0).shrink_to(14);
+    canvas.text(&Readout::of(param, scene.patch).to_string(), (PLOT.x + label + 10.0, PLOT.y + 18.0), value);
+    let style = Style::SMALL.colour(DIM).fit(PLOT.width);
+    for (line, n) in style.wrap(&param.row().help.replace('`', "").replace('_', " ")).iter().zip(0u8..) {
+        canvas.text(line, (PLOT.x, PLOT.y + 42.0 + 18.0 * f32::from(n)), style);
+    }
+}

@@ -1,0 +1,97 @@
+//! Pictures with a keyboard in them: the parts' zones, the voices in use, and the panel's own note.
+
+use super::{PLOT, Scene, output};
+use crate::param::{Part, Voicing};
+use crate::synth::PARTS;
+use crate::ui::desk::View;
+use crate::ui::paint::theme::{BACKGROUND, DIM, FAINT, KNOBS, PICTURE, RAISED, TEXT};
+use crate::ui::paint::{Canvas, Colour, Rect, Style};
+use std::ops::RangeInclusive;
+
+/// A piano's.
+const KEYS: RangeInclusive<u8> = 21..=108;
+const WHITE_KEYS: f32 = 52.0;
+const KEYBOARD: Rect = Rect::new(4.0, PICTURE.bottom() - 24.0, 6.0 * WHITE_KEYS, 22.0);
+
+fn is_black(key: u8) -> bool {
+    matches!(key % 12, 1 | 3 | 6 | 8 | 10)
+}
+
+/// A key beyond the piano's is drawn at its end.
+fn outline(key: u8) -> Rect {
+    let key = key.clamp(*KEYS.start(), *KEYS.end());
+    let whites_below = (*KEYS.start()..key).filter(|&below| !is_black(below)).count();
+    let white = KEYBOARD.cell(whites_below, WHITE_KEYS as usize, 1);
+    if is_black(key) { Rect::new(white.x - 2.0, white.y, 3.0, 13.0) } else { Rect { width: 5.0, ..white } }
+}
+
+fn keyboard(canvas: &mut Canvas, sounding: u128, colour: Colour) {
+    for (blacks, usual) in [(false, DIM), (true, BACKGROUND)] {
+        for key in KEYS.filter(|&key| is_black(key) == blacks) {
+            let usual = if key == 60 { DIM.mix(TEXT, 0.5) } else { usual };
+            canvas.fill(outline(key), if sounding >> key & 1 == 1 { colour } else { usual });
+        }
+    }
+}
+
+pub fn parts(canvas: &mut Canvas, scene: &Scene) {
+    let lanes = Rect::new(KEYBOARD.x, PICTURE.y + 2.0, KEYBOARD.width, 84.0);
+    for part in 0..PARTS {
+        let (lane, is_edited) = (lanes.cell(part, 1, PARTS).inset(0.0, 1.0), part == scene.copy);
+        let (value, sound) = (|row: Part| scene.values[row.of(part)], scene.view.rack.sound(part));
+        let (low, high) = (outline(value(Part::LowKey) as u8), outline(value(Part::HighKey) as u8));
+        let zone = Rect { x: low.x, width: (high.right() - low.x).max(0.0), ..lane };
+        let is_heard = sound.is_some() && !scene.values.is_on(Part::Mute.of(part));
+        let glow = if scene.live.parts[part].voices > 0 { 0.15 } else { 0.0 };
+        canvas.rounded(lane, 4.0, RAISED.faded(if is_edited { 1.0 } else { 0.6 }));
+        if is_heard {
+            canvas.rounded(
+                zone,
+                4.0,
+                if is_edited { KNOBS[0].faded(0.45 + glow) } else { DIM.faded(0.35 + glow) },
+            );
+        }
+        if scene.shows(Part::LowKey.of(part)) {
+            canvas.rounded(Rect { width: 3.0, ..zone }, 1.5, scene.colour(Part::LowKey.of(part)));
+            canvas.rounded(
+                Rect { x: high.right() - 3.0, width: 3.0, ..zone },
+                1.5,
+                scene.colour(Part::HighKey.of(part)),
+            );
+        }
+        let name = format!("{}  {}", part + 1, sound.map_or("Empty", |sound| &sound.name));
+        let style = Style::LABEL.colour(if is_edited {
+            TEXT
+        } else {
+            DIM.mix(TEXT, if is_heard { 0.4 } else { 0.0 })
+        });
+        // The name lies in its zone, as far as there is room.
+        let x = (zone.x + 8.0).min(lane.right() - 6.0 - style.fit(280.0).width(&name));
+        canvas.text(&name, (x, lane.y + 14.5), style.fit(280.0));
+    }
+    keyboard(canvas, scene.live.parts.iter().fold(0, |keys, part| keys | part.keys), KNOBS[2]);
+}
+
+/// A dot for each voice that the sound may have, lit if it is in use.
+pub fn voices(canvas: &mut Canvas, scene: &Scene) {
+    let (field, allowed) = (Rect { height: 68.0, ..PLOT }, scene.values[Voicing::Voices] as usize);
+    for voice in 0..128 {
+        let (radius, colour) = match voice {
+            _ if voice < scene.playing.voices => (4.0, KNOBS[2]),
+            _ if voice < allowed => (3.0, scene.colour(Voicing::Voices).faded(0.6)),
+            _ => (1.5, FAINT),
+        };
+        canvas.disc(field.cell(voice, 32, 4).centre(), radius, colour);
+    }
+    keyboard(canvas, scene.playing.keys, KNOBS[2]);
+}
+
+pub fn audition(canvas: &mut Canvas, view: View) {
+    canvas.polyline(
+        output::waveform(&view.desk.live, Rect { height: 68.0, ..PICTURE.inset(0.0, 6.0) }),
+        2.0,
+        KNOBS[1],
+    );
+    keyboard(canvas, view.playing().keys, KNOBS[2]);
+    canvas.disc((outline(view.desk.audition.key).centre().0, KEYBOARD.y - 5.0), 3.0, KNOBS[0]);
+}

@@ -1,0 +1,50 @@
+//! A random relative of a sound that is still worth playing: in tune, about as loud, and quick enough to speak.
+
+use super::relevance::is_idle;
+use crate::dsp::random::{bipolar, hash};
+use crate::param::{Kind, Osc, Param, Scope};
+use crate::sound::Sound;
+
+/// Left alone, because they set the tuning or the loudness, or how the keys behave.
+const KEPT_KEYS: [&str; 7] = ["level", "pitch", "semitone", "fine", "glide", "pan", "tracking"];
+/// The longest that a time may become, unless it was longer.
+const LONGEST_S: f32 = 2.5;
+
+/// `amount`, from 0 to 1, is both how many parameters move and how far.
+pub fn randomise(mut sound: Sound, amount: f32, tables: &[String], seed: u32) -> Sound {
+    let mut count = hash(seed);
+    let mut random = || {
+        count = count.wrapping_add(1);
+        bipolar(hash(count))
+    };
+    let before = sound.patch.values.clone();
+    for param in Param::all().filter(|&param| may_move(param) && !is_idle(param, &before)) {
+        let (row, value) = (param.row(), before[param]);
+        if random().abs() < 0.2 + 0.3 * amount {
+            let moved = row.at_travel((row.travel(value) + 0.5 * amount * random()).clamp(0.0, 1.0));
+            sound
+                .patch
+                .values
+                .set(param, if row.unit == "s" { moved.min(LONGEST_S.max(value)) } else { moved });
+        }
+    }
+    for osc in (0..Osc::SECTION.copies).filter(|&osc| !is_idle(Osc::Table.of(osc), &before)) {
+        if random().abs() < amount && !tables.is_empty() {
+            sound.patch.set_text(
+                Osc::Table.of(osc),
+                &tables[(random().abs() * tables.len() as f32) as usize % tables.len()],
+            );
+        }
+        if random().abs() < amount {
+            let unison = Osc::Unison.of(osc);
+            sound.patch.values.set(unison, (random().abs() * before[unison].max(32.0).log2()).exp2());
+        }
+    }
+    sound
+}
+
+fn may_move(param: Param) -> bool {
+    let (row, section) = (param.row(), param.section());
+    let is_kept = KEPT_KEYS.contains(&row.key) || row.unit == "dB" || section.prefix.starts_with("arp");
+    section.scope == Scope::Sound && row.is_target && matches!(row.kind, Kind::Number { .. }) && !is_kept
+}

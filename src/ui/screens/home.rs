@@ -1,0 +1,132 @@
+//! The home page: the sound's name and its macros. Each encoder chooses a chapter of its group, and opens it.
+
+use super::{Place, Screen};
+use crate::param::Macro;
+use crate::sound::Shelf;
+use crate::ui::chapters::{CHAPTERS, Group};
+use crate::ui::controls::{Column, Controls, Gauge, Key};
+use crate::ui::desk::{Editor, View};
+use crate::ui::paint::theme::{BACKGROUND, DIM, FAINT, KNOBS, MARGIN, MOTION, RAISED, STAGE, TEXT};
+use crate::ui::paint::{Canvas, Rect, Style};
+use crate::ui::readout::macro_name;
+use crate::ui::turn::Turn;
+use crate::ui::{ENCODERS, Pot, pictures};
+use anyhow::Result;
+use std::f32::consts::TAU;
+use std::time::Duration;
+
+/// How long a group's chapters stay in view after its encoder has stopped.
+const MAP_TIME: Duration = Duration::from_millis(1500);
+/// A macro's dial goes this many turns either side of the top.
+const SWEEP: f32 = 0.39;
+
+#[derive(Default)]
+pub struct Home {
+    /// The encoder that was last turned, and when.
+    turned: Option<(usize, Duration)>,
+}
+
+impl Screen for Home {
+    fn controls(&self, view: View) -> Controls {
+        let column = |encoder: usize| {
+            let (chapters, chosen) = (Group::OF_HOME[encoder].chapters(), view.desk.bookmarks.home[encoder]);
+            let label = ["Source", "Tone", "Motion", "Effects"][encoder];
+            Some(Column::new(
+                label,
+                &CHAPTERS[*chapters.get(chosen)?].title,
+                Gauge::List(chosen, chapters.len()),
+            ))
+        };
+        let keys = Place::behind_shift().map(|(label, _)| Some(Key { needs_shift: true, ..Key::new(label) }));
+        Controls { columns: std::array::from_fn(column), keys }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, view: View) {
+        if let Some((encoder, _)) = self.turned.filter(|&(_, at)| view.desk.now < at + MAP_TIME) {
+            return draw_map(canvas, encoder, view);
+        }
+        let title = Rect { height: 50.0, ..STAGE };
+        pictures::backdrop(canvas, title, &view.desk.live);
+        let next = view
+            .rack
+            .set_list()
+            .map(|(list, step)| list.steps.get(step + 1).map_or("the end", |next| &next.name));
+        let name = view.sound().map_or("Empty part", |sound| &sound.name);
+        let style = Style::TITLE.centred().fit(STAGE.width - 2.0 * MARGIN).shrink_to(20);
+        canvas.text(name, (title.centre().0, title.y + if next.is_some() { 29.0 } else { 36.0 }), style);
+        if let Some(next) = next {
+            canvas.text(
+                &format!("Next: {next}"),
+                (title.centre().0, title.y + 46.0),
+                Style::SMALL.colour(DIM).centred().fit(300.0),
+            );
+        }
+        let dials = Rect::new(0.0, title.bottom(), STAGE.width, STAGE.height - title.height);
+        (0..Pot::MACROS).for_each(|index| draw_macro(canvas, dials.cell(index, ENCODERS, 2), index, view));
+    }
+
+    fn turn(&mut self, encoder: usize, turn: Turn, editor: &mut Editor) -> Result<()> {
+        let chosen = &mut editor.desk.bookmarks.home[encoder];
+        *chosen = turn.through(*chosen, Group::OF_HOME[encoder].chapters().len());
+        self.turned = Some((encoder, editor.desk.now));
+        Ok(())
+    }
+
+    fn press(&mut self, encoder: usize, editor: &mut Editor) -> Result<()> {
+        let chapters = Group::OF_HOME[encoder].chapters();
+        editor.desk.going_to = chapters.get(editor.desk.bookmarks.home[encoder]).copied().map(Place::Chapter);
+        Ok(())
+    }
+
+    /// Through the open set list, or else through the library.
+    fn step(&mut self, side: i32, editor: &mut Editor) -> Result<()> {
+        self.turned = None;
+        if editor.rack.set_list().is_some() {
+            editor.checkpoint();
+            return editor.rack.step(side);
+        }
+        let (view, library) = (editor.view(), editor.rack.library());
+        let entries: Vec<_> =
+            library.entries(Shelf::Sounds).iter().filter(|entry| entry.problem.is_none()).collect();
+        let at = entries.iter().position(|entry| view.sound().is_some_and(|sound| sound.name == entry.name));
+        let next = at.map_or(0, |at| (at as i32 + side).rem_euclid(entries.len() as i32) as usize);
+        let sound = library.sound(&entries[next].name)?;
+        editor.load(sound)
+    }
+}
+
+fn draw_macro(canvas: &mut Canvas, cell: Rect, index: usize, view: View) {
+    let (patch, centre, radius) = (view.patch(Macro::Name), (cell.centre().0, cell.y + 15.0), 11.0);
+    let angle = |share: f32| SWEEP * (2.0 * share - 1.0);
+    let at = |share: f32, reach: f32| {
+        (centre.0 + reach * (TAU * angle(share)).sin(), centre.1 - reach * (TAU * angle(share)).cos())
+    };
+    let value = patch.values[Macro::Value.of(index)];
+    canvas.arc(centre, radius, -SWEEP..SWEEP, 3.0, FAINT);
+    canvas.arc(centre, radius, -SWEEP..angle(value), 3.0, MOTION);
+    canvas.line(at(value, 2.0), at(value, radius - 3.5), 2.0, TEXT);
+    let colour = if patch.text(Macro::Name.of(index)).is_empty() { DIM.faded(0.7) } else { TEXT.faded(0.85) };
+    canvas.text(
+        &macro_name(index, patch),
+        (centre.0, cell.y + 38.0),
+        Style::SMALL.colour(colour).centred().fit(cell.width - 4.0),
+    );
+}
+
+/// Every chapter of an encoder's group at once.
+fn draw_map(canvas: &mut Canvas, encoder: usize, view: View) {
+    let chapters = Group::OF_HOME[encoder].chapters();
+    let rows = chapters.len().div_ceil(ENCODERS).max(3);
+    for (place, &chapter) in chapters.iter().enumerate() {
+        let (area, chapter) =
+            (STAGE.inset(2.0, 4.0).cell(place, ENCODERS, rows).inset(2.0, 2.0), &CHAPTERS[chapter]);
+        let (ground, ink) = match place == view.desk.bookmarks.home[encoder] {
+            true => (KNOBS[encoder], BACKGROUND),
+            false if chapter.is_idle(&view.patch(chapter.first).values) => (RAISED, DIM.faded(0.8)),
+            false => (FAINT, TEXT),
+        };
+        canvas.rounded(area, 5.0, ground);
+        let (x, y) = area.centre();
+        canvas.text(&chapter.title, (x, y + 5.0), Style::LABEL.colour(ink).centred().fit(area.width - 2.0));
+    }
+}

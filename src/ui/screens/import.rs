@@ -1,0 +1,208 @@
+//! Files from a USB stick. A preview plays the file from where it is and shows its picture; an import copies it
+//! into the library. Leaving without importing puts back what was there.
+
+use super::Screen;
+use crate::param::{FileKind, Param, Scope};
+use crate::sound::{self, Item};
+use crate::synth::Loaded;
+use crate::ui::chapters::{CHAPTERS, copy_title, params};
+use crate::ui::controls::{Column, Controls, Gauge, Key};
+use crate::ui::desk::{Editor, View};
+use crate::ui::history::restore;
+use crate::ui::list::{self, Line};
+use crate::ui::paint::theme::{BACKGROUND, KNOBS, PICTURE};
+use crate::ui::paint::{Canvas, Rect, Style};
+use crate::ui::pictures;
+use crate::ui::turn::Turn;
+use anyhow::{Context, Result};
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct Import {
+    /// The parameter that gets the file. With none, the file is a sound, a performance or a set list.
+    target: Option<Param>,
+    sticks: Vec<PathBuf>,
+    /// With none, the list is of the sticks themselves.
+    folder: Option<PathBuf>,
+    /// Each with whether it is a folder. They are read when the folder changes, never for a frame.
+    entries: Vec<(PathBuf, bool)>,
+    at: usize,
+    /// While previewing: what was loaded, and the target's own text.
+    before: Option<(Loaded, String)>,
+}
+
+fn targets() -> Vec<Option<Param>> {
+    Param::all().filter(|param| param.row().file.is_some()).map(Some).chain([None]).collect()
+}
+
+fn file_name(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
+}
+
+fn import(target: Option<Param>, path: &Path, editor: &mut Editor) -> Result<()> {
+    let Some(param) = target else {
+        editor.checkpoint();
+        return editor.rack.import_file(path);
+    };
+    editor.prepare_to_change(param)?;
+    editor.rack.import(editor.desk.part, param, path)
+}
+
+/// A parameter on the screen takes the file if it can; otherwise the first of the kind that the file seems to be.
+pub fn import_dropped(path: &Path, on_screen: Option<Param>, editor: &mut Editor) -> Result<()> {
+    let likely = sound::likely_kind(path);
+    let is_audio = |kind| matches!(kind, Some(FileKind::Table | FileKind::Recording | FileKind::Impulse));
+    let of_kind = |kind| targets().into_iter().flatten().find(|param| param.row().file == kind);
+    let target = match on_screen {
+        Some(param) if is_audio(likely) && is_audio(param.row().file) => on_screen,
+        _ => of_kind(likely),
+    };
+    import(target, path, editor)
+}
+
+impl Import {
+    pub fn new(target: Option<Param>) -> Self {
+        Self { target: target.or(targets()[0]), ..Self::default() }
+    }
+
+    fn enter(&mut self, folder: Option<PathBuf>) -> Result<()> {
+        let came_from = std::mem::replace(&mut self.folder, folder);
+        self.entries.clear();
+        let paths = match &self.folder {
+            Some(folder) => sound::browse(folder, self.target.and_then(|param| param.row().file))?,
+            None => self.sticks.clone(),
+        };
+        self.at = paths.iter().position(|path| Some(path) == came_from.as_ref()).unwrap_or(0);
+        self.entries = paths.into_iter().map(|path| (path.clone(), path.is_dir())).collect();
+        Ok(())
+    }
+
+    fn file(&self) -> Option<PathBuf> {
+        self.entries.get(self.at).filter(|(_, is_folder)| !is_folder).map(|(path, _)| path.clone())
+    }
+
+    fn can_go_up(&self) -> bool {
+        self.folder.as_ref().is_some_and(|folder| self.sticks != std::slice::from_ref(folder))
+    }
+
+    fn preview(&mut self, editor: &mut Editor) -> Result<()> {
+        let Some(path) = self.file() else { return self.leave(editor) };
+        let part = editor.desk.part;
+        let text = self.target.map_or("", |param| editor.rack.patch(part, param).text(param));
+        self.before.get_or_insert_with(|| (editor.rack.loaded().clone(), text.into()));
+        editor.desk.audition.stop();
+        match self.target {
+            Some(param) => {
+                editor.rack.set_text(
+                    part,
+                    param,
+                    path.to_str().context("Its name is not UTF-8, so it can only be imported")?,
+                )?;
+            }
+            None => match editor.rack.library().read(&path)? {
+                Item::Sound(sound) => editor.rack.load_sound(part, *sound)?,
+                other => editor.rack.load_performance(other.into_performance()?)?,
+            },
+        }
+        editor.desk.audition.start_when_loaded();
+        Ok(())
+    }
+}
+
+impl Screen for Import {
+    fn controls(&self, _: View) -> Controls {
+        let (targets, is_file) = (targets(), self.file().is_some());
+        let gauge =
+            Gauge::List(targets.iter().position(|&target| target == self.target).unwrap_or(0), targets.len());
+        let target = match self.target {
+            Some(param) => Column::new(&copy_title(param), param.row().label, gauge),
+            None => Column::new("Library", "Sound", gauge),
+        };
+        Controls {
+            columns: [Some(target), Some(Column::counter("File", self.at, self.entries.len())), None, None],
+            keys: [
+                Some(Key::new("Up").available(self.can_go_up())),
+                Some(
+                    Key::new(if is_file { "Preview" } else { "Open" })
+                        .lit(self.before.is_some())
+                        .available(!self.entries.is_empty()),
+                ),
+                None,
+                Some(Key::new("Import").available(is_file)),
+            ],
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, view: View) {
+        let shows_target = |page: &&_| params(page).any(|param| Some(param) == self.target);
+        match (self.file(), CHAPTERS.iter().flat_map(|chapter| &chapter.copies[0]).find(shows_target)) {
+            (Some(path), Some(page)) if self.before.is_some() => {
+                pictures::draw(canvas, page, view);
+                let (name, style) = (file_name(&path), Style::LABEL.colour(BACKGROUND).right().fit(200.0));
+                let width = style.width(&name) + 12.0;
+                canvas.rounded(
+                    Rect::new(PICTURE.right() - 4.0 - width, PICTURE.bottom() - 22.0, width, 20.0),
+                    5.0,
+                    KNOBS[1],
+                );
+                canvas.text(&name, (PICTURE.right() - 10.0, PICTURE.bottom() - 7.0), style);
+            }
+            _ if self.sticks.is_empty() => list::empty(canvas, "No stick", "Plug in a USB stick"),
+            _ if self.entries.is_empty() => {
+                list::empty(canvas, "No such files here", "The first encoder chooses the kind")
+            }
+            _ => list::choose(canvas, self.entries.len(), Some(self.at), KNOBS[1], |index| {
+                let (path, is_folder) = &self.entries[index];
+                Line::new(file_name(path), if *is_folder { "Folder" } else { "" })
+            }),
+        }
+    }
+
+    /// Follows sticks as they come and go.
+    fn tend(&mut self, editor: &mut Editor) -> Result<()> {
+        if self.sticks == editor.status.sticks {
+            return Ok(());
+        }
+        self.sticks.clone_from(&editor.status.sticks);
+        self.leave(editor)?;
+        self.enter(self.sticks.first().filter(|_| self.sticks.len() == 1).cloned())
+    }
+
+    fn turn(&mut self, encoder: usize, turn: Turn, editor: &mut Editor) -> Result<()> {
+        if encoder == 0 {
+            self.leave(editor)?;
+            let targets = targets();
+            let at = targets.iter().position(|&target| target == self.target).unwrap_or(0);
+            self.target = targets[turn.through(at, targets.len())];
+            return self.enter(self.folder.clone());
+        }
+        let was_at = self.at;
+        self.at = if encoder == 1 { turn.through(self.at, self.entries.len()) } else { self.at };
+        if self.before.is_some() && self.at != was_at { self.preview(editor) } else { Ok(()) }
+    }
+
+    fn press(&mut self, encoder: usize, editor: &mut Editor) -> Result<()> {
+        let was_previewing = self.before.is_some();
+        self.leave(editor)?;
+        match (encoder, self.entries.get(self.at).cloned()) {
+            (0, _) if self.can_go_up() => {
+                let inside = self.folder.as_ref().filter(|folder| !self.sticks.contains(folder));
+                self.enter(inside.and_then(|folder| folder.parent()).map(PathBuf::from))
+            }
+            (1, Some((folder, true))) => self.enter(Some(folder)),
+            (1, Some(_)) if !was_previewing => self.preview(editor),
+            (3, Some((path, false))) => import(self.target, &path, editor),
+            _ => Ok(()),
+        }
+    }
+
+    fn leave(&mut self, editor: &mut Editor) -> Result<()> {
+        let Some((loaded, text)) = self.before.take() else { return Ok(()) };
+        editor.desk.audition.stop();
+        match self.target.filter(|param| param.section().scope == Scope::Settings) {
+            Some(setting) => editor.rack.set_text(editor.desk.part, setting, &text),
+            None => restore(editor.rack, loaded),
+        }
+    }
+}

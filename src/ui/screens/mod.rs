@@ -1,0 +1,190 @@
+//! The screens, and the map of how they lie.
+//!
+//! There are two levels. Home and the buttons lead onto a *ribbon* of screens; Left and Right go along it, and
+//! the encoders' switches choose a screen's page or act on it. Home always leads out.
+
+mod browser;
+mod chapter;
+mod home;
+mod import;
+mod monitor;
+mod naming;
+mod panel_test;
+mod report;
+mod set_list;
+mod status;
+mod stick;
+mod tools;
+
+pub use import::import_dropped;
+pub use naming::Subject;
+
+use super::chapters::{CHAPTERS, Group};
+use super::controls::Controls;
+use super::desk::{Editor, View};
+use super::paint::Canvas;
+use super::turn::Turn;
+use super::{ENCODERS, Input};
+use crate::param::Param;
+use crate::sound::Shelf;
+use anyhow::Result;
+use std::collections::HashMap;
+
+pub trait Screen: Send {
+    fn controls(&self, view: View) -> Controls;
+
+    fn draw(&self, canvas: &mut Canvas, view: View);
+
+    fn turn(&mut self, encoder: usize, turn: Turn, editor: &mut Editor) -> Result<()>;
+
+    fn press(&mut self, encoder: usize, editor: &mut Editor) -> Result<()>;
+
+    /// The parameter under an encoder, for Mod and Shift to work on.
+    fn param(&self, _encoder: usize, _view: View) -> Option<Param> {
+        None
+    }
+
+    /// Left (-1) or Right (1), where they lead to no other screen.
+    fn step(&mut self, _side: i32, _editor: &mut Editor) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called at every tick.
+    fn tend(&mut self, _editor: &mut Editor) -> Result<()> {
+        Ok(())
+    }
+
+    /// The player is backing out with Home.
+    fn cancel(&mut self, _editor: &mut Editor) -> Result<()> {
+        Ok(())
+    }
+
+    /// The player is going, by any way.
+    fn leave(&mut self, _editor: &mut Editor) -> Result<()> {
+        Ok(())
+    }
+
+    /// Sees every input first, and returns true to keep it.
+    fn intercept(&mut self, _input: Input, _editor: &mut Editor) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Home,
+    /// An index into [`CHAPTERS`].
+    Chapter(usize),
+    Shelf(Shelf),
+    Naming(Subject),
+    Tools,
+    Import,
+    Stick,
+    Status,
+    Monitor,
+    PanelTest,
+    /// A title and its lines.
+    Report(String, Vec<String>),
+}
+
+/// Where the player was, for coming back.
+#[derive(Default)]
+pub struct Bookmarks {
+    /// For each encoder of the home page, a place among its group's chapters.
+    home: [usize; ENCODERS],
+    /// By chapter, the page and the copy.
+    chapters: HashMap<usize, (usize, usize)>,
+}
+
+pub struct Open {
+    pub place: Place,
+    pub screen: Box<dyn Screen>,
+}
+
+impl Default for Open {
+    fn default() -> Self {
+        Self { place: Place::Home, screen: Box::<home::Home>::default() }
+    }
+}
+
+impl Open {
+    pub fn go(&mut self, place: Place, editor: &mut Editor) -> Result<()> {
+        let left = self.screen.leave(editor);
+        self.screen = match &place {
+            Place::Home => Box::<home::Home>::default(),
+            Place::Chapter(index) => Box::new(chapter::Pages::open(*index, editor.desk)),
+            Place::Shelf(Shelf::SetLists) => Box::new(set_list::SetLists),
+            Place::Shelf(shelf) => Box::new(browser::Browser::open(*shelf, editor.view())),
+            Place::Naming(subject) => {
+                Box::new(naming::Naming::open(*subject, self.place.clone(), editor.view()))
+            }
+            Place::Tools => Box::<tools::Tools>::default(),
+            Place::Import => Box::new(import::Import::new(self.file_param(editor.view()))),
+            Place::Stick => Box::new(stick::Stick),
+            Place::Status => Box::<status::Health>::default(),
+            Place::Monitor => Box::new(monitor::Monitor),
+            Place::PanelTest => Box::<panel_test::PanelTest>::default(),
+            Place::Report(_, lines) => Box::new(report::Report::new(lines)),
+        };
+        self.place = place;
+        left
+    }
+
+    /// The first parameter on the screen that names a file.
+    pub fn file_param(&self, view: View) -> Option<Param> {
+        (0..ENCODERS)
+            .filter_map(|encoder| self.screen.param(encoder, view))
+            .find(|param| param.row().file.is_some())
+    }
+}
+
+impl Place {
+    /// Where Shift and an encoder's switch lead from the home page.
+    pub fn behind_shift() -> [(&'static str, Self); ENCODERS] {
+        let settings = Self::Chapter(Group::Settings.chapters()[0]);
+        [("Tools", Self::Tools), ("Settings", settings), ("Stick", Self::Import), ("Status", Self::Status)]
+    }
+
+    pub fn ribbons() -> [Vec<Self>; 5] {
+        let chapters = |groups: &[Group]| {
+            groups.iter().flat_map(|group| group.chapters()).map(Self::Chapter).collect::<Vec<_>>()
+        };
+        let system = [Self::Import, Self::Stick, Self::Status, Self::Monitor, Self::PanelTest];
+        [
+            chapters(&Group::OF_HOME),
+            chapters(&[Group::Arp]),
+            chapters(&[Group::Parts]),
+            [Shelf::Sounds, Shelf::Performances, Shelf::SetLists].map(Self::Shelf).into(),
+            [Self::Tools].into_iter().chain(chapters(&[Group::Settings])).chain(system).collect(),
+        ]
+    }
+
+    /// To the left (-1) or the right (1).
+    pub fn neighbour(&self, side: i32) -> Option<Self> {
+        Self::ribbons().into_iter().find_map(|ribbon| {
+            let at = ribbon.iter().position(|place| place == self)?;
+            ribbon.get(at.checked_add_signed(side as isize)?).cloned()
+        })
+    }
+
+    pub fn title(&self) -> String {
+        match self {
+            Self::Home => "Home",
+            Self::Chapter(index) => &CHAPTERS[*index].title,
+            Self::Shelf(Shelf::Sounds) => "Sounds",
+            Self::Shelf(Shelf::Performances) => "Performances",
+            Self::Shelf(Shelf::SetLists) => "Set list",
+            Self::Naming(Subject::Save) => "Save",
+            Self::Naming(Subject::Text(_)) => "Rename",
+            Self::Naming(Subject::SetList) => "New set list",
+            Self::Tools => "Tools",
+            Self::Import => "Import",
+            Self::Stick => "Backup",
+            Self::Status => "Status",
+            Self::Monitor => "MIDI monitor",
+            Self::PanelTest => "Panel test",
+            Self::Report(title, _) => title,
+        }
+        .into()
+    }
+}

@@ -1,0 +1,252 @@
+//! Spelling a name with two encoders, to save under it or to give it to a macro or a set list.
+
+use super::{Place, Screen};
+use crate::dsp::random::hash;
+use crate::param::Param;
+use crate::sound::{SetList, Shelf, Sound};
+use crate::ui::controls::{Column, Controls, Gauge, Key};
+use crate::ui::desk::{Editor, View};
+use crate::ui::paint::theme::{BACKGROUND, DIM, KNOBS, PICTURE, RAISED};
+use crate::ui::paint::{Canvas, Rect, Style};
+use crate::ui::readout::in_words;
+use crate::ui::turn::Turn;
+use anyhow::{Result, ensure};
+
+const LONGEST: usize = 40;
+/// So that each begins a few detents from the space: capitals to its right, and small letters to its left.
+const LETTERS: &str = "#+&'.-9876543210zyxwvutsrqponmlkjihgfedcba ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const CATEGORIES: [&str; 12] = [
+    "pad",
+    "bass",
+    "lead",
+    "keys",
+    "strings",
+    "choir",
+    "brass",
+    "bell",
+    "percussion",
+    "arp",
+    "texture",
+    "effect",
+];
+const QUALITIES: [&str; 16] = [
+    "Amber", "Slow", "Glass", "Velvet", "Iron", "Hollow", "Polar", "Copper", "Distant", "Paper", "Solar",
+    "Quiet", "Marble", "Wild", "Silver", "Deep",
+];
+const THINGS: [&str; 16] = [
+    "Tide", "Field", "Engine", "Bloom", "Harbour", "Signal", "Garden", "Orbit", "River", "Lantern", "Canyon",
+    "Flock", "Ember", "Spire", "Rain", "Drift",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    /// The edited sound, or the whole performance.
+    Save,
+    Text(Param),
+    SetList,
+}
+
+pub struct Naming {
+    subject: Subject,
+    shelf: Shelf,
+    name: Vec<char>,
+    /// One past the end is a space that becomes a letter when it is turned.
+    cursor: usize,
+    categories: Vec<String>,
+    category: usize,
+    came_from: Place,
+}
+
+fn suggestion(view: View) -> String {
+    let lot = hash(view.desk.now.as_millis() as u32) as usize;
+    format!("{} {}", QUALITIES[lot % QUALITIES.len()], THINGS[(lot >> 8) % THINGS.len()])
+}
+
+impl Naming {
+    pub fn open(subject: Subject, came_from: Place, view: View) -> Self {
+        let is_arranging = view.sound().is_none()
+            || came_from.title().starts_with("Part")
+            || came_from == Place::Shelf(Shelf::Performances);
+        let shelf = match subject {
+            Subject::SetList => Shelf::SetLists,
+            _ if is_arranging => Shelf::Performances,
+            _ => Shelf::Sounds,
+        };
+        let categories = CATEGORIES.map(String::from).into();
+        let mut naming =
+            Self { subject, shelf, name: Vec::new(), cursor: 0, categories, category: 0, came_from };
+        naming.propose(view);
+        naming
+    }
+
+    /// The player's own keeps its name. The factory's gets a number, and `init` a new name altogether.
+    fn propose(&mut self, view: View) {
+        let (library, performance) = (view.rack.library(), view.rack.performance());
+        let (name, category) = match (self.subject, view.sound()) {
+            (Subject::Text(param), _) => return self.spell(view.patch(param).text(param)),
+            (Subject::SetList, _) => return self.spell(&library.free_name(self.shelf, "Set")),
+            (_, Some(sound)) if self.shelf == Shelf::Sounds => (&sound.name, &sound.category),
+            _ => (&performance.name, &performance.category),
+        };
+        let is_new = name.is_empty() || *name == Sound::default().name;
+        if !is_new && !category.is_empty() && !self.categories.contains(category) {
+            self.categories.push(category.clone());
+        }
+        self.category = self.categories.iter().position(|known| known == category).unwrap_or(0);
+        match library.find(self.shelf, name) {
+            _ if is_new => self.spell(&library.free_name(self.shelf, &suggestion(view))),
+            Some(entry) if entry.is_factory() => self.spell(&library.free_name(self.shelf, name)),
+            _ => self.spell(name),
+        }
+    }
+
+    fn spell(&mut self, name: &str) {
+        (self.name, self.cursor) = (name.chars().collect(), 0);
+    }
+
+    fn letter(&self) -> char {
+        self.name.get(self.cursor).copied().unwrap_or(' ')
+    }
+
+    /// A letter that is not in the alphabet counts as the space.
+    fn place_in_alphabet(&self) -> usize {
+        LETTERS.find(self.letter()).or(LETTERS.find(' ')).unwrap_or(0)
+    }
+
+    fn finish(&self, editor: &mut Editor) -> Result<()> {
+        let name = String::from_iter(&self.name).trim().to_owned();
+        if let Subject::Text(param) = self.subject {
+            editor.desk.going_to = Some(self.came_from.clone());
+            return editor.set_text(param, &name);
+        }
+        ensure!(!name.is_empty(), "It needs a name");
+        let (shelf, category) = (self.shelf, self.categories[self.category].clone());
+        let existing = editor.rack.library().find(shelf, &name).map(|entry| entry.is_factory());
+        ensure!(existing != Some(true), "“{name}” is the factory's: choose another name");
+        let question = format!("Replace the saved “{name}”?");
+        let save = move |editor: &mut Editor| {
+            match shelf {
+                Shelf::Sounds => editor.rack.save_sound(editor.desk.part, &name, &category)?,
+                Shelf::Performances => editor.rack.save_performance(&name, &category)?,
+                Shelf::SetLists => {
+                    let list = SetList { name: name.clone(), steps: Vec::new() };
+                    editor.rack.library_mut().save_set_list(&list)?;
+                    editor.rack.follow_set_list(list, 0);
+                }
+            }
+            editor.desk.say(format!("Saved {name}"));
+            editor.desk.going_to =
+                Some(if shelf == Shelf::SetLists { Place::Shelf(shelf) } else { Place::Home });
+            Ok(())
+        };
+        if existing.is_none() {
+            return save(editor);
+        }
+        editor.desk.ask(question, "Replace", save);
+        Ok(())
+    }
+}
+
+impl Screen for Naming {
+    fn controls(&self, _: View) -> Controls {
+        let is_saving = self.subject == Subject::Save;
+        let letter = if self.letter() == ' ' { "Space".into() } else { self.letter().to_string() };
+        let (what, which) = if self.shelf == Shelf::Sounds { ("Sound", 0) } else { ("All parts", 1) };
+        let category = Gauge::List(self.category, self.categories.len());
+        Controls {
+            columns: [
+                Some(Column::new(
+                    "Cursor",
+                    (self.cursor + 1).to_string(),
+                    Gauge::List(self.cursor, self.name.len() + 1),
+                )),
+                Some(Column::new("Letter", letter, Gauge::List(self.place_in_alphabet(), LETTERS.len()))),
+                is_saving
+                    .then(|| Column::new("Category", in_words(&self.categories[self.category]), category)),
+                is_saving.then(|| Column::new("Save", what, Gauge::List(which, 2))),
+            ],
+            keys: [Key::new("Erase"), Key::new("Next"), Key::new("Suggest"), Key::new("Save").lit(true)]
+                .map(Some),
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, _: View) {
+        let field = Rect::new(8.0, PICTURE.y + 10.0, PICTURE.width - 16.0, 50.0);
+        canvas.rounded(field, 6.0, RAISED);
+        let letters: Vec<String> = self.name.iter().chain([&' ']).map(char::to_string).collect();
+        let width = |letter: &String| Style::TITLE.width(letter).max(10.0).round();
+        // A long name slides, to keep the cursor in view.
+        let reach: f32 = letters[..=self.cursor].iter().map(width).sum();
+        let (mut x, canvas_within) = (
+            field.x + 8.0 - (reach + 40.0 - field.width).max(0.0),
+            &mut canvas.within(field.inset(4.0, 0.0)),
+        );
+        for (index, letter) in letters.iter().enumerate() {
+            let style = if index == self.cursor { Style::TITLE.colour(KNOBS[1]) } else { Style::TITLE };
+            canvas_within.text(letter, (x + width(letter) / 2.0, field.y + 34.0), style.centred());
+            if index == self.cursor {
+                canvas_within.fill(Rect::new(x, field.y + 42.0, width(letter), 3.0), KNOBS[0]);
+            }
+            x += width(letter);
+        }
+        let (at, (middle, baseline)) =
+            (self.place_in_alphabet(), (PICTURE.centre().0, field.bottom() + 32.0));
+        canvas.rounded(Rect::new(middle - 11.0, baseline - 18.0, 22.0, 25.0), 5.0, KNOBS[1]);
+        for (index, letter) in LETTERS.char_indices().filter(|(index, _)| index.abs_diff(at) < 8) {
+            let colour =
+                if index == at { BACKGROUND } else { DIM.faded(1.1 - index.abs_diff(at) as f32 / 10.0) };
+            canvas.text(
+                &letter.to_string(),
+                (middle + 20.0 * (index as f32 - at as f32), baseline),
+                Style::BODY.colour(colour).centred(),
+            );
+        }
+    }
+
+    fn turn(&mut self, encoder: usize, turn: Turn, editor: &mut Editor) -> Result<()> {
+        match (encoder, self.subject) {
+            (0, _) => self.cursor = turn.through(self.cursor, self.name.len() + 1),
+            (1, _) if self.cursor < LONGEST.max(self.name.len()) => {
+                let letter =
+                    char::from(LETTERS.as_bytes()[turn.through(self.place_in_alphabet(), LETTERS.len())]);
+                self.name.splice(self.cursor..self.name.len().min(self.cursor + 1), [letter]);
+            }
+            (2, Subject::Save) => self.category = turn.through(self.category, self.categories.len()),
+            (3, Subject::Save) => {
+                let shelf = if turn.detents < 0 && editor.view().sound().is_some() {
+                    Shelf::Sounds
+                } else {
+                    Shelf::Performances
+                };
+                if std::mem::replace(&mut self.shelf, shelf) != shelf {
+                    self.propose(editor.view());
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, encoder: usize, editor: &mut Editor) -> Result<()> {
+        match encoder {
+            0 if !self.name.is_empty() => {
+                self.name.remove(self.cursor.min(self.name.len() - 1));
+                self.cursor = self.cursor.min(self.name.len());
+            }
+            0 => {}
+            1 => self.step(1, editor)?,
+            2 => self.spell(&editor.rack.library().free_name(self.shelf, &suggestion(editor.view()))),
+            _ => self.finish(editor)?,
+        }
+        Ok(())
+    }
+
+    /// Going on past the end adds a space.
+    fn step(&mut self, side: i32, _: &mut Editor) -> Result<()> {
+        if side > 0 && self.cursor == self.name.len() && self.name.len() < LONGEST {
+            self.name.push(' ');
+        }
+        self.cursor = self.cursor.saturating_add_signed(side as isize).min(self.name.len());
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! The open set list: go through it, and build it from whatever is playing. Every change is saved at once.
+
+use super::{Place, Screen, Subject};
+use crate::sound::{SetList, Shelf, Step};
+use crate::ui::controls::{Column, Controls, Gauge, Key};
+use crate::ui::desk::{Editor, View};
+use crate::ui::list::{self, Line};
+use crate::ui::paint::Canvas;
+use crate::ui::paint::theme::KNOBS;
+use crate::ui::turn::Turn;
+use anyhow::{Context, Result};
+
+pub struct SetLists;
+
+/// The lists' names, and which is open. The first stands for none.
+fn lists(view: View) -> (Vec<String>, usize) {
+    let names = view.rack.library().entries(Shelf::SetLists).iter().map(|entry| entry.name.clone());
+    let names: Vec<String> = ["None".into()].into_iter().chain(names).collect();
+    let at = view.rack.set_list().and_then(|(list, _)| names.iter().rposition(|name| *name == list.name));
+    (names, at.unwrap_or(0))
+}
+
+fn store(list: SetList, step: usize, editor: &mut Editor) -> Result<()> {
+    editor.rack.library_mut().save_set_list(&list)?;
+    editor.rack.follow_set_list(list, step);
+    Ok(())
+}
+
+/// What is playing, as the library knows it.
+fn playing(view: View) -> Result<Step> {
+    let performance = view.rack.performance();
+    let (shelf, name) = match view.sound() {
+        Some(sound) if performance.parts.iter().flatten().count() == 1 => (Shelf::Sounds, &sound.name),
+        _ => (Shelf::Performances, &performance.name),
+    };
+    view.rack.library().find(shelf, name).context("Save it first, with Shift + Browse")?;
+    Ok(Step { shelf, name: name.clone() })
+}
+
+impl Screen for SetLists {
+    fn controls(&self, view: View) -> Controls {
+        let ((names, at), open) = (lists(view), view.rack.set_list());
+        let (length, step) = open.map_or((0, 0), |(list, step)| (list.steps.len(), step));
+        let mover = Column { is_idle: length < 2, ..Column::new("Move", "Up/down", Gauge::None) };
+        Controls {
+            columns: [
+                Some(Column::new("List", &names[at], Gauge::List(at, names.len()))),
+                Some(Column::counter("Step", step, length)),
+                Some(mover),
+                None,
+            ],
+            keys: [
+                ("New", true),
+                ("Add", open.is_some()),
+                ("Remove", length > 0),
+                ("Delete", open.is_some()),
+            ]
+            .map(|(label, is_available)| Some(Key::new(label).available(is_available))),
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, view: View) {
+        match view.rack.set_list() {
+            None => list::empty(canvas, "No set list is open", "Turn List, or press New"),
+            Some((list, _)) if list.steps.is_empty() => {
+                list::empty(canvas, "No steps yet", "Add puts what is playing here")
+            }
+            Some((list, now)) => list::choose(canvas, list.steps.len(), Some(now), KNOBS[1], |index| {
+                let Step { shelf, name } = &list.steps[index];
+                let is_faulty = view.rack.library().find(*shelf, name).is_none();
+                let detail = [(is_faulty, "Missing"), (index == now, "Now"), (index == now + 1, "Next")];
+                let detail = detail.iter().find(|(applies, _)| *applies).map_or("", |(_, word)| word);
+                Line { lead: (index + 1).to_string(), is_faulty, ..Line::new(name, detail) }
+            }),
+        }
+    }
+
+    fn turn(&mut self, encoder: usize, turn: Turn, editor: &mut Editor) -> Result<()> {
+        let open = editor
+            .rack
+            .set_list()
+            .map(|(list, step)| (list.clone(), step, turn.through(step, list.steps.len())));
+        match (encoder, open) {
+            (0, _) => match lists(editor.view()) {
+                (names, at) if turn.through(at, names.len()) == at => {}
+                (names, at) => match turn.through(at, names.len()) {
+                    0 => editor.rack.close_set_list(),
+                    chosen => editor.rack.follow_set_list(editor.rack.library().set_list(&names[chosen])?, 0),
+                },
+            },
+            (1, Some((list, _, to))) if !list.steps.is_empty() => {
+                editor.checkpoint();
+                editor.rack.go_to_step(to)?;
+            }
+            (2, Some((mut list, from, to))) if to != from => {
+                let step = list.steps.remove(from);
+                list.steps.insert(to, step);
+                store(list, to, editor)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, encoder: usize, editor: &mut Editor) -> Result<()> {
+        match (encoder, editor.rack.set_list().map(|(list, step)| (list.clone(), step))) {
+            (0, _) => editor.desk.going_to = Some(Place::Naming(Subject::SetList)),
+            (1, Some((mut list, step))) => {
+                let after = (step + 1).min(list.steps.len());
+                list.steps.insert(after, playing(editor.view())?);
+                store(list, after, editor)?;
+            }
+            (2, Some((mut list, step))) if step < list.steps.len() => {
+                list.steps.remove(step);
+                let step = step.min(list.steps.len().saturating_sub(1));
+                store(list, step, editor)?;
+            }
+            (3, Some((SetList { name, .. }, _))) => {
+                editor.desk.ask(
+                    format!("Delete the set list “{name}”? Its sounds stay."),
+                    "Delete",
+                    move |editor| {
+                        editor.rack.library_mut().delete(Shelf::SetLists, &name)?;
+                        editor.rack.close_set_list();
+                        Ok(())
+                    },
+                );
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

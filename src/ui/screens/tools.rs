@@ -1,0 +1,94 @@
+//! Starting afresh, and hearing the instrument with no keyboard.
+
+use super::Screen;
+use crate::param::FileKind;
+use crate::sound::{Sound, factory};
+use crate::ui::Request;
+use crate::ui::audition::CHORDS;
+use crate::ui::controls::{Column, Controls, Gauge, Key};
+use crate::ui::desk::{Editor, View};
+use crate::ui::paint::Canvas;
+use crate::ui::pictures;
+use crate::ui::randomise::randomise;
+use crate::ui::readout::{Readout, key_name};
+use crate::ui::turn::Turn;
+use anyhow::Result;
+
+const TENTHS: usize = 10;
+
+pub struct Tools {
+    /// How far Random goes.
+    tenths: usize,
+}
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self { tenths: 4 }
+    }
+}
+
+impl Screen for Tools {
+    fn controls(&self, view: View) -> Controls {
+        let (audition, share) =
+            (&view.desk.audition, |of_127: u8| Gauge::Bar(0.0, f32::from(of_127) / 127.0));
+        let amount = Readout { value: (10 * self.tenths).to_string(), unit: "%" };
+        Controls {
+            columns: [
+                Column::new("Note", key_name(audition.key), share(audition.key)),
+                Column::new("Chord", CHORDS[audition.chord].0, Gauge::List(audition.chord, CHORDS.len())),
+                Column::new("Velocity", audition.velocity.to_string(), share(audition.velocity)),
+                Column::new("Random", amount, Gauge::Bar(0.0, self.tenths as f32 / TENTHS as f32)),
+            ]
+            .map(Some),
+            keys: [
+                Key::new("Hold note").lit(audition.is_sounding()),
+                Key::new("Demo").lit(view.status.is_demo_playing),
+                Key::new("Init"),
+                Key::new("Random"),
+            ]
+            .map(Some),
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, view: View) {
+        pictures::audition(canvas, view);
+    }
+
+    fn turn(&mut self, encoder: usize, turn: Turn, editor: &mut Editor) -> Result<()> {
+        let audition = &mut editor.desk.audition;
+        match encoder {
+            0 => audition.key = turn.through(audition.key.into(), 128) as u8,
+            1 => audition.chord = turn.through(audition.chord, CHORDS.len()),
+            2 => audition.velocity = turn.through(audition.velocity.into(), 128).max(1) as u8,
+            _ => self.tenths = turn.through(self.tenths, TENTHS + 1).max(1),
+        }
+        if encoder < 3 && audition.is_sounding() {
+            audition.start(editor.rack, editor.desk.part);
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, encoder: usize, editor: &mut Editor) -> Result<()> {
+        match encoder {
+            0 => editor.desk.audition.toggle(editor.rack, editor.desk.part),
+            1 => editor.desk.requests.push(Request::Demo),
+            2 => editor.load(Sound::default())?,
+            _ => {
+                let (sound, amount) =
+                    (editor.view().sound().cloned().unwrap_or_default(), self.tenths as f32 / TENTHS as f32);
+                let tables: Vec<String> =
+                    factory::material_names(FileKind::Table).into_iter().map(String::from).collect();
+                let sound = randomise(sound, amount, &tables, editor.desk.now.as_millis() as u32);
+                editor.checkpoint();
+                editor.rack.edit(editor.desk.part, sound)?;
+            }
+        }
+        if encoder >= 2 {
+            editor.desk.say("Shift + Left goes back");
+            if editor.desk.audition.is_sounding() {
+                editor.desk.audition.start_when_loaded();
+            }
+        }
+        Ok(())
+    }
+}

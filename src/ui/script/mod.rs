@@ -1,0 +1,104 @@
+//! The panel worked by a script, with no devices: a real synth, rack and screen on a clock of their own.
+//! `tutti panel`, the manual's pictures, the benchmark and the tests all go through it.
+
+mod action;
+
+pub use action::{Action, parse};
+
+use super::{Button, FrameBuffer, Input, Pot, Ui};
+use crate::midi::{Event, Parser};
+use crate::rt;
+use crate::synth::{Rack, Synth};
+use anyhow::Result;
+use std::time::{Duration, Instant};
+
+/// Offline, only a GPU that has hung is late.
+const PATIENCE: Duration = Duration::from_secs(30);
+/// How long an action takes. A turn is slow enough that the next is not accelerated.
+const MOMENT: Duration = Duration::from_millis(20);
+const TURN: Duration = Duration::from_millis(100);
+
+pub struct Rehearsal {
+    pub ui: Ui,
+    pub rack: Rack,
+    synth: Synth,
+    parser: Parser,
+    /// For the next block.
+    events: Vec<Event>,
+    now: Duration,
+    rendered_frames: u64,
+}
+
+impl Rehearsal {
+    /// The macro pots start at their left ends.
+    pub fn new(synth: Synth, mut rack: Rack) -> Self {
+        let mut ui = Ui::default();
+        for pot in (0..Pot::MACROS).map(Pot::Macro) {
+            ui.input(Input::PotFound { pot, position: 0.0 }, &mut rack, Duration::ZERO);
+        }
+        Self {
+            ui,
+            rack,
+            synth,
+            parser: Parser::default(),
+            events: Vec::new(),
+            now: Duration::ZERO,
+            rendered_frames: 0,
+        }
+    }
+
+    /// A shot only lets a moment pass: its picture is for the caller to take.
+    pub fn perform(&mut self, action: &Action) -> Result<()> {
+        let button = |button: &Button, is_down| Input::Button { button: *button, is_down };
+        let (inputs, time) = match action {
+            Action::Press(pressed) => (vec![button(pressed, true), button(pressed, false)], MOMENT),
+            Action::Hold(held) => (vec![button(held, true)], MOMENT),
+            Action::Release(held) => (vec![button(held, false)], MOMENT),
+            &Action::Turn { encoder, detents } => (vec![Input::Turn { encoder, detents }], TURN),
+            &Action::Pot { pot, position } => (vec![Input::Pot { pot, position }], MOMENT),
+            Action::Midi(bytes) => {
+                let messages = bytes.iter().filter_map(|&byte| self.parser.push(byte));
+                self.events.extend(messages.map(|message| Event {
+                    frame: 0,
+                    port: Event::FIRST_DEVICE_PORT,
+                    message,
+                }));
+                (vec![], MOMENT)
+            }
+            Action::Wait(time) => (vec![], *time),
+            Action::Shot(_) => (vec![], MOMENT),
+        };
+        for input in inputs {
+            self.ui.input(input, &mut self.rack, self.now);
+            self.wait(time)?;
+        }
+        if matches!(action, Action::Midi(_) | Action::Wait(_) | Action::Shot(_)) {
+            self.wait(time)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Plays on, with a tick of the screen at every moment.
+    pub fn wait(&mut self, time: Duration) -> Result<()> {
+        let (timing, end) = (self.synth.timing(), self.now + time);
+        let mut block = vec![[0.0; 2]; timing.frames];
+        while self.now < end {
+            self.now = end.min(self.now + MOMENT);
+            let notes = self.ui.take_notes().into_iter();
+            self.events.extend(notes.map(|message| Event { frame: 0, port: Event::PANEL_PORT, message }));
+            while (self.rendered_frames as f64) < self.now.as_secs_f64() * timing.rate() {
+                rt::without_allocating(|| {
+                    self.synth.process(self.events.drain(..), &mut block, Instant::now() + PATIENCE)
+                })?;
+                self.rendered_frames += timing.frames as u64;
+            }
+            self.ui.tick(&mut self.rack, self.now);
+        }
+        Ok(())
+    }
+
+    pub fn draw(&self, frame: &mut FrameBuffer) {
+        self.ui.draw(&self.rack, frame);
+    }
+}

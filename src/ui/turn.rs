@@ -1,0 +1,130 @@
+//! From an encoder's detents to a new value.
+//!
+//! One slow detent is one step, a hundredth of the range or so, and lands on a round number. A fast half turn
+//! covers most of the range.
+
+use crate::param::{Curve, Kind, Row};
+use std::time::Duration;
+
+/// A detent that follows the last within so many milliseconds counts for so many steps.
+const SPEED_UPS: [(u128, i32); 3] = [(25, 8), (50, 4), (90, 2)];
+/// In a list shorter than this, every detent is one place.
+const LONG_LIST: usize = 25;
+const STEPS_IN_A_RANGE: f32 = 100.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    pub detents: i32,
+    speed_up: i32,
+    is_fine: bool,
+}
+
+/// Tells how fast one encoder is being turned.
+#[derive(Clone, Copy, Default)]
+pub struct Tachometer {
+    last: Duration,
+    direction: i32,
+}
+
+impl Tachometer {
+    pub fn read(&mut self, detents: i32, is_fine: bool, now: Duration) -> Turn {
+        // A player who reverses has overshot, and wants single steps.
+        let is_spinning = !is_fine && detents == self.direction;
+        let gap_ms = now.saturating_sub(self.last).as_millis();
+        let speed_up = SPEED_UPS
+            .iter()
+            .find(|&&(within_ms, _)| is_spinning && gap_ms < within_ms)
+            .map_or(1, |rate| rate.1);
+        *self = Self { last: now, direction: detents.signum() };
+        Turn { detents: detents.clamp(-10_000, 10_000), speed_up, is_fine }
+    }
+}
+
+impl Turn {
+    /// Moves along a list and stops at its ends.
+    pub fn through(self, index: usize, length: usize) -> usize {
+        let places =
+            self.detents * if length < LONG_LIST { 1 } else { self.speed_up.min(length as i32 / 12) };
+        index.saturating_add_signed(places as isize).min(length.saturating_sub(1))
+    }
+
+    pub fn adjust(self, row: &Row, value: f32) -> f32 {
+        let (min, max) = row.range();
+        if row.curve == Curve::Linear && !matches!(row.kind, Kind::Number { .. }) {
+            return min + self.through((value - min) as usize, (max - min) as usize + 1) as f32;
+        }
+        (0..self.detents.abs() * self.speed_up).fold(value, |value, _| row.nearest(self.step(row, value)))
+    }
+
+    fn step(self, row: &Row, value: f32) -> f32 {
+        let (direction, share) = (self.detents.signum() as f32, if self.is_fine { 0.1 } else { 1.0 });
+        let size = match (row.curve, row.unit) {
+            (Curve::Linear, "semitones") => share,
+            (Curve::Linear, _) => {
+                share * round_size((row.range().1 - row.range().0.max(0.0)) / STEPS_IN_A_RANGE)
+            }
+            _ => {
+                let gap = row.at_travel(row.travel(value) + direction * share / STEPS_IN_A_RANGE) - value;
+                round_size(gap.abs().max(if matches!(row.kind, Kind::Whole { .. }) { 1.0 } else { 1e-4 }))
+            }
+        };
+        // To the next multiple of the step. The margin forgives a value that is one only to within rounding.
+        let multiple = (direction * value / size + 0.01).floor() + 1.0;
+        let next = f64::from(direction * multiple) * f64::from(size);
+        ((next * 1e6).round() / 1e6) as f32 + 0.0
+    }
+}
+
+/// The nearest of 1, 2 and 5 times a power of ten.
+fn round_size(size: f32) -> f32 {
+    let decade = 10f32.powf(size.log10().floor());
+    decade
+        * [(1.5, 1.0), (3.2, 2.0), (7.1, 5.0)]
+            .iter()
+            .find(|(below, _)| size / decade < *below)
+            .map_or(10.0, |round| round.1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::param::Param;
+
+    fn spin(id: &str, from: f32, detents: &[i32], gap_ms: u64, is_fine: bool) -> f32 {
+        let (row, mut tachometer) = (Param::named(id).unwrap().row(), Tachometer::default());
+        detents.iter().zip(1..).fold(from, |value, (&detents, n)| {
+            tachometer.read(detents, is_fine, Duration::from_millis(n * gap_ms)).adjust(row, value)
+        })
+    }
+
+    #[test]
+    fn slow_detents_land_on_round_numbers_and_fine_ones_on_tenths_of_them() {
+        assert_eq!(spin("amp.sustain", 0.503, &[1; 3], 200, false), 0.53);
+        assert_eq!(spin("amp.sustain", 0.5, &[1; 3], 10, true), 0.503);
+        assert_eq!(spin("osc1.semitone", 0.0, &[-7], 200, false), -7.0);
+        assert_eq!(spin("osc1.unison", 1.0, &[1; 6], 200, false), 7.0);
+    }
+
+    #[test]
+    fn a_fast_half_turn_covers_most_of_a_range_but_not_of_a_short_list_nor_on_reversing() {
+        assert!(spin("osc1.position", 0.0, &[1; 12], 15, false) > 0.8);
+        assert_eq!(spin("lfo1.shape", 0.0, &[1; 3], 15, false), 3.0);
+        assert_eq!(spin("osc1.position", 0.5, &[1, -1, 1, -1, 1], 15, false), 0.51);
+    }
+
+    #[test]
+    fn every_detent_moves_every_parameter_and_both_ends_are_within_reach() {
+        for param in
+            Param::all().filter(|param| param.copy() == 0 && !matches!(param.row().kind, Kind::Text(_)))
+        {
+            let (row, (min, max)) = (param.row(), param.row().range());
+            for (from, to, detents) in [(min, max, 1), (max, min, -1)] {
+                for (is_fine, most) in [(false, 1000), (true, 10_000)] {
+                    let turn = Turn { detents, speed_up: 1, is_fine };
+                    let values = std::iter::successors(Some(from), |&value| Some(turn.adjust(row, value)));
+                    assert!(values.take(most).any(|value| value == to), "{param} towards {to}");
+                }
+            }
+        }
+    }
+}
