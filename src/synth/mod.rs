@@ -42,7 +42,7 @@ pub use filters::filter_response;
 pub use knobs::Binding;
 pub use modulation::{contour, lfo_wave};
 pub use notice::Notice;
-pub use rack::{Loaded, News, Pace, Rack};
+pub use rack::{Errand, Loaded, News, Pace, Rack};
 pub use remote::Remote;
 pub use snapshot::{NoteView, PartView, Snapshot};
 

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod devices;
 mod play;
 mod render;
 mod reports;

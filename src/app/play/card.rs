@@ -32,33 +32,41 @@ pub struct Card {
     /// What the line was last set to, and when that was tried.
     unmuted: (Result<bool, String>, Instant),
     route_fault: Option<String>,
+    /// Why another device is standing in for the chosen one.
+    choice_fault: Option<String>,
     announcer: Announcer,
 }
 
 impl Choices {
     fn names(&self) -> Vec<String> {
-        let chosen = (!self.chosen.is_empty()).then(|| self.chosen.clone());
         self.named
             .clone()
-            .map_or_else(|| chosen.into_iter().chain(self.board.candidates()).collect(), |name| vec![name])
+            .map_or_else(|| [self.chosen_names(), self.board.candidates()].concat(), |name| vec![name])
     }
 
-    /// Opens the best device that will open. The error is the best one's.
-    fn open(&self, wish: &Wish) -> Result<(String, Pcm)> {
-        let mut first_error = None;
-        for name in self.names() {
-            match Pcm::open(&name, wish) {
-                Ok(pcm) => return Ok((name, pcm)),
-                Err(error) => first_error = first_error.or(Some(error)),
-            }
-        }
-        Err(first_error.unwrap_or_else(|| anyhow!("no USB audio interface is plugged in")))
+    /// A card with a rate or a format of its own still plays, through ALSA's converter.
+    fn chosen_names(&self) -> Vec<String> {
+        let converted = self.chosen.starts_with("hw:").then(|| format!("plug{}", self.chosen));
+        let is_chosen = !self.chosen.is_empty() && self.named.is_none();
+        [self.chosen.clone()].into_iter().chain(converted).filter(|_| is_chosen).collect()
     }
 
     /// Jetson's card takes no audio until it has a route, and a card that comes back has forgotten its own.
     fn set_route(&self) -> Option<String> {
         self.board.mixer.as_ref()?.apply().err().map(|error| format!("mixer route: {error:#}"))
     }
+}
+
+/// Opens the first device that will open. The error is the first one's.
+fn open_any(names: Vec<String>, wish: &Wish) -> Result<(String, Pcm)> {
+    let mut first_error = None;
+    for name in names {
+        match Pcm::open(&name, wish) {
+            Ok(pcm) => return Ok((name, pcm)),
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
+    }
+    Err(first_error.unwrap_or_else(|| anyhow!("no USB audio interface is plugged in")))
 }
 
 impl Card {
@@ -71,7 +79,7 @@ impl Card {
     ) -> Result<(Self, Output, Timing)> {
         let route_fault = choices.set_route();
         let wish = Wish { rates_hz: vec![timing.rate_hz, 48000, 44100, 96000], period_frames };
-        let (state, pcm) = match choices.open(&wish) {
+        let (state, pcm) = match open_any(choices.names(), &wish) {
             Ok((name, pcm)) => (Ok((name, pcm.to_string())), Some(pcm)),
             Err(error) if choices.named.is_some() => return Err(error),
             Err(error) => (Err(format!("{error:#}")), None),
@@ -88,6 +96,7 @@ impl Card {
             state,
             tried_at: Instant::now(),
             route_fault,
+            choice_fault: None,
             announcer,
         };
         Ok((card, output, timing))
@@ -99,7 +108,7 @@ impl Card {
     }
 
     pub fn faults(&self) -> impl Iterator<Item = &String> {
-        self.route_fault.iter().chain(self.unmuted.0.as_ref().err())
+        self.route_fault.iter().chain(&self.choice_fault).chain(self.unmuted.0.as_ref().err())
     }
 
     /// Takes the player's choice of device, which from now on goes before the command line's too.
@@ -139,13 +148,16 @@ impl Card {
         if self.state.is_err() || self.route_fault.is_some() {
             self.route_fault = self.choices.set_route();
         }
-        let Choices { named, chosen, .. } = &self.choices;
+        let chosen = self.choices.chosen_names();
+        self.choice_fault = None;
         match &mut self.state {
-            Err(reason) => self.choices.open(&self.wish).map_err(|error| *reason = format!("{error:#}")).ok(),
-            Ok((playing, _)) if named.is_none() && !chosen.is_empty() && chosen != playing => {
-                Some((chosen.clone(), Pcm::open(chosen, &self.wish).ok()?))
-            }
-            Ok(_) => None,
+            Err(reason) => open_any(self.choices.names(), &self.wish)
+                .map_err(|error| *reason = format!("{error:#}"))
+                .ok(),
+            Ok((playing, _)) if chosen.is_empty() || chosen.contains(playing) => None,
+            Ok(_) => open_any(chosen, &self.wish)
+                .map_err(|error| self.choice_fault = Some(format!("{error:#}")))
+                .ok(),
         }
     }
 

@@ -6,7 +6,7 @@ use crate::platform::midi_ports::{self, Change, Selection, Stamped};
 use crate::platform::panel::{self, Calibration, Event, Frames, Knobs, Link};
 use crate::platform::web::{Address, Mirror, Server};
 use crate::rt::{Receiver, Sender};
-use crate::ui::FrameBuffer;
+use crate::ui::{self, FrameBuffer};
 use anyhow::Result;
 use std::net::SocketAddr;
 use std::sync::{Arc, mpsc};
@@ -24,7 +24,8 @@ impl Front {
     /// Also the audio thread's ends: what is played on the panel, and where a copy of the output goes.
     pub fn new() -> (Self, Receiver<Stamped>, Sender<Frame>) {
         let ((link, events, played), (mirror, tap)) = (Link::new(), Mirror::new());
-        let splash = FrameBuffer::default();
+        let mut splash = FrameBuffer::default();
+        ui::splash(&mut splash);
         let frames = Arc::new(Frames::new(splash));
         (Self { link, events, frames, mirror: Arc::new(mirror), calibration: Arc::default() }, played, tap)
     }

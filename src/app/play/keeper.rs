@@ -21,7 +21,7 @@ const STALL: Duration = Duration::from_millis(250);
 const LONGEST_TAIL: Duration = Duration::from_secs(30);
 
 pub struct Keeper {
-    card: Card,
+    pub card: Card,
     pulse: Arc<Pulse>,
     port_changes: mpsc::Receiver<Change>,
     orders: mpsc::Receiver<Order>,
@@ -79,10 +79,15 @@ impl Keeper {
             self.status.audio_devices =
                 board::playback_devices().into_iter().map(|device| device.name).collect();
             self.status.sticks = system::sticks();
+            self.status.temperature_c = board::Locator::default().temperature_c();
         }
         if self.posting.is_due() {
             self.post_status();
         }
+    }
+
+    pub fn backend(&self) -> &str {
+        &self.status.backend
     }
 
     pub fn song_is_over(&mut self) -> bool {

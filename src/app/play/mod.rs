@@ -4,36 +4,50 @@
 //! |---|---|---|
 //! | audio | the synth and the output | the process ends, for systemd to restart |
 //! | main ([`keeper`]) | the sound card's name, the mute line, the status | the same |
-//! | panel | what is loaded, and the screen | it goes back to the home page |
+//! | panel ([`console`]) | what is loaded, and the screen | it goes back to the home page |
+//! | a job ([`requests`]) | a stick, for a while | the screen says so |
 //! | each driver, each browser | its device or socket | it is tried again |
 
 mod card;
+mod console;
+mod demo;
 mod front;
+mod imports;
 mod keeper;
 mod news;
+mod requests;
+mod restart;
+#[cfg(test)]
+mod tests;
 
 use super::audio_thread::{AudioThread, Pulse};
-use super::cli::{EngineOptions, SoundOptions};
+use super::cli::{EngineOptions, LaunchChoice, SoundOptions};
 use super::say;
 use crate::formats::midi_file;
 use crate::midi::Sequence;
+use crate::param::{Audio, LaunchMode, Param, Patch, Scope};
 use crate::platform::board::Board;
 use crate::platform::system::{self, Supervisor};
 use crate::platform::web::Address;
 use crate::rt::{self, Priority};
-use anyhow::{Result, anyhow};
+use crate::synth::Pace;
+use anyhow::{Context, Result, anyhow};
 use card::{Card, Choices};
+use console::{Console, Lines};
+use demo::Demo;
 use front::Front;
 use keeper::Keeper;
 use news::Announcer;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const TICK: Duration = Duration::from_millis(5);
+/// A panel thread that is stuck on a disk is given this long to save the state, and then left behind.
+const LAST_SAVE: Duration = Duration::from_secs(5);
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Options {
     /// A board profile, or the name of a built-in one: desktop, bare-kit, orin-nano-devkit, virtual [default: desktop]
     #[arg(long, value_name = "FILE")]
@@ -59,54 +73,40 @@ pub struct Options {
     engine: EngineOptions,
 }
 
+/// What each of the three threads is given.
+struct Parts {
+    audio: AudioThread,
+    console: Console,
+    keeper: Keeper,
+    url: Option<String>,
+}
+
 pub fn run(options: &Options) -> Result<()> {
-    let board = Board::load(options.board.as_deref())?;
-    let song = options.song.as_deref().map(midi_file::read).transpose()?;
-    let (front, played, tap) = Front::new();
-    // First, so that the display wakes while the engine is built.
-    front.start_drivers(&board)?;
-    let url = front.start_web(options.web, &board)?;
-    let (messages, port_changes) = front.start_midi(&options.midi, &board)?;
-
-    let ((announcer, news), (_order, orders)) = (Announcer::new(), mpsc::channel());
-    let choices = Choices { named: options.audio.clone(), chosen: String::new(), board: board.audio.clone() };
-    let engine = &options.engine;
-    let (card, output, timing) =
-        Card::open(choices, engine.timing(), engine.period_frames(), announcer.clone())?;
-    let machine = engine.build(timing, Priority::RealTime)?;
-    let mut rack = options.sound.rack(machine.remote, crate::synth::Pace::Live)?;
+    let mut options = options.clone();
+    restart::forget_first_sound(&mut options);
+    let Parts { mut audio, console, mut keeper, url } =
+        assemble(&options, Board::load(options.board.as_deref())?)?;
+    let (pulse, interrupted) = (audio.pulse.clone(), super::catch_interrupts()?);
     rt::lock_memory();
-
-    let pulse = Arc::new(Pulse::default());
-    let song = song.map(|song| Sequence::new(&song, timing.rate()));
-    let mut audio = AudioThread {
-        synth: machine.synth,
-        output,
-        inputs: vec![messages, played],
-        song,
-        pulse: pulse.clone(),
-        tap: Some(tap),
-    };
-    let interrupted = super::catch_interrupts()?;
     let audio = rt::spawn("tutti-audio", Priority::RealTime, move || {
         system::claim_audio_core();
         audio.run()
     })?;
-    say(format_args!("playing `{}` on {}", rack.performance().title(), machine.backend));
-    greet(&card, url.as_deref());
+    say(format_args!("playing `{}` on {}", console.rack.performance().title(), keeper.backend()));
+    greet(&keeper.card, url.as_deref());
+    let panel = rt::spawn("tutti-panel", Priority::Normal, || console.run())?;
 
-    let watched = pulse.clone();
-    let supervisor = Supervisor::start(move || watched.blocks.load(Relaxed))?;
-    let mut keeper = Keeper::new(card, pulse.clone(), machine.backend, port_changes, orders, announcer);
     while !audio.is_finished() {
-        std::thread::sleep(TICK);
         keeper.tend();
-        rack.tend();
-        front.events.try_iter().for_each(drop);
-        news.try_iter().for_each(drop);
-        supervisor.panel_answered();
         let is_over = options.once && keeper.song_is_over() || keeper.wants_restart;
         pulse.closing.fetch_or(is_over || interrupted.load(Relaxed), Relaxed);
+        std::thread::sleep(TICK);
+    }
+    let (wants_restart, ended_at) = (keeper.wants_restart && !interrupted.load(Relaxed), Instant::now());
+    // This hangs up on the panel thread, which then saves the state and ends.
+    drop(keeper);
+    while !panel.is_finished() && ended_at.elapsed() < LAST_SAVE {
+        std::thread::sleep(TICK);
     }
     say(format_args!(
         "{} blocks, {} late on the engine's account, {} xruns; the worst took {:.1}% of its time",
@@ -115,7 +115,68 @@ pub fn run(options: &Options) -> Result<()> {
         pulse.xruns.load(Relaxed),
         pulse.worst_load.load(Relaxed) as f32 / 10.0,
     ));
-    Ok(audio.join().map_err(|_| anyhow!("the audio thread failed"))??)
+    audio.join().map_err(|_| anyhow!("the audio thread failed"))??;
+    if wants_restart { restart::begin(url.as_deref()) } else { Ok(()) }
+}
+
+fn assemble(options: &Options, board: Board) -> Result<Parts> {
+    let (front, played, tap) = Front::new();
+    // First, so that the display wakes and shows the splash while the engine is built.
+    front.start_drivers(&board)?;
+    let song = options.song.as_deref().map(midi_file::read).transpose()?;
+    let url = front.start_web(options.web, &board)?;
+    let (messages, port_changes) = front.start_midi(&options.midi, &board)?;
+
+    let library = options.sound.library();
+    let mut settings = library.settings();
+    for assignment in options.sound.set.iter().filter(|assignment| is_setting(assignment)) {
+        settings.assign(assignment).with_context(|| format!("--set {assignment}"))?;
+    }
+    let engine = completed(&options.engine, &settings);
+    let ((announcer, news), (orders, ordered)) = (Announcer::new(), mpsc::channel());
+    let chosen = settings.text(Audio::Device).into();
+    let choices = Choices { named: options.audio.clone(), chosen, board: board.audio.clone() };
+    let (card, output, timing) =
+        Card::open(choices, engine.timing(), engine.period_frames(), announcer.clone())?;
+    let machine = engine.build(timing, Priority::RealTime)?;
+    let rack = options.sound.rack_with(library, machine.remote, Pace::Live)?;
+
+    let ((demo, demo_notes), pulse) = (Demo::new(), Arc::new(Pulse::default()));
+    let watched = pulse.clone();
+    let supervisor = Supervisor::start(move || watched.blocks.load(Relaxed))?;
+    Ok(Parts {
+        console: Console::new(rack, board, Lines { front, news, orders, supervisor, demo }, timing.rate_hz),
+        keeper: Keeper::new(card, pulse.clone(), machine.backend, port_changes, ordered, announcer),
+        audio: AudioThread {
+            synth: machine.synth,
+            output,
+            inputs: vec![messages, played, demo_notes],
+            song: song.map(|song| Sequence::new(&song, timing.rate())),
+            pulse,
+            tap: url.is_some().then_some(tap),
+        },
+        url,
+    })
+}
+
+/// Whether a `--set` is for one of the instrument's settings.
+fn is_setting(assignment: &str) -> bool {
+    let id = assignment.split('=').next().unwrap_or_default();
+    Param::named(id.trim()).is_ok_and(|param| param.section().scope == Scope::Settings)
+}
+
+/// The command line's options, and the settings for those that it leaves out.
+fn completed(engine: &EngineOptions, settings: &Patch) -> EngineOptions {
+    let launch = match settings.values.choice(Audio::Launch) {
+        LaunchMode::Short => LaunchChoice::Short,
+        LaunchMode::Persistent => LaunchChoice::Persistent,
+    };
+    EngineOptions {
+        rate: engine.rate.or(settings.typed(Audio::Rate).parse().ok()),
+        block: engine.block.or(settings.typed(Audio::Buffer).parse().ok()),
+        launch: engine.launch.or(Some(launch)),
+        ..engine.clone()
+    }
 }
 
 fn greet(card: &Card, url: Option<&str>) {

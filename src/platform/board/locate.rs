@@ -65,6 +65,13 @@ impl Locator {
         self.entries("sys/class/input").into_iter().filter_map(described).collect()
     }
 
+    /// The hottest of the machine's sensors. Those of a block that is switched off cannot be read.
+    pub fn temperature_c(&self) -> Option<f32> {
+        let zones = self.entries("sys/class/thermal").into_iter();
+        let millidegrees = zones.filter_map(|zone| self.read(zone.join("temp"))?.parse::<i32>().ok());
+        millidegrees.filter(|&reading| reading > 0).max().map(|reading| reading as f32 / 1000.0)
+    }
+
     pub(super) fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         self.root.join(path)
     }

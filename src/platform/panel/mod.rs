@@ -27,6 +27,9 @@ use super::board::{Board, Locator};
 use std::io;
 use std::sync::Arc;
 
+/// The display's name in reports of its health.
+pub const DISPLAY: &str = "display";
+
 /// Starts a driver for everything in the profile.
 pub fn start(
     board: &Board,
@@ -36,7 +39,7 @@ pub fn start(
 ) -> io::Result<()> {
     let locator = Locator::default();
     if let Some(profile) = &board.display {
-        link.keep_running("display", display::driver(profile.clone(), locator.clone(), frames.clone()))?;
+        link.keep_running(DISPLAY, display::driver(profile.clone(), locator.clone(), frames.clone()))?;
         if let Some(name) = &profile.backlight {
             link.keep_running("backlight", backlight::driver(name.clone(), locator.clone(), frames.clone()))?;
         }

@@ -81,7 +81,8 @@ impl Rack {
 
     fn state(&self) -> LastState {
         let set_list = self.set_list().map(|(list, step)| (list.name.clone(), step));
-        LastState { performance: self.performance().clone(), set_list }
+        let loaded = self.loan().map_or(&self.loaded, |loan| &loan.set_aside);
+        LastState { performance: loaded.performance.clone(), set_list }
     }
 
     /// What is still being loaded is not kept: if it brought the instrument down, it would again at every start.

@@ -9,9 +9,12 @@ mod editing;
 mod errand;
 mod learned;
 mod loading;
+mod loan;
 mod programs;
 mod standby;
 mod storing;
+
+pub use errand::Errand;
 
 use super::{PARTS, Remote};
 use crate::param::{Param, Patch, Scope};
@@ -63,6 +66,7 @@ pub struct Rack {
     /// With the step that it is at.
     set_list: Option<(SetList, usize)>,
     loader: Loader,
+    loan: Option<loan::Loan>,
     standby: Standby,
     imports: Vec<Import>,
     autosave: Autosave,
@@ -97,6 +101,7 @@ impl Rack {
             stored_settings: Settings::default(),
             set_list: None,
             loader: Loader::default(),
+            loan: None,
             standby,
             imports: Vec::new(),
             autosave: Autosave::default(),

@@ -21,7 +21,7 @@ export function setUploadLimit(mib) {
 function tell(text, mood) {
   Object.assign(notice, { textContent: text, title: text, className: mood });
   clearTimeout(noticeTimer);
-  if (mood) noticeTimer = setTimeout(() => tell(hint, ""), NOTICE_MS);
+  if (mood) noticeTimer = window.setTimeout(() => tell(hint, ""), NOTICE_MS);
 }
 
 /** @param {FileList | null | undefined} files */

@@ -1,0 +1,89 @@
+//! Plays the demo piece live, and afterwards puts back what the player had loaded.
+//!
+//! Messages are handed to the audio thread a little ahead, stamped with their time, so the panel thread's own
+//! timing is never heard.
+
+use crate::formats::midi_file::Song;
+use crate::midi::{Event, Message};
+use crate::platform::midi_ports::Stamped;
+use crate::rt::{self, Receiver, Sender};
+use crate::sound::Performance;
+use crate::synth::Rack;
+use anyhow::Result;
+use ringbuf::traits::Producer;
+use std::time::{Duration, Instant};
+
+const LEAD: Duration = Duration::from_millis(150);
+const RING: usize = 4096;
+
+pub struct Demo {
+    messages: Sender<Stamped>,
+    showing: Option<Showing>,
+}
+
+struct Showing {
+    song: Song,
+    next: usize,
+    /// The time of the song's start, once its sounds have loaded.
+    started: Option<Instant>,
+}
+
+impl Demo {
+    /// Also the audio thread's end.
+    pub fn new() -> (Self, Receiver<Stamped>) {
+        let (messages, for_audio) = rt::ring(RING);
+        (Self { messages, showing: None }, for_audio)
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.showing.is_some()
+    }
+
+    /// Returns a line for the screen.
+    pub fn toggle(&mut self, rack: &mut Rack) -> Result<&'static str> {
+        if self.is_playing() {
+            self.stop(rack);
+            return Ok("Demo stopped");
+        }
+        anyhow::bail!("This version has no demo")
+    }
+
+    pub fn start(&mut self, performance: Performance, song: Song, rack: &mut Rack) -> Result<()> {
+        rack.lend(performance)?;
+        self.showing = Some(Showing { song, next: 0, started: None });
+        Ok(())
+    }
+
+    pub fn tend(&mut self, rack: &mut Rack) {
+        let Some(showing) = &mut self.showing else { return };
+        // A sound that the player has chosen meanwhile ends the demo, and stays.
+        if !rack.is_lent() {
+            return self.stop(rack);
+        }
+        if showing.started.is_none() && rack.is_loading() {
+            return;
+        }
+        let horizon = Instant::now() + LEAD;
+        let started = *showing.started.get_or_insert(horizon);
+        while let Some(&(at_s, bytes)) = showing.song.messages.get(showing.next) {
+            let at = started + Duration::from_secs_f64(at_s);
+            let stamped =
+                Message::from_bytes(bytes).map(|message| Stamped { at, port: Event::SONG_PORT, message });
+            if at > horizon || stamped.is_some_and(|stamped| self.messages.try_push(stamped).is_err()) {
+                return;
+            }
+            showing.next += 1;
+        }
+        if started.elapsed().as_secs_f64() >= showing.song.seconds {
+            self.stop(rack);
+        }
+    }
+
+    pub fn stop(&mut self, rack: &mut Rack) {
+        if self.showing.take().is_some() {
+            let release = Stamped { at: Instant::now(), port: Event::SONG_PORT, message: Message::PortLost };
+            rt::send_patiently(&mut self.messages, release);
+            rack.take_back();
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Serves what the screen asks of the machine. Whatever touches a stick runs as a [`Job`] on a thread of its own, so
+//! a slow or vanished stick holds up neither the knobs nor the screen.
+
+use super::console::Console;
+use super::news::Order;
+use crate::app::doctor;
+use crate::platform::system::Update;
+use crate::sound::{self, Clash, Library, Restored};
+use crate::synth::Errand;
+use crate::ui::Request;
+use anyhow::{Context, Result, bail};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+const NO_STICK: &str = "Plug in a USB stick first";
+
+pub struct Job {
+    title: &'static str,
+    started: Instant,
+    errand: Errand<Outcome>,
+}
+
+pub enum Outcome {
+    Done(String),
+    Restored(Restored),
+    UpdateFound { version: String },
+    UpdateInstalled,
+    Findings(Vec<String>),
+}
+
+impl Job {
+    /// Nothing says how long a stick will take, so the bar slows as it fills.
+    pub fn progress(&self) -> (String, f32) {
+        let spent_s = self.started.elapsed().as_secs_f32();
+        (self.title.into(), spent_s / (spent_s + 2.0))
+    }
+}
+
+impl Console {
+    pub(super) fn serve_requests(&mut self) {
+        for request in self.ui.take_requests() {
+            self.serve(request).unwrap_or_else(|error| self.warn(format!("{error:#}")));
+        }
+        if let Some(Job { title, errand, .. }) = self.job.take_if(|job| job.errand.is_done()) {
+            let concluded = errand.finish().and_then(|outcome| self.conclude(outcome));
+            concluded.unwrap_or_else(|error| self.warn(format!("{title} failed: {error:#}")));
+        }
+    }
+
+    pub(super) fn serve(&mut self, request: Request) -> Result<()> {
+        let (library, sticks) = (self.rack.library().clone(), self.ui.status.sticks.clone());
+        match request {
+            Request::Backup => {
+                let stick = sticks.into_iter().next().context(NO_STICK)?;
+                self.rack.flush()?;
+                self.start("Backup", move || Ok(written("Backed up to", &library.backup(&stick)?)))
+            }
+            Request::Restore { overwrite } => {
+                self.start("Restore", move || restore(&library, &sticks, overwrite))
+            }
+            Request::Export => {
+                let stick = sticks.into_iter().next().context(NO_STICK)?;
+                let sound =
+                    self.rack.sound(self.ui.part()).context("This part has no sound to export")?.clone();
+                self.start("Export", move || Ok(written("Exported to", &library.export(&sound, &stick)?)))
+            }
+            Request::Update { confirmed } => self.start("Update", move || {
+                let update = Update::find(&sticks)?;
+                if confirmed {
+                    return update.install().map(|()| Outcome::UpdateInstalled);
+                }
+                Ok(Outcome::UpdateFound { version: update.version().into() })
+            }),
+            Request::Doctor => {
+                let (board, status) = (self.board.clone(), self.ui.status.clone());
+                self.start("Doctor", move || Ok(Outcome::Findings(doctor::examine_playing(&board, &status))))
+            }
+            Request::Restart => self.restart(),
+            Request::Demo => self.lines.demo.toggle(&mut self.rack).map(|line| self.ui.say(line)),
+            Request::Record => bail!("There is no audio input to record"),
+            Request::BeginCalibration => {
+                self.lines.front.calibration.begin();
+                self.ui.say("Turn each pot from end to end");
+                Ok(())
+            }
+            Request::EndCalibration => {
+                let folder =
+                    library.folder().context("There is no data folder to keep the calibration in")?;
+                self.lines.front.calibration.finish(folder).map(|line| self.ui.say(line))
+            }
+        }
+    }
+
+    pub(super) fn start(
+        &mut self,
+        title: &'static str,
+        work: impl FnOnce() -> Result<Outcome> + Send + 'static,
+    ) -> Result<()> {
+        if let Some(job) = &self.job {
+            bail!("{} has not finished yet", job.title);
+        }
+        self.job = Some(Job { title, started: Instant::now(), errand: Errand::start("tutti-job", work) });
+        Ok(())
+    }
+
+    fn conclude(&mut self, outcome: Outcome) -> Result<()> {
+        match outcome {
+            Outcome::Done(line) => self.ui.say(line),
+            Outcome::Restored(restored) => return self.take_up(restored),
+            Outcome::UpdateFound { version } => {
+                let question = format!("Install {version} over {}?", env!("CARGO_PKG_VERSION"));
+                self.ui.ask(question, "Install", Request::Update { confirmed: true });
+            }
+            Outcome::UpdateInstalled => return self.restart(),
+            Outcome::Findings(lines) => self.ui.report("Doctor", lines),
+        }
+        Ok(())
+    }
+
+    fn take_up(&mut self, Restored { added, replaced, kept, problems }: Restored) -> Result<()> {
+        self.rack.library_mut().rescan();
+        self.ui.say(format!("Restored: {added} added, {replaced} replaced"));
+        if !problems.is_empty() {
+            self.ui.report("Not restored", problems);
+        }
+        if let [first, others @ ..] = &kept[..] {
+            let others =
+                if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+            self.ui.ask(
+                format!("Replace your {first}{others}?"),
+                "Replace",
+                Request::Restore { overwrite: true },
+            );
+        }
+        self.rack.reload_settings()
+    }
+
+    fn restart(&mut self) -> Result<()> {
+        self.ui.say("Restarting");
+        self.lines.orders.send(Order::Restart).ok().context("The instrument is ending already")
+    }
+
+    pub(super) fn load_calibration(&mut self) {
+        let loaded =
+            self.rack.library().folder().map_or(Ok(()), |folder| self.lines.front.calibration.load(folder));
+        self.rack.report(loaded);
+    }
+}
+
+fn written(verb: &str, folder: &Path) -> Outcome {
+    Outcome::Done(format!("{verb} {}", folder.file_name().unwrap_or_default().display()))
+}
+
+/// From the first stick that has a backup.
+fn restore(library: &Library, sticks: &[PathBuf], overwrite: bool) -> Result<Outcome> {
+    let backup =
+        sticks.iter().map(|stick| sound::newest_backup(stick)).reduce(Result::or).context(NO_STICK)??;
+    library.restore(&backup, if overwrite { Clash::Replace } else { Clash::Keep }).map(Outcome::Restored)
+}

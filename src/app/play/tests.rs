@@ -1,0 +1,165 @@
+//! The panel thread's work, done on the test's thread, beside a real audio thread that holds a note.
+
+use super::*;
+use crate::dsp::Frame;
+use crate::formats::midi_file::Song;
+use crate::midi::Message;
+use crate::param::Macro;
+use crate::sound::{Performance, Shelf};
+use crate::ui::{Input, Pot, Request};
+use clap::Parser;
+use ringbuf::traits::Consumer;
+use std::path::Path;
+use std::time::Instant;
+
+#[derive(Parser)]
+struct Words {
+    #[command(flatten)]
+    options: Options,
+}
+
+struct Stage {
+    console: Console,
+    output: rt::Receiver<Frame>,
+    pulse: Arc<Pulse>,
+    keeper: Keeper,
+    data: tempfile::TempDir,
+}
+
+impl Stage {
+    fn new() -> Self {
+        let data = tempfile::tempdir().unwrap();
+        let words = "play --audio null --backend cpu --threads 1 --sound init --data";
+        let options = Words::parse_from(words.split(' ').chain(data.path().to_str())).options;
+        let board = Board::parse("format = 1\nname = 'test'").unwrap();
+        let Parts { mut audio, console, keeper, .. } = assemble(&options, board).unwrap();
+        let ((tap, output), pulse) = (rt::ring(1 << 22), audio.pulse.clone());
+        audio.tap = Some(tap);
+        rt::spawn("tutti-audio", Priority::Normal, move || audio.run()).unwrap();
+        Self { console, output, pulse, keeper, data }
+    }
+
+    fn until(&mut self, what: &str, mut is_so: impl FnMut(&mut Self) -> bool) {
+        let started = Instant::now();
+        loop {
+            self.console.guarded(Console::turn);
+            if is_so(self) {
+                return;
+            }
+            assert!(started.elapsed() < Duration::from_secs(60), "waited in vain for {what}");
+        }
+    }
+
+    fn hold_a_note(&mut self) {
+        self.console.lines.front.link.play(Message::NoteOn { channel: 0, key: 69, velocity: 100 });
+        self.until("the note", |stage| stage.output.pop_iter().any(|frame| frame[0].abs() > 0.05));
+    }
+
+    /// Everything since the note began, and a tenth of a second more, has no silent block.
+    fn assert_unbroken(&mut self) {
+        let mut heard: Vec<_> = self.output.pop_iter().collect();
+        let enough = heard.len() + 4800;
+        self.until("more audio", |stage| {
+            heard.extend(stage.output.pop_iter());
+            heard.len() > enough
+        });
+        assert!(heard.chunks_exact(128).all(|block| block.iter().any(|frame| frame[0].abs() > 0.05)));
+    }
+
+    fn turn_first_pot(&mut self, to: f32) {
+        let (link, pot) = (&self.console.lines.front.link, Pot::Macro(0));
+        link.input(Input::PotFound { pot, position: self.first_macro() });
+        link.input(Input::Pot { pot, position: to });
+        self.until("the edit", |stage| (stage.first_macro() - to).abs() < 1e-3);
+    }
+
+    fn first_macro(&self) -> f32 {
+        self.console.rack.get(0, Macro::Value)
+    }
+
+    fn request(&mut self, request: Request, stick: &Path) {
+        self.console.ui.status.sticks = vec![stick.into()];
+        self.console.serve(request).unwrap();
+        self.until("the job", |stage| stage.console.job.is_none());
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        self.pulse.closing.store(true, Relaxed);
+    }
+}
+
+#[test]
+fn a_crash_of_the_screen_costs_neither_the_note_nor_the_edit_and_it_comes_back() {
+    let mut stage = Stage::new();
+    stage.hold_a_note();
+    stage.turn_first_pot(0.5);
+    stage.console.guarded(|_| panic!("an injected crash"));
+    let frozen = stage.console.lines.front.frames.newest().frame;
+    stage.until("a new frame", |stage| stage.console.lines.front.frames.newest().frame != frozen);
+    assert!((stage.first_macro() - 0.5).abs() < 1e-3);
+    stage.turn_first_pot(0.75);
+    stage.assert_unbroken();
+}
+
+#[test]
+fn a_job_that_hangs_or_crashes_stops_neither_the_sound_nor_the_knobs_nor_the_next_job() {
+    let (mut stage, stick) = (Stage::new(), tempfile::tempdir().unwrap());
+    stage.hold_a_note();
+    let (let_go, held) = mpsc::channel::<()>();
+    stage.console.start("Backup", move || panic!("an injected crash after {:?}", held.recv())).unwrap();
+    stage.turn_first_pot(0.5);
+    assert_eq!(stage.console.serve(Request::Doctor).unwrap_err().to_string(), "Backup has not finished yet");
+    drop(let_go);
+    stage.until("the crash", |stage| stage.console.job.is_none());
+    stage.request(Request::Export, stick.path());
+    assert_eq!(stick.path().read_dir().unwrap().count(), 1);
+    stage.assert_unbroken();
+}
+
+#[test]
+fn a_backup_restores_on_another_instrument_and_replaces_a_sound_only_when_told_to() {
+    let ([mut old, mut new], stick) = ([Stage::new(), Stage::new()], tempfile::tempdir().unwrap());
+    assert!(old.console.serve(Request::Backup).unwrap_err().to_string().contains("USB stick"));
+    old.turn_first_pot(0.5);
+    ["Both", "Old"].into_iter().for_each(|name| old.console.rack.save_sound(0, name, "pad").unwrap());
+    new.console.rack.save_sound(0, "Both", "pad").unwrap();
+    old.request(Request::Backup, stick.path());
+    for (overwrite, kept_value) in [(false, 0.0), (true, 0.5)] {
+        new.request(Request::Restore { overwrite }, stick.path());
+        let library = new.console.rack.library();
+        assert!(library.find(Shelf::Sounds, "Old").is_some());
+        assert!((library.sound("Both").unwrap().patch.values[Macro::Value] - kept_value).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn the_demo_plays_and_gives_the_players_edits_back_even_after_a_power_cut() {
+    let mut stage = Stage::new();
+    stage.turn_first_pot(0.5);
+    let performance = Performance { name: "Show".into(), ..Performance::default() };
+    let notes = [0.0, 0.25].map(|at_s| [(at_s, [0x90, 69, 100]), (at_s + 0.05, [0x80, 69, 0])]);
+    let Console { lines, rack, .. } = &mut stage.console;
+    lines.demo.start(performance, Song { messages: notes.concat(), seconds: 0.5 }, rack).unwrap();
+    while rack.is_loading() {
+        rack.tend();
+    }
+    rack.flush().unwrap();
+    let kept = crate::sound::Library::open(Some(stage.data.path().into())).last_state().unwrap().unwrap();
+    assert_ne!(kept.performance.name, "Show");
+    stage.until("the demo's end", |stage| !stage.console.lines.demo.is_playing());
+    assert!(stage.output.pop_iter().any(|frame| frame[0].abs() > 0.05));
+    assert!((stage.first_macro() - 0.5).abs() < 1e-3 && stage.console.rack.is_edited(0));
+}
+
+#[test]
+fn the_status_reaches_the_screen_and_a_restart_reaches_the_main_thread() {
+    let mut stage = Stage::new();
+    stage.keeper.tend();
+    stage.until("the status", |stage| stage.console.ui.status.audio.starts_with("null, "));
+    assert!(stage.console.ui.status.backend.contains("CPU"));
+    stage.console.serve(Request::Restart).unwrap();
+    stage.keeper.tend();
+    assert!(stage.keeper.wants_restart);
+}
