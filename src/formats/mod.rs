@@ -4,6 +4,10 @@ pub mod audio_file;
 pub mod midi_file;
 mod replace;
 pub mod scala;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 pub mod typed;
 pub mod wav_writer;
 pub mod wavetable_file;

@@ -1,0 +1,5 @@
+mod audio;
+mod midi;
+mod scala;
+mod typed;
+mod wavetables;

@@ -1,0 +1,47 @@
+use crate::formats::testing::assert_refused;
+use crate::formats::typed::{Value, decode, entries, quote};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+#[test]
+fn text_reads_the_same_however_it_was_saved() {
+    let plain = "name = \"Flûte – €\"\nlevel = 1\n";
+    let utf16 = |mark: [u8; 2], unit: fn(u16) -> [u8; 2]| mark.into_iter().chain(plain.encode_utf16().flat_map(unit)).collect();
+    let forms: [Vec<u8>; 8] = [
+        format!("\u{feff}{plain}").into(),
+        plain.replace('\n', "\r\n").into(),
+        plain.replace('\n', "\r").into(),
+        plain.replace(' ', "\u{a0}").into(),
+        format!("{plain}\u{1a}").into(),
+        b"name = \"Fl\xfbte \x96 \x80\"\nlevel = 1\n".into(),
+        utf16([0xff, 0xfe], u16::to_le_bytes),
+        utf16([0xfe, 0xff], u16::to_be_bytes),
+    ];
+    forms.iter().for_each(|form| assert_eq!(decode(form), plain));
+}
+
+#[test]
+fn tables_dots_and_quotes_give_the_same_keys_with_their_lines() {
+    let found = entries("z.y = 0x10\n\"a.b\" = true\n\n[m]\nn = { o = 1_000.5 }\n").unwrap();
+    let found: Vec<_> = found.iter().map(|entry| (entry.key.as_str(), entry.line, entry.value.clone())).collect();
+    assert_eq!(found, [("z.y", 1, Value::Number(16.0)), ("a.b", 2, Value::Switch(true)), ("m.n.o", 5, Value::Number(1000.5))]);
+}
+
+#[test]
+fn a_slip_is_shown_with_its_line() {
+    assert_refused(entries("a = 1\n\nlevel = 0,5\n"), &["line 3", "level = 0,5"]);
+    assert_refused(entries("a = 1\na = 2"), &["line 2", "duplicate"]);
+    assert_refused(entries(&format!("a = {}", "[".repeat(100_000))), &["line 1"]);
+    assert_refused(entries(&format!("[{}]\nb = 1", "a".repeat(1000))), &["too long"]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_text_survives_being_quoted(letters in any::<Vec<char>>()) {
+        let text = String::from_iter(letters);
+        let read = entries(&decode(format!("key = {}", quote(&text)).as_bytes())).unwrap();
+        prop_assert_eq!(&read[0].value, &Value::Text(text));
+    }
+}
