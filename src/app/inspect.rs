@@ -82,13 +82,15 @@ pub fn run(options: &Options) -> Result<()> {
 
 fn wavetable(file: &Path, framing: Framing) -> Result<Value> {
     let layout = wavetable_file::read(file, framing)?.layout;
-    let basis = match layout.basis {
-        Basis::Chosen => "chosen",
-        Basis::Tagged => "tagged",
-        Basis::Guessed => "guessed",
-        Basis::Pitched(_) => "pitched",
+    let (basis, hz) = match layout.basis {
+        Basis::Chosen => ("chosen", None),
+        Basis::Tagged => ("tagged", None),
+        Basis::Guessed => ("guessed", None),
+        Basis::Pitched(hz) => ("pitched", Some(number(hz))),
     };
-    Ok(json!({ "frame_size": layout.frame_size, "frames": layout.frames, "basis": basis }))
+    let mut report = json!({ "frame_size": layout.frame_size, "frames": layout.frames, "basis": basis });
+    hz.into_iter().for_each(|hz| report["hz"] = hz);
+    Ok(report)
 }
 
 fn audio(path: &Path) -> Result<Value> {

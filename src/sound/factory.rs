@@ -65,7 +65,7 @@ fn read(folder: &Dir, shelf: Shelf) -> Vec<(u32, Item)> {
     let files =
         folder.files().filter(|file| file.path().extension().is_some_and(|extension| extension == "toml"));
     let read = |file: &include_dir::File| {
-        let (program, stem) = super::library::split_number(file.path());
+        let (program, stem) = super::library::disk::split_number(file.path());
         let item =
             Item::parse(file.contents_utf8().context("it is not UTF-8")?, &stem, Some(shelf), &lookup)?;
         anyhow::Ok((program.context("its name has no program number")?, item))

@@ -8,6 +8,10 @@ mod kinds;
 mod library;
 mod materials;
 mod settings;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 
 pub use item::{Item, Shelf};
 pub use kinds::{anchor, browse, likely_kind};

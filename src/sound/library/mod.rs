@@ -11,7 +11,7 @@
 
 mod backup;
 mod catalogue;
-mod disk;
+pub(super) mod disk;
 mod imports;
 mod keepsakes;
 
@@ -19,7 +19,6 @@ pub use backup::{Clash, Restored, newest_backup};
 pub use catalogue::Entry;
 pub use keepsakes::LastState;
 
-pub(super) use disk::split_number;
 
 use super::document::tidy_name;
 use super::{Item, Performance, SetList, Shelf, Sound, factory};

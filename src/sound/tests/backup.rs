@@ -1,0 +1,75 @@
+use super::{Desk, sound};
+use crate::formats::testing::{assert_refused, fixture, harmonic_table};
+use crate::param::{FileKind, Osc};
+use crate::sound::{Clash, Library, Restored, Shelf, newest_backup};
+use std::fs;
+
+fn with_table(desk: &Desk, name: &str, harmonic: usize) -> Library {
+    let (table, mut library) = (desk.write("elsewhere/wave.wav", harmonic_table(harmonic)), desk.library());
+    library.save(sound(name, &format!("osc1.table={}", table.display()))).unwrap();
+    library
+}
+
+fn table_of(library: &Library, name: &str) -> Vec<u8> {
+    fs::read(library.locate(FileKind::Table, library.sound(name).unwrap().patch.text(Osc::Table)).unwrap()).unwrap()
+}
+
+#[test]
+fn a_blank_unit_gets_everything_back_at_its_old_number() {
+    let (desk, old) = (Desk::new(), Library::open(Some(fixture("release-0.1"))));
+    let backup = old.backup(&desk.path("stick")).unwrap();
+    assert_eq!(desk.library().restore(&backup, Clash::Keep).unwrap(), Restored { added: 4, ..Restored::default() });
+    let new = desk.library();
+    for shelf in Shelf::ALL {
+        let listing = |library: &Library| -> Vec<_> {
+            let entries = library.entries(shelf).iter();
+            entries.map(|entry| (entry.program, entry.is_favourite, library.item(shelf, &entry.name).unwrap())).collect()
+        };
+        assert!(listing(&new) == listing(&old));
+    }
+    assert!(new.read_settings().unwrap() == old.read_settings().unwrap());
+    assert_eq!(table_of(&new, "Überall"), harmonic_table(3));
+    assert_eq!(new.restore(&backup, Clash::Keep).unwrap(), Restored::default());
+}
+
+#[test]
+fn nothing_is_overwritten_unasked() {
+    let (there, here) = (Desk::new(), Desk::new());
+    with_table(&there, "Pad", 2);
+    let backup = with_table(&there, "Lead", 2).backup(&there.path("stick")).unwrap();
+    let library = with_table(&here, "Pad", 5);
+
+    let restored = library.restore(&backup, Clash::Keep).unwrap();
+    assert_eq!((restored.added, restored.kept), (1, vec!["Pad".to_owned()]));
+    assert_eq!([table_of(&here.library(), "Pad"), table_of(&here.library(), "Lead")], [5, 2].map(harmonic_table));
+    assert_eq!(library.restore(&backup, Clash::Replace).unwrap(), Restored { replaced: 1, ..Restored::default() });
+    assert_eq!(table_of(&here.library(), "Pad"), harmonic_table(2));
+    assert_eq!(here.names("data/tables"), ["wave 2.wav", "wave.wav"]);
+}
+
+#[test]
+fn each_backup_is_a_new_folder_and_a_damaged_file_in_one_costs_only_itself() {
+    let (desk, blank) = (Desk::new(), Desk::new());
+    let (library, stick) = (with_table(&desk, "Pad", 2), desk.path("stick"));
+    assert_refused(newest_backup(&stick), &["no backup"]);
+    let backups: Vec<_> = (0..10).map(|_| library.backup(&stick).unwrap()).collect();
+    assert_eq!(newest_backup(&stick).unwrap(), backups[9]);
+    desk.write("stick/tutti-backup-10/sounds/140-bad.toml", "name =");
+    let restored = blank.library().restore(&backups[9], Clash::Keep).unwrap();
+    assert_eq!(restored.to_string(), "1 added, 1 unreadable");
+    assert!(restored.problems[0].contains("140-bad.toml"));
+}
+
+#[test]
+fn an_exported_sound_brings_its_files_and_takes_no_other_s_place() {
+    let (there, here) = (Desk::new(), Desk::new());
+    let library = with_table(&there, "My Pad", 2);
+    let export = || library.export(&library.sound("My Pad").unwrap(), &there.path("stick")).unwrap();
+    let (file, again) = (export(), export());
+    assert_eq!([&file, &again], [&there.path("stick/my-pad/my-pad.toml"), &there.path("stick/my-pad-2/my-pad.toml")]);
+    assert_eq!(with_table(&here, "My Pad", 5).import_item(&file).unwrap().name(), "My Pad 2");
+    fs::remove_dir_all(there.path("stick/my-pad-2/tables")).unwrap();
+    assert_refused(Desk::new().library().import_item(&again), &["my-pad.toml", "wave.wav"]);
+    drop(there);
+    assert_eq!([table_of(&here.library(), "My Pad"), table_of(&here.library(), "My Pad 2")], [5, 2].map(harmonic_table));
+}

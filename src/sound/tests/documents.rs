@@ -1,0 +1,150 @@
+use super::{Desk, sound};
+use crate::dsp::random::{bipolar, hash};
+use crate::formats::testing::{assert_refused, fixture};
+use crate::param::{Kind, Param, Patch, Scope};
+use crate::sound::{Item, LastState, Learned, Library, Performance, Settings, Shelf, Sound, Step, factory};
+use anyhow::{Context, Result};
+use std::collections::HashSet;
+
+fn parse(text: &str) -> Result<Item> {
+    Item::parse(text, "stem", None, &|name| factory::sound(name).context("there is no such sound"))
+}
+
+fn get(patch: &Patch, id: &str) -> String {
+    patch.typed(Param::named(id).unwrap())
+}
+
+fn random_patch(scope: Scope, seed: u32) -> Patch {
+    let mut patch = Patch::default();
+    for param in Param::all().filter(|param| param.section().scope == scope) {
+        let bits = hash(hash(seed) ^ param.index() as u32);
+        match param.row().kind {
+            Kind::Text(_) => patch.set_text(param, &format!("\"é\\{bits}#\u{a0}.wav")),
+            _ => patch.values.set(param, param.row().at_travel(0.5 + 0.5 * bipolar(bits))),
+        }
+    }
+    patch
+}
+
+#[test]
+fn every_parameter_comes_back_from_its_file_bit_for_bit() {
+    for seed in 0..8 {
+        let sound = Sound { name: "A \"b\" \\ ü".into(), category: "pad".into(), patch: random_patch(Scope::Sound, seed) };
+        let performance = Performance {
+            name: "Both".into(),
+            category: "split".into(),
+            patch: random_patch(Scope::Performance, seed),
+            parts: [None, Some(sound.clone()), None, Some(Sound::default())],
+        };
+        let state = LastState { performance: performance.clone(), set_list: Some(("Friday".into(), seed as usize)) };
+        assert!(LastState::parse(&state.text()).unwrap() == state);
+        for item in [Item::Sound(sound.into()), Item::Performance(performance.into())] {
+            assert!(parse(&item.text()).unwrap() == item);
+        }
+        let learned = vec![Learned { channel: 15, control: 74, part: 3, param: Param::named("amp.decay").unwrap() }];
+        let settings = Settings { patch: random_patch(Scope::Settings, seed), learned };
+        assert!(Settings::parse(&settings.text()).unwrap() == settings);
+    }
+}
+
+#[test]
+fn a_sound_can_be_typed_in_many_ways() {
+    let wanted = sound("stem", "osc1.unison=7;osc1.vary.detune=0.5;lfo1.sync=on");
+    for text in [
+        "format = 1\ncategory = 'basic'\nosc1.unison = 7\nosc1.vary.detune = 0.5\nlfo1.sync = true",
+        "format = 1.0\n category='basic'\n\"lfo1.sync\"=\" ON \"\n[osc1]\n\tunison = 7.0 # seven\nvary = { detune = '0.5' }",
+        "Category = 'basic'\n[params]\nOSC1.Unison = 7\nosc1 . vary . detune = 5e-1\nlfo1.sync = 'on'",
+    ] {
+        assert!(parse(text).unwrap() == wanted, "{text}");
+    }
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line_and_the_nearest_key() {
+    for (line, mentions) in [
+        ("osc1.detnue = 3", &["`osc1.detnue`", "`osc1.detune`"][..]),
+        ("nmae = 'x'", &["`name`"]),
+        ("osc1.unison = 9000", &["osc1.unison", "8192"]),
+        ("osc1.unison = 1.5", &["whole"]),
+        ("osc1.detune = nan", &["osc1.detune"]),
+        ("osc1.kind = 'swam'", &["swarm", "swam"]),
+        ("osc1.level = [1]", &["not a list"]),
+        ("master.tune = 3", &["belongs in the settings"]),
+        ("'amp.decay' = 2", &["already set on line 2"]),
+        ("part1.sound = 'nothing'", &["no such sound"]),
+    ] {
+        let result = parse(&format!("format = 1\namp.decay = 1\n{line}\n"));
+        assert_refused(result, &[&["line 3"], mentions].concat());
+    }
+    assert_refused(parse("[part2.sound]\nosc1.detnue = 3"), &["line 2", "`osc1.detune`"]);
+    assert_refused(parse("steps = [\n{ song = 'x' }]"), &["line 2", "performance"]);
+    assert_refused(parse("# nothing\n"), &["empty"]);
+    assert_refused(parse("future = 1\nformat = 2"), &["format 2", "newer"]);
+    assert_refused(Settings::parse("learned = [{ channel = 17, cc = 1, part = 1, id = 'voices' }]"), &["1 to 16"]);
+}
+
+#[test]
+fn a_performance_can_name_a_sound_or_start_from_one() {
+    let text = "part1.sound = 'init'\npart3.level = -6\n[part3.sound]\nfrom = 'init'\namp.release = 2";
+    let Performance { parts, patch, .. } = parse(text).unwrap().into_performance().unwrap();
+    assert_eq!(parts.each_ref().map(Option::is_some), [true, false, true, false]);
+    assert_eq!([get(&patch, "part3.level"), get(&parts[2].as_ref().unwrap().patch, "amp.release")], ["-6", "2"]);
+}
+
+#[test]
+fn the_factory_has_init_first_and_its_own_names_and_numbers() {
+    assert!(factory::sounds().next() == Some(Sound::default()));
+    for shelf in [Shelf::Sounds, Shelf::Performances] {
+        let items = factory::items(shelf);
+        let names: HashSet<_> = items.iter().map(|(_, item)| item.name().to_lowercase()).collect();
+        let programs: HashSet<_> = items.iter().map(|&(program, _)| program).filter(|&program| program < 128).collect();
+        assert_eq!([names.len(), programs.len()], [items.len(); 2]);
+    }
+}
+
+/// These files are as release 0.1 wrote them, and are never to be written again.
+#[test]
+fn the_first_release_s_files_still_mean_what_they_meant() {
+    let library = Library::open(Some(fixture("release-0.1")));
+    assert!(Shelf::ALL.iter().flat_map(|&shelf| library.entries(shelf)).all(|entry| entry.problem.is_none()));
+    let entry = library.find(Shelf::Sounds, "Überall").unwrap();
+    assert_eq!((entry.program, entry.category.as_str(), entry.is_favourite), (128, "pad", true));
+    let pad = library.sound("Überall").unwrap();
+    let values = ["osc1.table", "osc1.unison", "amp.release", "route1.target", "macro1.name"].map(|id| get(&pad.patch, id));
+    assert_eq!(values, ["third.wav", "24", "1.25", "osc1.detune", "Width"]);
+
+    let split = library.performance("Two Hands").unwrap();
+    assert!(split.parts == [Some(Sound::default()), Some(pad), None, None] && get(&split.patch, "part2.low_key") == "60");
+    let steps = [(Shelf::Sounds, "Überall"), (Shelf::Performances, "Two Hands")].map(|(shelf, name)| Step { shelf, name: name.into() });
+    assert_eq!(library.set_list("Friday").unwrap().steps, steps);
+    assert!(library.last_state().unwrap() == Some(LastState { performance: split, set_list: Some(("Friday".into(), 1)) }));
+    let Settings { patch, learned } = library.read_settings().unwrap();
+    assert_eq!([get(&patch, "master.tune"), get(&patch, "tuning.scale")], ["7.85", "just.scl"]);
+    assert_eq!(learned, [Learned { channel: 0, control: 74, part: 1, param: Param::named("osc1.position").unwrap() }]);
+}
+
+#[test]
+fn write_fixture() {
+    let desk = Desk::new();
+    let mut library = Library::open(Some(fixture("release-0.1")));
+    let table = desk.write("third.wav", crate::formats::testing::harmonic_table(3));
+    let pad = sound("Überall", &format!("osc1.table={};osc1.unison=24;osc1.detune=12.5;amp.release=1.25;lfo1.sync=on;route1.source=macro1;route1.target=osc1.detune;route1.depth=0.3;macro1.name=Width", table.display()));
+    let Item::Sound(mut pad) = pad else { panic!() };
+    pad.category = "pad".into();
+    let Item::Sound(pad) = library.save(Item::Sound(pad)).unwrap() else { panic!() };
+    library.set_favourite(Shelf::Sounds, "Überall", true).unwrap();
+    let mut split = Performance { name: "Two Hands".into(), category: "split".into(), ..Performance::default() };
+    split.parts[1] = Some(*pad);
+    split.patch.assign("part1.high_key=59").unwrap();
+    split.patch.assign("part2.low_key=60").unwrap();
+    library.save(Item::Performance(split.clone().into())).unwrap();
+    let steps = [(Shelf::Sounds, "Überall"), (Shelf::Performances, "Two Hands")].map(|(shelf, name)| Step { shelf, name: name.into() });
+    library.save_set_list(&crate::sound::SetList { name: "Friday".into(), steps: steps.into() }).unwrap();
+    library.save_last_state(&LastState { performance: split, set_list: Some(("Friday".into(), 1)) }).unwrap();
+    let mut settings = Settings::default();
+    settings.patch.assign("master.tune=7.85").unwrap();
+    settings.patch.assign(&format!("tuning.scale={}", desk.write("just.scl", "! just.scl\nA just major scale\n 7\n!\n 9/8\n 5/4\n 4/3\n 701.955\n 5/3\n 15/8\n 2/1\n").display())).unwrap();
+    settings.patch.assign(&format!("tuning.keymap={}", desk.write("white.kbm", "! white.kbm: seven degrees on the white keys\n12\n0\n127\n60\n69\n440.0\n7\n! The map\n0\nx\n1\nx\n2\n3\nx\n4\nx\n5\nx\n6\n").display())).unwrap();
+    settings.learned.push(Learned { channel: 0, control: 74, part: 1, param: Param::named("osc1.position").unwrap() });
+    library.save_settings(&settings).unwrap();
+}

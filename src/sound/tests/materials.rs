@@ -1,0 +1,41 @@
+use super::Desk;
+use crate::engine::Assets;
+use crate::formats::testing::assert_refused;
+use crate::param::FileKind;
+use crate::sound::Materials;
+use crate::sound::testing::text;
+use std::sync::{Arc, Weak};
+
+/// A thing of a given size, which is gone once nothing remembers it.
+fn keep(materials: &Materials, name: &str, mib: usize) -> Weak<()> {
+    Arc::downgrade(&materials.keep(FileKind::Table, name, (), |_| Ok((Arc::new(()), mib << 20))).unwrap())
+}
+
+#[test]
+fn memory_is_bounded_and_the_least_recently_used_goes_first() {
+    let materials = Materials::new(Assets::default());
+    let (factory, favourite) = (keep(&materials.clone().for_good(), "factory", 100), keep(&materials, "favourite", 16));
+    let passing = (0..1000).map(|n| {
+        keep(&materials, "favourite", 16);
+        keep(&materials, &n.to_string(), 16)
+    });
+    let passing: Vec<_> = passing.collect();
+    let alive: Vec<_> = (0..1000).filter(|&n| passing[n].strong_count() > 0).collect();
+    assert_eq!(alive, (993..1000).collect::<Vec<_>>());
+    assert_eq!([factory.strong_count(), favourite.strong_count()], [1, 1]);
+    let tiny: Vec<_> = (0..2000).map(|n| keep(&materials, &format!("tiny {n}"), 0)).collect();
+    assert_eq!(tiny.iter().filter(|thing| thing.strong_count() > 0).count(), 512);
+}
+
+#[test]
+fn a_changed_file_is_read_again_and_a_vanished_one_is_remembered() {
+    let (desk, materials) = (Desk::new(), Materials::new(Assets::default()));
+    let name = text(&desk.write("stick/net.toml", "one"));
+    let read = |materials: &Materials| materials.keep(FileKind::Network, &name, (), |m| Ok((m.typed(FileKind::Network, &name)?, 0)));
+    assert_eq!(read(&materials).unwrap(), "one");
+    desk.write("stick/net.toml", "three");
+    assert_eq!(read(&materials).unwrap(), "three");
+    drop(desk);
+    assert_eq!(read(&materials).unwrap(), "three");
+    assert_refused(read(&Materials::new(Assets::default())), &["net.toml", "no such file"]);
+}
