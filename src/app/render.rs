@@ -2,12 +2,13 @@
 
 use super::cli::{BackendChoice, EngineOptions, SoundOptions};
 use super::machine::Machine;
-use crate::formats::{Replacement, midi_file, wav_writer};
+use crate::formats::{Replacement, wav_writer};
 use crate::midi::Sequence;
 use crate::rt::{self, Priority};
-use crate::synth::{Pace, Rack, Synth};
+use crate::synth::{News, Pace, Rack, Synth};
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
+use std::collections::HashSet;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -43,7 +44,7 @@ fn seconds(typed: &str) -> Result<f64> {
 
 pub fn run(options: &Options) -> Result<()> {
     let timing = options.engine.timing();
-    let sequence = Sequence::new(&midi_file::read(&options.song)?, timing.rate());
+    let sequence = Sequence::new(&options.sound.song(&options.song)?, timing.rate());
     let same_file =
         options.out.canonicalize().is_ok_and(|out| options.song.canonicalize().is_ok_and(|song| song == out));
     ensure!(!same_file, "{}: the output would replace the song", options.out.display());
@@ -78,13 +79,21 @@ fn render(
     // It draws only on a terminal.
     let progress = ProgressBar::new(frames)
         .with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left")?);
+    let (mut events, mut reported) = (Vec::new(), HashSet::new());
     let mut block = vec![[0.0; 2]; timing.frames];
     let (mut to_skip, mut to_write) = (synth.delay_frames(), frames as usize);
     while to_write > 0 {
         ensure!(!interrupted.load(Ordering::Relaxed), "{}: interrupted, so it was not written", name());
-        let events = sequence.advance(timing.frames);
-        rt::without_allocating(|| synth.process(events, &mut block, Instant::now() + PATIENCE))?;
-        rack.tend();
+        events.extend(sequence.advance(timing.frames));
+        rack.foresee(&mut synth, &mut events);
+        rt::without_allocating(|| synth.process(events.drain(..), &mut block, Instant::now() + PATIENCE))?;
+        for news in rack.tend() {
+            if let News::Problem(problem) = news
+                && reported.insert(problem.clone())
+            {
+                progress.suspend(|| super::say(problem));
+            }
+        }
         let skipped = to_skip.min(block.len());
         let wanted = &block[skipped..block.len().min(skipped + to_write)];
         wav_writer::write_frames(&mut file, wanted).with_context(name)?;

@@ -1,5 +1,6 @@
 //! What to play, as the command line says it.
 
+use crate::formats::midi_file::{self, Song};
 use crate::param::{Param, Patch, Scope, TuningFiles};
 use crate::sound::{self, Item, Library, Performance};
 use crate::synth::{Pace, Rack, Remote};
@@ -83,6 +84,22 @@ impl SoundOptions {
             rack.load_and_wait(performance)?;
         }
         Ok(rack)
+    }
+
+    /// Sequencers open a song with a program change. A sound chosen on the command line overrules those that come
+    /// before the first note.
+    pub fn song(&self, path: &Path) -> Result<Song> {
+        let mut song = midi_file::read(path)?;
+        let is_setting = |assignment: &String| {
+            let param = assignment.split('=').next().and_then(|id| Param::named(id.trim()).ok());
+            param.is_some_and(|param| param.section().scope == Scope::Settings)
+        };
+        if self.sound.as_ref().is_some_and(|sound| sound != "init") || !self.set.iter().all(is_setting) {
+            let first_note_s =
+                song.messages.iter().find(|(_, bytes)| bytes[0] >> 4 == 0x9).map_or(0.0, |note| note.0);
+            song.messages.retain(|&(at_s, bytes)| at_s > first_note_s || bytes[0] >> 4 != 0xc);
+        }
+        Ok(song)
     }
 
     fn chosen(&self, rack: &mut Rack) -> Result<Performance> {

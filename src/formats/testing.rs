@@ -41,7 +41,8 @@ pub fn surge_table(frame_size: u32, frames: u16, flags: u16, samples: &[u8]) -> 
 
 pub fn midi(kind: u8, division: u16, tracks: &[&[u8]]) -> Vec<u8> {
     let header = [b"MThd\0\0\0\x06", &[0, kind, 0, tracks.len() as u8][..], &division.to_be_bytes()].concat();
-    let tracks = tracks.iter().flat_map(|track| [b"MTrk", &(track.len() as u32).to_be_bytes(), *track].concat());
+    let tracks =
+        tracks.iter().flat_map(|track| [b"MTrk", &(track.len() as u32).to_be_bytes(), *track].concat());
     header.into_iter().chain(tracks).collect()
 }
 

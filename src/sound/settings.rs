@@ -50,6 +50,10 @@ impl Settings {
 }
 
 impl Learned {
+    pub fn moves(&self, part: usize, param: Param) -> bool {
+        self.param == param && (self.part == part || param.section().scope != Scope::Sound)
+    }
+
     fn parse(entry: Entry) -> Result<Self> {
         let Value::Table(fields) = entry.value else {
             bail!(

@@ -36,7 +36,8 @@ impl Desk {
         while let Some(path) = paths.pop() {
             match fs::read_dir(&path) {
                 Ok(entries) => paths.extend(entries.map(|entry| entry.unwrap().path())),
-                Err(_) => files.extend(fs::read(&path).map(|bytes| (text(path.strip_prefix(&root).unwrap()), bytes))),
+                Err(_) => files
+                    .extend(fs::read(&path).map(|bytes| (text(path.strip_prefix(&root).unwrap()), bytes))),
             }
         }
         files.sort();

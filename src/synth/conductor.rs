@@ -124,7 +124,7 @@ impl Conductor {
         }
     }
 
-    fn receive(&mut self, port: u8, message: Message, layers: &mut Layers) {
+    pub fn receive(&mut self, port: u8, message: Message, layers: &mut Layers) {
         self.monitor.receive(message);
         self.sensing.receive(port, message);
         self.parts.clock.receive(port, message);

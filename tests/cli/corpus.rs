@@ -12,7 +12,10 @@ const CORPUS: &str = match option_env!("TUTTI_CORPUS") {
 
 fn agrees(key: &str, wanted: &str, report: &Value) -> bool {
     let near = |found: &Value, tolerance: f64| {
-        found.as_f64().zip(wanted.parse::<f64>().ok()).is_some_and(|(found, wanted)| (found - wanted).abs() <= tolerance)
+        found
+            .as_f64()
+            .zip(wanted.parse::<f64>().ok())
+            .is_some_and(|(found, wanted)| (found - wanted).abs() <= tolerance)
     };
     match (key, key.parse::<usize>()) {
         (_, Ok(note)) if wanted == "unmapped" => report["hz"][note].is_null(),
@@ -33,12 +36,15 @@ fn every_row_of_the_manifest_reads_as_it_says() {
     let manifest = std::fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
     let mut faults = Vec::new();
     for row in manifest.lines().skip(1) {
-        let (name, expected) = (row.split('\t').next().unwrap(), row.rsplit('\t').next().unwrap().split(" # ").next().unwrap());
+        let (name, expected) =
+            (row.split('\t').next().unwrap(), row.rsplit('\t').next().unwrap().split(" # ").next().unwrap());
         let wanted: HashMap<_, _> = expected.split(' ').filter_map(|pair| pair.split_once('=')).collect();
         let kind = name.split('/').next().unwrap().trim_end_matches('s');
         let mut command = studio.command(&format!("inspect --json --as {kind}"));
         if name.ends_with(".kbm") {
-            command.arg(corpus.join("tunings").join(wanted.get("scl").unwrap_or(&"12-intune.scl"))).arg("--keymap");
+            command
+                .arg(corpus.join("tunings").join(wanted.get("scl").unwrap_or(&"12-intune.scl")))
+                .arg("--keymap");
         }
         let output = command.arg(corpus.join(name)).output().unwrap();
         let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
@@ -46,7 +52,9 @@ fn every_row_of_the_manifest_reads_as_it_says() {
             "refuse" => output.status.code() == Some(1) && text(&output.stderr).contains(name),
             _ => output.status.success() && wanted.iter().all(|(key, wanted)| agrees(key, wanted, &report)),
         };
-        faults.extend((!is_right).then(|| format!("{name}: {expected}, but {report} {}", text(&output.stderr))));
+        faults.extend(
+            (!is_right).then(|| format!("{name}: {expected}, but {report} {}", text(&output.stderr))),
+        );
     }
     assert!(manifest.lines().count() > 60 && faults.is_empty(), "{}", faults.join("\n"));
 }
@@ -56,11 +64,17 @@ fn every_row_of_the_manifest_reads_as_it_says() {
 fn recorded_instruments_become_tables_and_a_bank_s_guess_can_be_changed() {
     let studio = Studio::new();
     let shape = |name: &str, options: &str| {
-        let output = studio.command(&format!("inspect --json --as wavetable {options}")).arg(Path::new(CORPUS).join(name)).output();
+        let output = studio
+            .command(&format!("inspect --json --as wavetable {options}"))
+            .arg(Path::new(CORPUS).join(name))
+            .output();
         serde_json::from_slice::<Value>(&output.unwrap().stdout).unwrap()
     };
     let guitar = shape("audio/sample-guitar-e2.flac", "");
-    assert!((guitar["hz"].as_f64().unwrap() / 82.41 - 1.0).abs() < 0.01 && guitar["frames"].as_u64() > Some(48), "{guitar}");
+    assert!(
+        (guitar["hz"].as_f64().unwrap() / 82.41 - 1.0).abs() < 0.01 && guitar["frames"].as_u64() > Some(48),
+        "{guitar}"
+    );
     assert_eq!(shape("audio/sample-flute-looped.wav", "")["basis"], "pitched");
     let bank = shape("wavetables/waveedit-AEIOUTSX.WAV", "--frame-size 2048");
     assert_eq!([&bank["frames"], &bank["frame_size"]], [8, 2048]);

@@ -66,12 +66,16 @@ fn the_library_s_settings_apply_and_a_render_writes_nothing_there() {
 }
 
 #[test]
-fn a_song_s_program_change_is_heard_by_the_very_next_note() {
+fn a_song_s_program_change_is_heard_by_the_very_next_note_unless_the_command_line_overrules_it() {
     let studio = studio();
     studio.write("data/sounds/130-high.toml", "osc1.table = \"sine\"\nosc1.octave = 1\n");
-    studio.write("a.mid", song(&[(0, &[0xb0, 0, 1]), (0, &[0xc0, 2]), (0, &[0x90, 69, 100]), (300, &[0x80, 69, 0])]));
-    assert_hz(&render(&studio, &format!("{SINE} --data data")), 880.0);
-    assert_hz(&render(&studio, &format!("{SINE} --data data --set programs.receive=off")), 440.0);
+    studio.write(
+        "a.mid",
+        song(&[(0, &[0xb0, 0, 1]), (0, &[0xc0, 2]), (0, &[0x90, 69, 100]), (300, &[0x80, 69, 0])]),
+    );
+    assert_hz(&render(&studio, "--data data"), 880.0);
+    assert!(render(&studio, "--data data --set programs.receive=off") == render(&studio, ""));
+    assert_hz(&render(&studio, &format!("{SINE} --data data")), 440.0);
 }
 
 #[test]
@@ -86,12 +90,20 @@ fn a_performance_splits_the_keyboard() {
 #[test]
 fn sounds_lists_the_good_and_names_the_damaged() {
     let studio = studio();
-    studio.write("data/sounds/128-bad.toml", "name = ").write("data/sounds/129-good.toml", "name = 'Good'\ncategory = 'bass'");
+    studio
+        .write("data/sounds/128-bad.toml", "name = ")
+        .write("data/sounds/129-good.toml", "name = 'Good'\ncategory = 'bass'");
     let (listing, complaints) = studio.succeed("sounds --json --data data");
     let listing: Vec<serde_json::Value> = serde_json::from_str(&listing).unwrap();
-    let keys = |entry: &serde_json::Value| format!("{} {} {}", entry["program"], entry["name"], entry["category"]);
-    assert_eq!([keys(&listing[0]), keys(&listing[listing.len() - 1])], [r#"0 "init" "basic""#, r#"129 "Good" "bass""#]);
-    assert!(complaints.contains("128-bad.toml: line 1") && !listing.iter().any(|entry| entry["program"] == 128));
+    let keys =
+        |entry: &serde_json::Value| format!("{} {} {}", entry["program"], entry["name"], entry["category"]);
+    assert_eq!(
+        [keys(&listing[0]), keys(&listing[listing.len() - 1])],
+        [r#"0 "init" "basic""#, r#"129 "Good" "bass""#]
+    );
+    assert!(
+        complaints.contains("128-bad.toml: line 1") && !listing.iter().any(|entry| entry["program"] == 128)
+    );
     assert_eq!(studio.json("sounds --performances --json")[0]["program"], 12800);
 }
 
@@ -101,9 +113,21 @@ fn inspect_reports_each_kind_under_its_fixed_keys() {
     studio.write("typed.toml", b"\xef\xbb\xbfformat = 1\r\n  name = \"Fl\xfbte\" \r\namp.attack = 0.3\r\n");
     let inspect = |words: &str| studio.json(&format!("inspect {words} --json"));
     let sound = inspect("typed.toml --as sound");
-    assert!(sound["name"] == "Flûte" && sound["params"]["amp.attack"] == 0.3 && sound["params"]["osc1.table"] == "saw");
-    let [table, audio, midi] = ["third.wav --as wavetable", "third.wav --as audio", "a.mid --as midi"].map(inspect);
-    let numbers = [&table["frame_size"], &table["frames"], &audio["rate"], &audio["channels"], &audio["frames"], &midi["note_ons"]];
+    assert!(
+        sound["name"] == "Flûte"
+            && sound["params"]["amp.attack"] == 0.3
+            && sound["params"]["osc1.table"] == "saw"
+    );
+    let [table, audio, midi] =
+        ["third.wav --as wavetable", "third.wav --as audio", "a.mid --as midi"].map(inspect);
+    let numbers = [
+        &table["frame_size"],
+        &table["frames"],
+        &audio["rate"],
+        &audio["channels"],
+        &audio["frames"],
+        &midi["note_ons"],
+    ];
     assert_eq!(numbers, [256, 1, 48000, 1, 256, 1]);
     assert_eq!([&midi["seconds"], &inspect("fifths.scl --as tuning --keymap a.kbm")["hz"][68]], [0.3, 200.0]);
     assert!(studio.succeed("inspect third.wav").0.contains("frame_size = 256"));

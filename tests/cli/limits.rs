@@ -26,7 +26,12 @@ fn cost(studio: &Studio, words: &str) -> Cost {
         usage
     };
     let seconds = [usage.ru_utime, usage.ru_stime].map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6);
-    let cost = Cost { status: libc::WEXITSTATUS(status), seconds: seconds.iter().sum(), megabytes: usage.ru_maxrss as f64 / 1e3, message };
+    let cost = Cost {
+        status: libc::WEXITSTATUS(status),
+        seconds: seconds.iter().sum(),
+        megabytes: usage.ru_maxrss as f64 / 1e3,
+        message,
+    };
     println!("{words}: {:.3} s, {:.0} MB", cost.seconds, cost.megabytes);
     cost
 }
@@ -49,7 +54,16 @@ fn one_track(events: &[u8]) -> Vec<u8> {
 #[test]
 fn huge_and_lying_files_are_refused_within_a_second_and_500_mb() {
     const GIB: u64 = 1 << 30;
-    let lines = |line: fn(usize) -> String| (0..).map(line).scan(0, |size, line| { *size += line.len(); (*size < 4 << 20).then_some(line) }).collect::<String>().into_bytes();
+    let lines = |line: fn(usize) -> String| {
+        (0..)
+            .map(line)
+            .scan(0, |size, line| {
+                *size += line.len();
+                (*size < 4 << 20).then_some(line)
+            })
+            .collect::<String>()
+            .into_bytes()
+    };
     // Each is made when its turn comes, because a child's peak memory starts from its parent's.
     // With a length above zero, the file goes on to that length in zeros.
     let cases: [(&str, &dyn Fn() -> Vec<u8>, u64, &str); 18] = [
@@ -79,8 +93,14 @@ fn huge_and_lying_files_are_refused_within_a_second_and_500_mb() {
             std::fs::File::options().write(true).open(studio.path("bad")).unwrap().set_len(length).unwrap();
         }
         let cost = cost(&studio, &format!("inspect bad --as {kind}"));
-        let is_clear = cost.status == 1 && cost.message.contains("bad: ") && cost.message.contains(mention) && cost.message.len() < 300;
-        faults.extend((!is_clear || cost.seconds > 1.0 || cost.megabytes > 500.0).then(|| format!("{kind}, {mention}: {cost:?}")));
+        let is_clear = cost.status == 1
+            && cost.message.contains("bad: ")
+            && cost.message.contains(mention)
+            && cost.message.len() < 300;
+        faults.extend(
+            (!is_clear || cost.seconds > 1.0 || cost.megabytes > 500.0)
+                .then(|| format!("{kind}, {mention}: {cost:?}")),
+        );
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
@@ -93,7 +113,10 @@ fn assert_linear(words: &str, stock: impl Fn(&Studio, usize)) {
         cost(&studio, words)
     });
     assert_eq!([usual.status, tenfold.status], [0, 0], "{}", tenfold.message);
-    assert!(tenfold.seconds < 20.0 * usual.seconds.max(0.01) && tenfold.megabytes < 10.0 * usual.megabytes, "{usual:?} {tenfold:?}");
+    assert!(
+        tenfold.seconds < 20.0 * usual.seconds.max(0.01) && tenfold.megabytes < 10.0 * usual.megabytes,
+        "{usual:?} {tenfold:?}"
+    );
 }
 
 #[test]
@@ -105,19 +128,33 @@ fn ten_times_the_song_costs_about_ten_times_as_much() {
 
 #[test]
 fn ten_times_the_table_costs_about_ten_times_as_much() {
-    assert_linear("render a.mid --out a.wav --tail 0 --backend cpu --set osc1.table=table.wav", |studio, times| {
-        let samples = [0, 9, 7, 200].repeat(1024 * 102 * times);
-        studio.write("a.mid", song(&[])).write("table.wav", [wav_header(b"", 48000, samples.len() as u32), samples].concat());
-    });
+    assert_linear(
+        "render a.mid --out a.wav --tail 0 --backend cpu --set osc1.table=table.wav",
+        |studio, times| {
+            let samples = [0, 9, 7, 200].repeat(1024 * 102 * times);
+            studio
+                .write("a.mid", song(&[]))
+                .write("table.wav", [wav_header(b"", 48000, samples.len() as u32), samples].concat());
+        },
+    );
 }
 
 #[test]
 fn ten_thousand_sounds_cost_about_ten_times_as_much_as_a_thousand() {
-    let values: String = (1..=16).map(|n| format!("route{n}.source = \"lfo1\"\nroute{n}.target = \"osc1.position\"\nroute{n}.depth = 0.{n}\n")).collect();
+    let values: String = (1..=16)
+        .map(|n| {
+            format!(
+                "route{n}.source = \"lfo1\"\nroute{n}.target = \"osc1.position\"\nroute{n}.depth = 0.{n}\n"
+            )
+        })
+        .collect();
     assert_linear("sounds --json --data .", |studio, times| {
         std::fs::create_dir(studio.path("sounds")).unwrap();
         for n in 128..128 + 1000 * times {
-            studio.write(&format!("sounds/{n}-pad.toml"), format!("format = 1\nname = \"Pad {}\"\n{values}", n / 2));
+            studio.write(
+                &format!("sounds/{n}-pad.toml"),
+                format!("format = 1\nname = \"Pad {}\"\n{values}", n / 2),
+            );
         }
     });
 }

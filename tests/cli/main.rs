@@ -2,7 +2,10 @@
 
 mod support;
 
+mod corpus;
 mod devices;
+mod files;
+mod limits;
 mod play;
 mod render;
 mod reports;

@@ -23,7 +23,6 @@ mod tests;
 use super::audio_thread::{AudioThread, Pulse};
 use super::cli::{EngineOptions, LaunchChoice, SoundOptions};
 use super::say;
-use crate::formats::midi_file;
 use crate::midi::Sequence;
 use crate::param::{Audio, LaunchMode, Param, Patch, Scope};
 use crate::platform::board::Board;
@@ -123,7 +122,7 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
     let (front, played, tap) = Front::new();
     // First, so that the display wakes and shows the splash while the engine is built.
     front.start_drivers(&board)?;
-    let song = options.song.as_deref().map(midi_file::read).transpose()?;
+    let song = options.song.as_deref().map(|path| options.sound.song(path)).transpose()?;
     let url = front.start_web(options.web, &board)?;
     let (messages, port_changes) = front.start_midi(&options.midi, &board)?;
 

@@ -42,7 +42,10 @@ fn a_file_cut_anywhere_is_refused_or_has_lost_no_more_than_a_header_s_length() {
         let bytes = fs::read(fixture("audio").join(name)).unwrap();
         for length in 0..bytes.len() {
             let frames = recording(bytes[..length].into()).map(|audio| audio.frames()).ok();
-            assert!(frames.is_none_or(|frames| frames >= 89 && name.ends_with("wav")), "{name} cut to {length}");
+            assert!(
+                frames.is_none_or(|frames| frames >= 89 && name.ends_with("wav")),
+                "{name} cut to {length}"
+            );
         }
     }
 }
@@ -73,7 +76,8 @@ fn rf64_has_its_length_in_another_chunk() {
 
 #[test]
 fn of_many_channels_the_first_two_are_kept() {
-    let audio = recording(riff(&[format(1, 4, 8000, 8), chunk(b"data", &[192, 64, 0, 0, 160, 128, 0, 0])])).unwrap();
+    let audio =
+        recording(riff(&[format(1, 4, 8000, 8), chunk(b"data", &[192, 64, 0, 0, 160, 128, 0, 0])])).unwrap();
     assert_eq!(audio.channels, [[0.5, 0.25], [-0.5, 0.0]]);
     assert_eq!(audio.mono(), [0.0, 0.125]);
 }

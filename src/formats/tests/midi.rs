@@ -18,7 +18,8 @@ fn one_track_s_tempo_times_all_the_others() {
 
 #[test]
 fn running_status_outlasts_whatever_comes_between() {
-    let between: [&[u8]; 4] = [&[0, 0xff, 1, 2, b'h', b'i'], &[0, 0xf0, 2, 1, 0xf7], &[0, 0xf8], &[0, 0xf2, 1, 2]];
+    let between: [&[u8]; 4] =
+        [&[0, 0xff, 1, 2, b'h', b'i'], &[0, 0xf0, 2, 1, 0xf7], &[0, 0xf8], &[0, 0xf2, 1, 2]];
     for other in between {
         let song = parse(&midi(0, 96, &[&track(&[&[0, 0x91, 60, 1], other, &[0, 62, 2]])])).unwrap();
         assert_eq!(song.messages, [(0.0, [0x91, 60, 1]), (0.0, [0x91, 62, 2])]);

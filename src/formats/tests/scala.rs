@@ -6,7 +6,8 @@ const MIDDLE_C_HZ: f64 = 261.625_565;
 /// `|` stands for the end of a line.
 fn tuning(scale: &str, keymap: &str) -> anyhow::Result<Tuning> {
     let scale = if scale.is_empty() { Scale::default() } else { Scale::parse(&scale.replace('|', "\n"))? };
-    let keymap = if keymap.is_empty() { Keymap::default() } else { Keymap::parse(&keymap.replace('|', "\n"))? };
+    let keymap =
+        if keymap.is_empty() { Keymap::default() } else { Keymap::parse(&keymap.replace('|', "\n"))? };
     Ok(scale.tuning(&keymap))
 }
 
@@ -29,7 +30,10 @@ fn a_point_means_cents_and_anything_else_a_ratio() {
         (" \t3 / 2!fifth", 1.5),
         ("36893488147419103232/18446744073709551616", 2.0),
     ] {
-        assert_hz(&tuning(&format!("one|1|{pitch}"), "").unwrap(), &[(61, MIDDLE_C_HZ * ratio), (59, MIDDLE_C_HZ / ratio)]);
+        assert_hz(
+            &tuning(&format!("one|1|{pitch}"), "").unwrap(),
+            &[(61, MIDDLE_C_HZ * ratio), (59, MIDDLE_C_HZ / ratio)],
+        );
     }
 }
 
@@ -37,7 +41,12 @@ fn a_point_means_cents_and_anything_else_a_ratio() {
 fn comments_blank_lines_and_an_empty_description_change_nothing() {
     let plain = tuning("just|2|3/2|2", "").unwrap();
     assert_hz(&plain, &[(57, MIDDLE_C_HZ * 0.375), (60, MIDDLE_C_HZ), (63, MIDDLE_C_HZ * 3.0)]);
-    for scale in ["! a.scl||2|3/2|2", "!|just| 2 notes|!||3/2| ! why|2/1|notes after", "|! a.scl|just|2|3/2|2", "5 limit|2|3/2|2"] {
+    for scale in [
+        "! a.scl||2|3/2|2",
+        "!|just| 2 notes|!||3/2| ! why|2/1|notes after",
+        "|! a.scl|just|2|3/2|2",
+        "5 limit|2|3/2|2",
+    ] {
         assert_eq!(tuning(scale, "").unwrap(), plain, "{scale}");
     }
 }
@@ -54,7 +63,10 @@ fn a_map_repeats_at_its_octave_s_degree_and_leaves_gaps_silent() {
 
 #[test]
 fn keys_outside_the_map_s_range_keep_equal_steps() {
-    assert_hz(&tuning("", "0|70|80|60|69|432|0").unwrap(), &[(69, 440.0), (81, 880.0), (75, 432.0 * 2f64.sqrt())]);
+    assert_hz(
+        &tuning("", "0|70|80|60|69|432|0").unwrap(),
+        &[(69, 440.0), (81, 880.0), (75, 432.0 * 2f64.sqrt())],
+    );
 }
 
 #[test]

@@ -6,7 +6,9 @@ use proptest::test_runner::RngSeed;
 #[test]
 fn text_reads_the_same_however_it_was_saved() {
     let plain = "name = \"Flûte – €\"\nlevel = 1\n";
-    let utf16 = |mark: [u8; 2], unit: fn(u16) -> [u8; 2]| mark.into_iter().chain(plain.encode_utf16().flat_map(unit)).collect();
+    let utf16 = |mark: [u8; 2], unit: fn(u16) -> [u8; 2]| {
+        mark.into_iter().chain(plain.encode_utf16().flat_map(unit)).collect()
+    };
     let forms: [Vec<u8>; 8] = [
         format!("\u{feff}{plain}").into(),
         plain.replace('\n', "\r\n").into(),
@@ -23,8 +25,16 @@ fn text_reads_the_same_however_it_was_saved() {
 #[test]
 fn tables_dots_and_quotes_give_the_same_keys_with_their_lines() {
     let found = entries("z.y = 0x10\n\"a.b\" = true\n\n[m]\nn = { o = 1_000.5 }\n").unwrap();
-    let found: Vec<_> = found.iter().map(|entry| (entry.key.as_str(), entry.line, entry.value.clone())).collect();
-    assert_eq!(found, [("z.y", 1, Value::Number(16.0)), ("a.b", 2, Value::Switch(true)), ("m.n.o", 5, Value::Number(1000.5))]);
+    let found: Vec<_> =
+        found.iter().map(|entry| (entry.key.as_str(), entry.line, entry.value.clone())).collect();
+    assert_eq!(
+        found,
+        [
+            ("z.y", 1, Value::Number(16.0)),
+            ("a.b", 2, Value::Switch(true)),
+            ("m.n.o", 5, Value::Number(1000.5))
+        ]
+    );
 }
 
 #[test]

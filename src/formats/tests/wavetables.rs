@@ -112,19 +112,32 @@ fn a_recorded_note_gives_frames_with_its_harmonics_in_step() {
     for hz in [55.0, 261.63, 1234.5] {
         let sample = |n| {
             let at_s = f64::from(n) / 48000.0;
-            let harmonics = (1..).zip(amplitudes(at_s)).map(|(h, size)| size * (f64::from(h) * (TAU * hz * at_s + f64::from(h))).sin());
+            let harmonics = (1..)
+                .zip(amplitudes(at_s))
+                .map(|(h, size)| size * (f64::from(h) * (TAU * hz * at_s + f64::from(h))).sin());
             (harmonics.sum::<f64>() * (-2.0 * at_s).exp()) as f32
         };
-        let Cycles { layout, samples } = parse(wav(&[], &(0..24001).map(sample).collect::<Vec<_>>()), Framing::Auto).unwrap();
-        assert!(matches!(layout.basis, Basis::Pitched(found) if (f64::from(found) / hz).log2().abs() < 2.0 / 1200.0), "{layout:?}");
+        let Cycles { layout, samples } =
+            parse(wav(&[], &(0..24001).map(sample).collect::<Vec<_>>()), Framing::Auto).unwrap();
+        assert!(
+            matches!(layout.basis, Basis::Pitched(found) if (f64::from(found) / hz).log2().abs() < 2.0 / 1200.0),
+            "{layout:?}"
+        );
         assert!(layout.frames >= 16, "{layout:?}");
         let harmonic = |frame: &[f32], h: u32| -> Complex64 {
-            (0..).zip(frame).map(|(n, &x)| f64::from(x) * Complex64::cis(-TAU * f64::from(h * n) / 2048.0)).sum()
+            (0..)
+                .zip(frame)
+                .map(|(n, &x)| f64::from(x) * Complex64::cis(-TAU * f64::from(h * n) / 2048.0))
+                .sum()
         };
-        let frames: Vec<_> = samples.chunks(2048).map(|frame| [1, 2, 3, 4, 5].map(|h| harmonic(frame, h))).collect();
+        let frames: Vec<_> =
+            samples.chunks(2048).map(|frame| [1, 2, 3, 4, 5].map(|h| harmonic(frame, h))).collect();
         for (n, frame) in frames.iter().enumerate() {
             let level_db = |h: usize| db(frame[h - 1].norm() / frame[1].norm());
-            assert!((level_db(1) - db(0.3)).abs() < 0.2 && (level_db(5) + 20.0).abs() < 0.2, "{hz} Hz, frame {n}");
+            assert!(
+                (level_db(1) - db(0.3)).abs() < 0.2 && (level_db(5) + 20.0).abs() < 0.2,
+                "{hz} Hz, frame {n}"
+            );
             assert!(level_db(4) < -50.0 && (frame[4] / frames[0][4]).arg().abs() < 0.2, "{hz} Hz, frame {n}");
         }
         let third = |frame: &[Complex64; 5]| frame[2].norm() / frame[1].norm();

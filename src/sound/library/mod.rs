@@ -19,7 +19,6 @@ pub use backup::{Clash, Restored, newest_backup};
 pub use catalogue::Entry;
 pub use keepsakes::LastState;
 
-
 use super::document::tidy_name;
 use super::{Item, Performance, SetList, Shelf, Sound, factory};
 use crate::formats::typed;

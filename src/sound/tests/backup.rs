@@ -11,19 +11,25 @@ fn with_table(desk: &Desk, name: &str, harmonic: usize) -> Library {
 }
 
 fn table_of(library: &Library, name: &str) -> Vec<u8> {
-    fs::read(library.locate(FileKind::Table, library.sound(name).unwrap().patch.text(Osc::Table)).unwrap()).unwrap()
+    fs::read(library.locate(FileKind::Table, library.sound(name).unwrap().patch.text(Osc::Table)).unwrap())
+        .unwrap()
 }
 
 #[test]
 fn a_blank_unit_gets_everything_back_at_its_old_number() {
     let (desk, old) = (Desk::new(), Library::open(Some(fixture("release-0.1"))));
     let backup = old.backup(&desk.path("stick")).unwrap();
-    assert_eq!(desk.library().restore(&backup, Clash::Keep).unwrap(), Restored { added: 4, ..Restored::default() });
+    assert_eq!(
+        desk.library().restore(&backup, Clash::Keep).unwrap(),
+        Restored { added: 4, ..Restored::default() }
+    );
     let new = desk.library();
     for shelf in Shelf::ALL {
         let listing = |library: &Library| -> Vec<_> {
             let entries = library.entries(shelf).iter();
-            entries.map(|entry| (entry.program, entry.is_favourite, library.item(shelf, &entry.name).unwrap())).collect()
+            entries
+                .map(|entry| (entry.program, entry.is_favourite, library.item(shelf, &entry.name).unwrap()))
+                .collect()
         };
         assert!(listing(&new) == listing(&old));
     }
@@ -41,8 +47,14 @@ fn nothing_is_overwritten_unasked() {
 
     let restored = library.restore(&backup, Clash::Keep).unwrap();
     assert_eq!((restored.added, restored.kept), (1, vec!["Pad".to_owned()]));
-    assert_eq!([table_of(&here.library(), "Pad"), table_of(&here.library(), "Lead")], [5, 2].map(harmonic_table));
-    assert_eq!(library.restore(&backup, Clash::Replace).unwrap(), Restored { replaced: 1, ..Restored::default() });
+    assert_eq!(
+        [table_of(&here.library(), "Pad"), table_of(&here.library(), "Lead")],
+        [5, 2].map(harmonic_table)
+    );
+    assert_eq!(
+        library.restore(&backup, Clash::Replace).unwrap(),
+        Restored { replaced: 1, ..Restored::default() }
+    );
     assert_eq!(table_of(&here.library(), "Pad"), harmonic_table(2));
     assert_eq!(here.names("data/tables"), ["wave 2.wav", "wave.wav"]);
 }
@@ -66,10 +78,16 @@ fn an_exported_sound_brings_its_files_and_takes_no_other_s_place() {
     let library = with_table(&there, "My Pad", 2);
     let export = || library.export(&library.sound("My Pad").unwrap(), &there.path("stick")).unwrap();
     let (file, again) = (export(), export());
-    assert_eq!([&file, &again], [&there.path("stick/my-pad/my-pad.toml"), &there.path("stick/my-pad-2/my-pad.toml")]);
+    assert_eq!(
+        [&file, &again],
+        [&there.path("stick/my-pad/my-pad.toml"), &there.path("stick/my-pad-2/my-pad.toml")]
+    );
     assert_eq!(with_table(&here, "My Pad", 5).import_item(&file).unwrap().name(), "My Pad 2");
     fs::remove_dir_all(there.path("stick/my-pad-2/tables")).unwrap();
     assert_refused(Desk::new().library().import_item(&again), &["my-pad.toml", "wave.wav"]);
     drop(there);
-    assert_eq!([table_of(&here.library(), "My Pad"), table_of(&here.library(), "My Pad 2")], [5, 2].map(harmonic_table));
+    assert_eq!(
+        [table_of(&here.library(), "My Pad"), table_of(&here.library(), "My Pad 2")],
+        [5, 2].map(harmonic_table)
+    );
 }

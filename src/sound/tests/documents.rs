@@ -1,4 +1,4 @@
-use super::{Desk, sound};
+use super::sound;
 use crate::dsp::random::{bipolar, hash};
 use crate::formats::testing::{assert_refused, fixture};
 use crate::param::{Kind, Param, Patch, Scope};
@@ -29,19 +29,25 @@ fn random_patch(scope: Scope, seed: u32) -> Patch {
 #[test]
 fn every_parameter_comes_back_from_its_file_bit_for_bit() {
     for seed in 0..8 {
-        let sound = Sound { name: "A \"b\" \\ ü".into(), category: "pad".into(), patch: random_patch(Scope::Sound, seed) };
+        let sound = Sound {
+            name: "A \"b\" \\ ü".into(),
+            category: "pad".into(),
+            patch: random_patch(Scope::Sound, seed),
+        };
         let performance = Performance {
             name: "Both".into(),
             category: "split".into(),
             patch: random_patch(Scope::Performance, seed),
             parts: [None, Some(sound.clone()), None, Some(Sound::default())],
         };
-        let state = LastState { performance: performance.clone(), set_list: Some(("Friday".into(), seed as usize)) };
+        let state =
+            LastState { performance: performance.clone(), set_list: Some(("Friday".into(), seed as usize)) };
         assert!(LastState::parse(&state.text()).unwrap() == state);
         for item in [Item::Sound(sound.into()), Item::Performance(performance.into())] {
             assert!(parse(&item.text()).unwrap() == item);
         }
-        let learned = vec![Learned { channel: 15, control: 74, part: 3, param: Param::named("amp.decay").unwrap() }];
+        let learned =
+            vec![Learned { channel: 15, control: 74, part: 3, param: Param::named("amp.decay").unwrap() }];
         let settings = Settings { patch: random_patch(Scope::Settings, seed), learned };
         assert!(Settings::parse(&settings.text()).unwrap() == settings);
     }
@@ -80,7 +86,10 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_key() {
     assert_refused(parse("steps = [\n{ song = 'x' }]"), &["line 2", "performance"]);
     assert_refused(parse("# nothing\n"), &["empty"]);
     assert_refused(parse("future = 1\nformat = 2"), &["format 2", "newer"]);
-    assert_refused(Settings::parse("learned = [{ channel = 17, cc = 1, part = 1, id = 'voices' }]"), &["1 to 16"]);
+    assert_refused(
+        Settings::parse("learned = [{ channel = 17, cc = 1, part = 1, id = 'voices' }]"),
+        &["1 to 16"],
+    );
 }
 
 #[test]
@@ -88,7 +97,10 @@ fn a_performance_can_name_a_sound_or_start_from_one() {
     let text = "part1.sound = 'init'\npart3.level = -6\n[part3.sound]\nfrom = 'init'\namp.release = 2";
     let Performance { parts, patch, .. } = parse(text).unwrap().into_performance().unwrap();
     assert_eq!(parts.each_ref().map(Option::is_some), [true, false, true, false]);
-    assert_eq!([get(&patch, "part3.level"), get(&parts[2].as_ref().unwrap().patch, "amp.release")], ["-6", "2"]);
+    assert_eq!(
+        [get(&patch, "part3.level"), get(&parts[2].as_ref().unwrap().patch, "amp.release")],
+        ["-6", "2"]
+    );
 }
 
 #[test]
@@ -97,7 +109,8 @@ fn the_factory_has_init_first_and_its_own_names_and_numbers() {
     for shelf in [Shelf::Sounds, Shelf::Performances] {
         let items = factory::items(shelf);
         let names: HashSet<_> = items.iter().map(|(_, item)| item.name().to_lowercase()).collect();
-        let programs: HashSet<_> = items.iter().map(|&(program, _)| program).filter(|&program| program < 128).collect();
+        let programs: HashSet<_> =
+            items.iter().map(|&(program, _)| program).filter(|&program| program < 128).collect();
         assert_eq!([names.len(), programs.len()], [items.len(); 2]);
     }
 }
@@ -110,41 +123,26 @@ fn the_first_release_s_files_still_mean_what_they_meant() {
     let entry = library.find(Shelf::Sounds, "Überall").unwrap();
     assert_eq!((entry.program, entry.category.as_str(), entry.is_favourite), (128, "pad", true));
     let pad = library.sound("Überall").unwrap();
-    let values = ["osc1.table", "osc1.unison", "amp.release", "route1.target", "macro1.name"].map(|id| get(&pad.patch, id));
+    let values = ["osc1.table", "osc1.unison", "amp.release", "route1.target", "macro1.name"]
+        .map(|id| get(&pad.patch, id));
     assert_eq!(values, ["third.wav", "24", "1.25", "osc1.detune", "Width"]);
 
     let split = library.performance("Two Hands").unwrap();
-    assert!(split.parts == [Some(Sound::default()), Some(pad), None, None] && get(&split.patch, "part2.low_key") == "60");
-    let steps = [(Shelf::Sounds, "Überall"), (Shelf::Performances, "Two Hands")].map(|(shelf, name)| Step { shelf, name: name.into() });
+    assert!(
+        split.parts == [Some(Sound::default()), Some(pad), None, None]
+            && get(&split.patch, "part2.low_key") == "60"
+    );
+    let steps = [(Shelf::Sounds, "Überall"), (Shelf::Performances, "Two Hands")]
+        .map(|(shelf, name)| Step { shelf, name: name.into() });
     assert_eq!(library.set_list("Friday").unwrap().steps, steps);
-    assert!(library.last_state().unwrap() == Some(LastState { performance: split, set_list: Some(("Friday".into(), 1)) }));
+    assert!(
+        library.last_state().unwrap()
+            == Some(LastState { performance: split, set_list: Some(("Friday".into(), 1)) })
+    );
     let Settings { patch, learned } = library.read_settings().unwrap();
     assert_eq!([get(&patch, "master.tune"), get(&patch, "tuning.scale")], ["7.85", "just.scl"]);
-    assert_eq!(learned, [Learned { channel: 0, control: 74, part: 1, param: Param::named("osc1.position").unwrap() }]);
-}
-
-#[test]
-fn write_fixture() {
-    let desk = Desk::new();
-    let mut library = Library::open(Some(fixture("release-0.1")));
-    let table = desk.write("third.wav", crate::formats::testing::harmonic_table(3));
-    let pad = sound("Überall", &format!("osc1.table={};osc1.unison=24;osc1.detune=12.5;amp.release=1.25;lfo1.sync=on;route1.source=macro1;route1.target=osc1.detune;route1.depth=0.3;macro1.name=Width", table.display()));
-    let Item::Sound(mut pad) = pad else { panic!() };
-    pad.category = "pad".into();
-    let Item::Sound(pad) = library.save(Item::Sound(pad)).unwrap() else { panic!() };
-    library.set_favourite(Shelf::Sounds, "Überall", true).unwrap();
-    let mut split = Performance { name: "Two Hands".into(), category: "split".into(), ..Performance::default() };
-    split.parts[1] = Some(*pad);
-    split.patch.assign("part1.high_key=59").unwrap();
-    split.patch.assign("part2.low_key=60").unwrap();
-    library.save(Item::Performance(split.clone().into())).unwrap();
-    let steps = [(Shelf::Sounds, "Überall"), (Shelf::Performances, "Two Hands")].map(|(shelf, name)| Step { shelf, name: name.into() });
-    library.save_set_list(&crate::sound::SetList { name: "Friday".into(), steps: steps.into() }).unwrap();
-    library.save_last_state(&LastState { performance: split, set_list: Some(("Friday".into(), 1)) }).unwrap();
-    let mut settings = Settings::default();
-    settings.patch.assign("master.tune=7.85").unwrap();
-    settings.patch.assign(&format!("tuning.scale={}", desk.write("just.scl", "! just.scl\nA just major scale\n 7\n!\n 9/8\n 5/4\n 4/3\n 701.955\n 5/3\n 15/8\n 2/1\n").display())).unwrap();
-    settings.patch.assign(&format!("tuning.keymap={}", desk.write("white.kbm", "! white.kbm: seven degrees on the white keys\n12\n0\n127\n60\n69\n440.0\n7\n! The map\n0\nx\n1\nx\n2\n3\nx\n4\nx\n5\nx\n6\n").display())).unwrap();
-    settings.learned.push(Learned { channel: 0, control: 74, part: 1, param: Param::named("osc1.position").unwrap() });
-    library.save_settings(&settings).unwrap();
+    assert_eq!(
+        learned,
+        [Learned { channel: 0, control: 74, part: 1, param: Param::named("osc1.position").unwrap() }]
+    );
 }

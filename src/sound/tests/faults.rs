@@ -36,7 +36,10 @@ fn assert_every_write_fails(data: &std::path::Path, cause: &str) {
     assert_refused(library.save(sound("New", "")), &["129-new.toml", cause]);
     assert_refused(library.set_favourite(Shelf::Sounds, "Pad", true), &[cause]);
     assert_refused(library.save_settings(&Settings::default()), &["settings.toml", cause]);
-    assert_refused(library.import(FileKind::Table, &stick.join("wave.wav"), Framing::Auto), &["wave.wav", cause]);
+    assert_refused(
+        library.import(FileKind::Table, &stick.join("wave.wav"), Framing::Auto),
+        &["wave.wav", cause],
+    );
     assert_refused(library.backup(&stick), &[cause]);
     assert_refused(library.export(&library.sound("Pad").unwrap(), &stick), &[cause]);
     assert_eq!(library.entries(Shelf::Sounds), before);

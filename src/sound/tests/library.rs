@@ -46,13 +46,28 @@ fn files_put_there_by_hand_keep_the_numbers_they_were_listed_with() {
 fn a_name_never_escapes_the_library() {
     let desk = Desk::new();
     let long = "é".repeat(500);
-    let names = ["../../escape", "/etc/passwd", "..", ".", "a/b\\c", "nul\0\nline", "CON", "日本語", "-rf *", "$(x)", &long];
+    let names = [
+        "../../escape",
+        "/etc/passwd",
+        "..",
+        ".",
+        "a/b\\c",
+        "nul\0\nline",
+        "CON",
+        "日本語",
+        "-rf *",
+        "$(x)",
+        &long,
+    ];
     let mut library = desk.library();
     let saved = names.map(|name| library.save(sound(name, "")).unwrap());
     assert_eq!(desk.names("").len(), names.len());
     for name in desk.names("") {
         let file = name.strip_prefix("data/sounds/").unwrap().strip_suffix(".toml").unwrap();
-        assert!(file.len() < 60 && file.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'), "{name}");
+        assert!(
+            file.len() < 60 && file.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'),
+            "{name}"
+        );
     }
     assert_eq!(saved[0].name(), "../../escape");
     assert!(saved.iter().all(|item| desk.library().item(Shelf::Sounds, item.name()).unwrap() == *item));
@@ -86,7 +101,8 @@ fn a_damaged_sound_hides_no_other_and_keeps_its_number() {
     desk.write("data/sounds/132-circle.toml", "from = 'circle'");
     desk.write("data/favourites.toml", "sounds = [");
     let mut library = desk.library();
-    let problems = ["noise", "Good", "empty", "Cut Short"].map(|name| library.find(Shelf::Sounds, name).unwrap().problem.is_some());
+    let problems = ["noise", "Good", "empty", "Cut Short"]
+        .map(|name| library.find(Shelf::Sounds, name).unwrap().problem.is_some());
     assert_eq!(problems, [true, false, true, true]);
     assert_refused(library.sound("Cut Short"), &["131-cut.toml", "line 3"]);
     assert_refused(library.sound(&library.at_midi_program(132).unwrap().name), &["132-circle.toml"]);
@@ -129,7 +145,10 @@ fn saving_copies_a_sound_s_files_once_and_replaces_none() {
     assert_eq!(table_after_saving("One", "stick/Göng?.WAV", 2), "Gong.wav");
     assert_eq!(table_after_saving("Same", "stick/more/gong.wav", 2), "Gong.wav");
     assert_eq!(table_after_saving("Other", "stick/gong.wav", 3), "gong 2.wav");
-    assert_eq!(desk.files("data/tables"), [("Gong.wav".into(), harmonic_table(2)), ("gong 2.wav".into(), harmonic_table(3))]);
+    assert_eq!(
+        desk.files("data/tables"),
+        [("Gong.wav".into(), harmonic_table(2)), ("gong 2.wav".into(), harmonic_table(3))]
+    );
     assert!(library.materials(FileKind::Table).ends_with(&["gong 2.wav".into(), "Gong.wav".into()]));
 }
 

@@ -14,7 +14,8 @@ fn keep(materials: &Materials, name: &str, mib: usize) -> Weak<()> {
 #[test]
 fn memory_is_bounded_and_the_least_recently_used_goes_first() {
     let materials = Materials::new(Assets::default());
-    let (factory, favourite) = (keep(&materials.clone().for_good(), "factory", 100), keep(&materials, "favourite", 16));
+    let (factory, favourite) =
+        (keep(&materials.clone().for_good(), "factory", 100), keep(&materials, "favourite", 16));
     let passing = (0..1000).map(|n| {
         keep(&materials, "favourite", 16);
         keep(&materials, &n.to_string(), 16)
@@ -31,7 +32,9 @@ fn memory_is_bounded_and_the_least_recently_used_goes_first() {
 fn a_changed_file_is_read_again_and_a_vanished_one_is_remembered() {
     let (desk, materials) = (Desk::new(), Materials::new(Assets::default()));
     let name = text(&desk.write("stick/net.toml", "one"));
-    let read = |materials: &Materials| materials.keep(FileKind::Network, &name, (), |m| Ok((m.typed(FileKind::Network, &name)?, 0)));
+    let read = |materials: &Materials| {
+        materials.keep(FileKind::Network, &name, (), |m| Ok((m.typed(FileKind::Network, &name)?, 0)))
+    };
     assert_eq!(read(&materials).unwrap(), "one");
     desk.write("stick/net.toml", "three");
     assert_eq!(read(&materials).unwrap(), "three");

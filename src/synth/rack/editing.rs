@@ -108,6 +108,7 @@ impl Rack {
     pub fn reload_settings(&mut self) -> Result<()> {
         self.stored_settings = self.library.read_settings()?;
         self.autosave.has_settings(&self.stored_settings);
+        self.send_bindings();
         self.use_settings(self.stored_settings.patch.clone())
     }
 
@@ -118,6 +119,9 @@ impl Rack {
             [TuningFiles::Scale, TuningFiles::Keymap]
                 .into_iter()
                 .for_each(|file| settings.copy(file.into(), &self.settings));
+        }
+        for param in Param::all().filter(|param| param.section().scope == Scope::Settings) {
+            self.remote.set(0, param, settings.values[param]);
         }
         self.settings = settings;
         self.revision += 1;
@@ -131,7 +135,7 @@ impl Rack {
         };
         let (scale, keymap) =
             (locate(TuningFiles::Scale, FileKind::Scale)?, locate(TuningFiles::Keymap, FileKind::Keymap)?);
-        let _tuning = scala::read(scale.as_deref(), keymap.as_deref())?;
+        self.remote.tune(&scala::read(scale.as_deref(), keymap.as_deref())?);
         Ok(())
     }
 }

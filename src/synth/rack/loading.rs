@@ -70,6 +70,11 @@ impl Loader {
         self.pending.is_some()
     }
 
+    #[cfg(test)]
+    pub fn orders(&self) -> usize {
+        self.orders.len()
+    }
+
     pub fn lag(&self, part: usize) -> Lag {
         self.pending.as_ref().map_or(Lag::None, |pending| pending.lags[part])
     }
@@ -207,8 +212,15 @@ impl Rack {
         for Prepared { part, layer, tables, .. } in prepared {
             (layers[part], self.tables[part]) = (Some(layer), tables);
         }
-        for layer in layers.into_iter().flatten() {
-            self.remote.install(layer);
+        if lags.contains(&Lag::Rearranged) {
+            self.remote.install_performance(layers, &self.loaded.performance.patch.values);
+        } else {
+            for (part, layer) in layers.into_iter().enumerate().filter(|(part, _)| lags[*part] > Lag::None) {
+                match layer {
+                    Some(layer) => self.remote.install(layer),
+                    None => self.remote.clear(part),
+                }
+            }
         }
         if lags.iter().any(|&lag| lag > Lag::Edited) && !self.news.contains(&News::Loaded) {
             self.news.push(News::Loaded);

@@ -5,14 +5,16 @@
 //! are being prepared the old sound plays, and if they cannot be, everything is put back as it was.
 
 mod autosave;
+mod controllers;
 mod editing;
 mod errand;
-mod learned;
 mod loading;
 mod loan;
 mod programs;
 mod standby;
 mod storing;
+#[cfg(test)]
+mod tests;
 
 pub use errand::Errand;
 
@@ -112,7 +114,7 @@ impl Rack {
 
     /// To be called every few milliseconds, or offline after every block. It never waits.
     pub fn tend(&mut self) -> Vec<News> {
-        self.remote.tidy();
+        self.tend_notices();
         self.tend_imports();
         self.tend_loader();
         self.tend_standby();

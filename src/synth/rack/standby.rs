@@ -34,6 +34,11 @@ impl Standby {
         }));
     }
 
+    #[cfg(test)]
+    pub fn is_idle(&self) -> bool {
+        self.neighbours.is_none() && self.factory.is_none() && !self.is_stale
+    }
+
     /// All of these sounds, each for its part, or none.
     pub fn take(&mut self, sounds: &[(usize, Sound)]) -> Option<Vec<Prepared>> {
         let place = |ready: &[Prepared], (part, sound): &(usize, Sound)| {
@@ -54,12 +59,6 @@ impl Drop for Standby {
 }
 
 impl Rack {
-    /// Whether everything that is prepared in advance has been.
-    pub fn is_standing_by(&self) -> bool {
-        let Standby { neighbours, factory, is_stale, .. } = &self.standby;
-        neighbours.is_none() && factory.is_none() && !is_stale
-    }
-
     pub(super) fn tend_standby(&mut self) {
         let standby = &mut self.standby;
         standby.factory.take_if(|errand| errand.is_done());

@@ -1,0 +1,127 @@
+//! What MIDI does to the rack: program changes, footswitches, and controllers that move or learn parameters.
+
+use super::{PARTS, Rack};
+use crate::midi::{Event, Message};
+use crate::param::{Param, Part, ProgramTarget, Programs};
+use crate::sound::{Learned, Shelf};
+use crate::synth::{Binding, Notice, Synth};
+use anyhow::{Context, Result};
+
+const BANK_SELECT: [u8; 2] = [0, 32];
+
+impl Rack {
+    pub(super) fn tend_notices(&mut self) {
+        for notice in self.remote.notices() {
+            let result = match notice {
+                Notice::Program { channel, bank, program } => self.change_program(channel, bank, program),
+                Notice::Step(steps) => self.step(steps),
+                Notice::Moved { part, param, value } => self.follow_controller(part, param, value),
+                Notice::Learned(binding) => {
+                    self.keep_binding(binding);
+                    Ok(())
+                }
+            };
+            self.report(result);
+        }
+    }
+
+    /// Offline, a program change is heard by the very next note. So those of a block, with their banks and the
+    /// footswitches, are taken out of its events and dealt with before it.
+    pub fn foresee(&mut self, synth: &mut Synth, events: &mut Vec<Event>) {
+        let footswitches =
+            [Programs::NextControl, Programs::PreviousControl].map(|param| self.get(0, param) as u8);
+        let chooses = |event: &mut Event| match event.message {
+            Message::Control { number, .. } => {
+                BANK_SELECT.contains(&number) || footswitches.contains(&number)
+            }
+            message => matches!(message, Message::Program { .. }),
+        };
+        let choices: Vec<Event> = events.extract_if(.., chooses).collect();
+        if !choices.is_empty() {
+            synth.inbox.deliver(&mut synth.layers, &mut synth.conductor, &mut synth.volume);
+            choices
+                .iter()
+                .for_each(|event| synth.conductor.receive(event.port, event.message, &mut synth.layers));
+            synth.inbox.reply(&mut synth.layers, &mut synth.conductor, &synth.in_flight.score);
+            self.tend_notices();
+        }
+    }
+
+    fn change_program(&mut self, channel: u8, bank: [u8; 2], program: u8) -> Result<()> {
+        // Keyboards differ in which half of the bank they count in, so either alone will do.
+        let bank = match bank.map(u32::from) {
+            [only, 0] | [0, only] => only,
+            [coarse, fine] => 128 * coarse + fine,
+        };
+        let number = 128 * bank + u32::from(program);
+        let target: ProgramTarget = self.settings.values.choice(Programs::Receive);
+        if target == ProgramTarget::SetList && self.set_list.is_some() {
+            return self.go_to_step(number as usize);
+        }
+        let part_on = |channel: u8| {
+            (0..PARTS).find(|&part| {
+                self.sound(part).is_some() && self.get(part, Part::Channel.of(part)) == f32::from(channel)
+            })
+        };
+        let (own_part, is_for_all) = (part_on(channel + 1), part_on(0).is_some());
+        if own_part.is_none() && !is_for_all && self.performance().parts.iter().any(Option::is_some) {
+            return Ok(());
+        }
+        let entry = self.library.at_midi_program(number);
+        let entry =
+            entry.with_context(|| format!("there is nothing at bank {bank}, program {program}"))?.clone();
+        match own_part {
+            Some(part) if entry.shelf == Shelf::Sounds => {
+                self.load_sound(part, self.library.sound(&entry.name)?)
+            }
+            _ => self.recall(entry.shelf, &entry.name),
+        }
+    }
+
+    /// The synth has the value already, unless it is one that has to be prepared.
+    fn follow_controller(&mut self, part: usize, param: Param, value: f32) -> Result<()> {
+        let mut moved = self.patch(part, param).clone();
+        moved.values.set(param, value);
+        if moved != *self.patch(part, param) {
+            self.note_value(part, param, &moved);
+        }
+        self.catch_up(self.pace)
+    }
+
+    /// The controller that has been taught to move a parameter.
+    pub fn binding(&self, part: usize, param: Param) -> Option<Learned> {
+        self.stored_settings.learned.iter().copied().find(|learned| learned.moves(part, param))
+    }
+
+    pub fn forget(&mut self, part: usize, param: Param) {
+        self.stored_settings.learned.retain(|learned| !learned.moves(part, param));
+        self.send_bindings();
+    }
+
+    fn keep_binding(&mut self, new: Binding) {
+        let (all, learned) = (&mut self.stored_settings.learned, Learned::from(new));
+        all.retain(|&old| !new.displaces(&old.into()) && !old.moves(new.part, new.param));
+        all.push(learned);
+        all.drain(..all.len().saturating_sub(Binding::MOST));
+        self.send_bindings();
+    }
+
+    pub(super) fn send_bindings(&mut self) {
+        let bindings: Vec<Binding> =
+            self.stored_settings.learned.iter().map(|&learned| learned.into()).collect();
+        self.remote.set_bindings(&bindings);
+        self.revision += 1;
+    }
+}
+
+impl From<Binding> for Learned {
+    fn from(Binding { channel, control, part, param }: Binding) -> Self {
+        Self { channel, control, part, param }
+    }
+}
+
+impl From<Learned> for Binding {
+    fn from(Learned { channel, control, part, param }: Learned) -> Self {
+        Self { channel, control, part, param }
+    }
+}

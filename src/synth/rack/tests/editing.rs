@@ -1,0 +1,125 @@
+use super::{Pace, Stage, stocked};
+use crate::dsp::measure::{Spectrum, peak};
+use crate::formats::testing::{assert_refused, format, harmonic_table, riff, wav};
+use crate::param::{Amp, Framing, Osc, TableFiles, TuningFiles};
+use crate::sound::Shelf;
+use crate::sound::testing::{Desk, text};
+use std::fs;
+
+#[test]
+fn a_failed_import_gives_its_reason_and_the_old_table_plays_on() {
+    let desk = stocked();
+    let mut stage = Stage::new(&desk, Pace::Live);
+    stage.rack.recall(Shelf::Sounds, "Two").unwrap();
+    stage.settle();
+    let (before, bad) =
+        (stage.rack.performance().clone(), desk.write("stick/no-data.wav", riff(&[format(1, 1, 44100, 32)])));
+    stage.rack.import(0, Osc::Table, &bad).unwrap();
+    assert!(stage.settle()[0].contains("no-data.wav: it has no `data` chunk"));
+    stage.rack.set_text(0, Osc::Table, &text(&bad)).unwrap();
+    assert!(stage.settle()[0].contains("no-data.wav: it has no `data` chunk"));
+    assert!(*stage.rack.performance() == before && !stage.rack.is_edited(0));
+    stage.assert_plays(880.0);
+}
+
+#[test]
+fn a_performance_with_one_bad_part_changes_no_part() {
+    let desk = stocked();
+    desk.write(
+        "data/performances/bad.toml",
+        "part1.sound = 'Three'\npart1.transpose = 12\npart2.sound.osc1.table = 'gone.wav'",
+    );
+    let mut stage = Stage::new(&desk, Pace::Offline);
+    assert_refused(stage.rack.recall(Shelf::Performances, "bad"), &["gone.wav"]);
+    assert!(*stage.rack.performance() == Default::default());
+    stage.assert_plays(440.0);
+}
+
+#[test]
+fn an_imported_table_outlives_its_stick_and_its_guess_can_be_changed() {
+    let desk = Desk::new();
+    let two_cycles: Vec<f32> = (0..2048).map(|n| (std::f32::consts::TAU * n as f32 / 1024.0).sin()).collect();
+    let mut stage = Stage::new(&desk, Pace::Live);
+    stage.rack.import(0, Osc::Table, &desk.write("stick/BANK.WAV", wav(&[], &two_cycles))).unwrap();
+    assert!(stage.settle().is_empty());
+    fs::remove_dir_all(desk.path("stick")).unwrap();
+    assert_eq!(stage.rack.table_layout(0, Osc::Table.into()).unwrap(), "1 frame of 2048 (a guess)");
+    stage.assert_plays(880.0);
+    stage.rack.set(0, TableFiles::Framing, Framing::Of1024 as usize as f32);
+    stage.settle();
+    assert_eq!(stage.rack.table_layout(0, Osc::Table.into()).unwrap(), "2 frames of 1024");
+    stage.assert_plays(440.0);
+    stage.rack.set_text(0, Osc::Table, "sine").unwrap();
+    assert_eq!(stage.rack.get(0, TableFiles::Framing), 0.0);
+}
+
+/// The rack delivers a load only when it is tended, so here the load is as slow as the test likes.
+#[test]
+fn the_old_sound_plays_until_the_new_is_ready_and_edits_made_meanwhile_go_to_the_new() {
+    let desk = stocked();
+    let mut stage = Stage::new(&desk, Pace::Live);
+    stage.rack.recall(Shelf::Sounds, "Three").unwrap();
+    assert!(stage.rack.is_loading() && stage.rack.performance().title() == "Three");
+    stage.rack.set(0, Osc::Octave, -1.0);
+    stage.assert_plays(440.0);
+    assert!(stage.settle().is_empty() && stage.rack.is_edited(0));
+    stage.assert_plays(660.0);
+}
+
+#[test]
+fn scrolling_past_a_bad_table_ends_on_the_last_one() {
+    let desk = stocked();
+    let mut stage = Stage::new(&desk, Pace::Live);
+    for table in ["missing", "Two.wav", "Four.wav"] {
+        stage.rack.set_text(0, Osc::Table, table).unwrap();
+    }
+    assert!(stage.settle().is_empty());
+    stage.assert_plays(1760.0);
+}
+
+#[test]
+fn a_held_note_follows_an_edit_and_finishes_as_it_began_after_a_load() {
+    let desk = stocked();
+    let mut stage = Stage::new(&desk, Pace::Offline);
+    let loudest_hz = |stage: &mut Stage| {
+        Spectrum::of(&stage.rig.listen(0.3)[9000..], 48000.0).peak_in(100.0, 5000.0).0.round()
+    };
+    stage.rig.note(69).listen(0.02);
+    let mut higher = stage.rack.sound(0).unwrap().clone();
+    higher.patch.values.set(Osc::Semitone, 12.0);
+    stage.rack.edit(0, higher).unwrap();
+    assert_eq!(loudest_hz(&mut stage), 880.0);
+    stage.rack.recall(Shelf::Sounds, "Three").unwrap();
+    assert_eq!(loudest_hz(&mut stage), 880.0);
+}
+
+#[test]
+fn a_cleared_part_takes_no_notes() {
+    let desk = Desk::new();
+    let mut stage = Stage::new(&desk, Pace::Live);
+    stage.rack.clear_part(0);
+    stage.rack.set(0, Amp::Release, 1.0);
+    assert_eq!(peak(&stage.rig.note(69).listen(0.05)), 0.0);
+    assert_refused(stage.rack.save_performance("Nothing", ""), &["no part"]);
+}
+
+#[test]
+fn tuning_and_settings_survive_loading_a_sound_and_a_bad_scale() {
+    let desk = Desk::new();
+    let steps: String = (1..=31).map(|step| format!("{:.5}\n", f64::from(step) * 1200.0 / 31.0)).collect();
+    desk.write("data/sounds/plain.toml", "osc1.table = 'sine'");
+    let mut stage = Stage::new(&desk, Pace::Offline);
+    stage
+        .rack
+        .import(0, TuningFiles::Scale, &desk.write("stick/31.scl", format!("31 equal\n31\n{steps}")))
+        .unwrap();
+    stage.rack.recall(Shelf::Sounds, "plain").unwrap();
+    stage.assert_plays(319.945);
+    let bad = desk.write("stick/bad.scl", harmonic_table(1));
+    assert_refused(stage.rack.set_text(0, TuningFiles::Scale, &text(&bad)), &["bad.scl"]);
+    stage.rack.set(0, crate::param::Pitch::Tune, 100.0);
+    stage.rack.recall(Shelf::Sounds, "init").unwrap();
+    stage.rig.listen(0.2);
+    stage.assert_plays(319.945 * (1f64 / 12.0).exp2());
+    assert_eq!(stage.rack.settings().text(TuningFiles::Scale), "31.scl");
+}
