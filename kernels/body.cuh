@@ -19,8 +19,8 @@ struct Team {
   __device__ int first_warp() const { return threadIdx.x / WARP & -warps; }
 
   __device__ void sync() const {
-    if (warps == 1) __syncwarp();
-    else asm volatile("bar.sync %0, %1;" ::"r"(1 + first_warp() / 2), "r"(threads()) : "memory");
+    __syncwarp();
+    asm volatile("{ .reg .pred p; setp.gt.s32 p, %1, 32; @p bar.sync %0, %1; }" ::"r"(1 + first_warp() / 2), "r"(threads()) : "memory");
   }
 
   __device__ Port& port() const { return *reinterpret_cast<Port*>(arena + first_warp() * (WARP_ARENA_BYTES / sizeof(float4))); }
@@ -37,4 +37,31 @@ __device__ inline float force_at(const Touch& touch, int n, float oscillators) {
   const float height = fmaxf(fminf(1 + since_peak * touch.rise, 1 - since_peak * touch.fall), 0);
   const float drive = n >= touch.onset ? touch.drive + n * touch.drive_slope : 0;
   return touch.peak * height * height * (3 - 2 * height) + drive * oscillators;
+}
+
+// The change in a velocity under the bow.
+__device__ inline float friction(Bow bow, float velocity) {
+  const float slip = bow.speed - velocity, excess = fabsf(slip) - bow.grip;
+  return excess <= 0 ? slip : copysignf(bow.grip * (0.3f + __fdividef(0.7f * bow.speed, bow.speed + excess)), slip);
+}
+
+// Writes out a body's block, whose frames `heard` gives. Returns false, having faded it, if the body has run away.
+template <class Heard>
+__device__ inline bool deliver(Team team, int frames, Heard heard, float2* out) {
+  auto is_sound = [](float sample) { return fabsf(sample) < RUNAWAY; };
+  // Every warp looks at the whole block, which is quicker than agreeing.
+  bool sound = true;
+#pragma unroll 1
+  for (int n = lane(); n < frames; n += WARP) {
+    const float2 frame = heard(n);
+    sound &= is_sound(frame.x) && is_sound(frame.y);
+  }
+  sound = __all_sync(ALL_LANES, sound);
+#pragma unroll 1
+  for (int n = team.rank(); n < frames; n += team.threads()) {
+    const float2 frame = heard(n);
+    const float fade = sound ? 1 : 1 - __fdividef(n, frames);
+    out[n] = {is_sound(frame.x) ? frame.x * fade : 0, is_sound(frame.y) ? frame.y * fade : 0};
+  }
+  return sound;
 }

@@ -22,6 +22,12 @@ constexpr int WARP_ARENA_BYTES = SHARED_BYTES / WARPS;
 
 __device__ inline int lane() { return threadIdx.x % WARP; }
 
+// Shows the compiler that a whole warp has the same value. After a branch on one that it cannot see through, it guards
+// every shuffle in every job against a split warp, which costs the swarm 15%.
+__device__ inline uint32_t uniform(uint32_t value) { return __shfl_sync(ALL_LANES, value, 0); }
+
+__device__ inline uint32_t warp_index() { return uniform(threadIdx.x / WARP); }
+
 template <class T>
 __device__ inline T& block_arena() {
   static_assert(sizeof(T) <= SHARED_BYTES);

@@ -4,7 +4,11 @@
 // Who takes which job differs from run to run, but every sum has a fixed order, so the audio does not.
 #pragma once
 #include "body.cuh"
+#include "gong.cuh"
 #include "noise.cuh"
+#include "plate.cuh"
+#include "plate/studio.cuh"
+#include "springs.cuh"
 #include "swarm.cuh"
 
 // One warp renders a source into its own row of partial sums.
@@ -18,6 +22,7 @@ __device__ inline void run_source(const Inputs& in, Job job, float2* row) {
 // A whole thread block renders a room into the host's memory.
 __device__ inline void run_room(const Inputs& in, Job job, float2* out) {
   switch (RoomKind(job.kind)) {
+    case RoomKind::Plate: return plate::render_room(in, job, out);
     case RoomKind::Convolution: if (threadIdx.x < in.frames) out[threadIdx.x] = {};
   }
 }
@@ -25,6 +30,9 @@ __device__ inline void run_room(const Inputs& in, Job job, float2* out) {
 // A team renders a body, from the force in its port, into the host's memory.
 __device__ inline void run_body(const Inputs& in, const BodyJob& body, Team team, float2* out) {
   switch (BodyEngine(body.job.kind)) {
+    case BodyEngine::Plate: return plate::render(in, body, team, out);
+    case BodyEngine::Gong: return gong::render(in, body, team, out);
+    case BodyEngine::Springs: return springs::render(in, body, team, out);
     case BodyEngine::Impulse:
       for (int n = team.rank(); n < in.frames; n += team.threads()) out[n] = {team.port().force[n], team.port().force[n]};
   }
@@ -57,7 +65,7 @@ __device__ inline float4 sum_of_sources(const Desk& desk, VoiceJob voice, int pa
 // each SM seats its own around its warps in turn. A warp with no seat goes straight on to other work.
 __device__ __noinline__ void run_bodies(const Desk& desk, float* memory, Span list, Output& output) {
   const Agenda plan = {*Inputs::in_global(reinterpret_cast<const PlanHeader*>(desk.plan))};
-  const uint32_t sms = gridDim.x, warp = threadIdx.x / WARP;
+  const uint32_t sms = gridDim.x, warp = warp_index();
   for (uint32_t round = 0, seat = 0, i; (i = round * sms + (round % 2 ? sms - 1 - blockIdx.x : blockIdx.x)) < list.count; ++round) {
     const BodyJob& body = plan.items<BodyJob>(list)[i];
     const Team team = {body.job.part};
@@ -111,7 +119,7 @@ __device__ inline void run_jobs(Desk& desk, float* memory, Output& output) {
   }
   __syncthreads();
 
-  for (uint32_t i = blockIdx.x + threadIdx.x / WARP * gridDim.x; i < plan.header.voices.count; i += WARPS * gridDim.x) {
+  for (uint32_t i = blockIdx.x + warp_index() * gridDim.x; i < plan.header.voices.count; i += WARPS * gridDim.x) {
     const VoiceJob voice = plan.items<VoiceJob>(plan.header.voices)[i];
     for (int pair = lane(); 2 * pair < in.frames; pair += WARP)
       reinterpret_cast<float4*>(output.voices[i].oscillators)[pair] = sum_of_sources(desk, voice, pair);

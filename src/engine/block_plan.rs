@@ -107,6 +107,14 @@ impl Plan {
         true
     }
 
+    /// Asks for the first words of a voice's body's state in the output's picture.
+    pub fn depict(&mut self, voice: usize, words: usize) {
+        self.bodies
+            .iter_mut()
+            .filter(|body| body.voice as usize == voice)
+            .for_each(|body| body.picture_words = words as u32);
+    }
+
     fn add_record(&mut self, bytes: &[u8]) -> Option<u32> {
         let (first, lines) = (self.records.len(), bytes.len().div_ceil(LINE));
         (first + lines <= RECORD_LINES).then(|| {

@@ -12,9 +12,12 @@ mod block_plan;
 pub mod body;
 mod cpu;
 mod cuda;
+pub mod gong;
 mod meter;
 pub mod noise;
 pub mod plan;
+pub mod plate;
+pub mod springs;
 pub mod swarm;
 
 pub use assets::{Asset, Assets, State};

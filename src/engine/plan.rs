@@ -34,6 +34,7 @@ pub enum JobKind {
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::CheckedBitPattern)]
 pub enum RoomKind {
     Convolution,
+    Plate,
 }
 
 #[repr(C)]

@@ -2,6 +2,7 @@
 
 pub mod audio_file;
 pub mod midi_file;
+pub mod network;
 mod replace;
 pub mod scala;
 #[cfg(test)]

@@ -10,7 +10,7 @@ use crate::engine::plan::MAX_FRAMES;
 use crate::param::{self, Values};
 
 /// At velocity 100, a full-scale table then peaks at -18 dBFS.
-const FULL_VELOCITY_GAIN: f32 = 0.2;
+pub const FULL_VELOCITY_GAIN: f32 = 0.2;
 /// How long a stolen voice takes to fade.
 const STEAL_S: f32 = 0.008;
 

@@ -1,4 +1,4 @@
-//! The end of each voice: its filtered oscillators, through its amp and pan, onto its layer's bus.
+//! The end of each voice: its filtered oscillators through its amp, and its body, panned onto its layer's bus.
 
 use super::filters::{Filters, PACK, Switch};
 use super::layer::LAYERS;
@@ -78,13 +78,21 @@ impl Amps {
 }
 
 /// Adds one voice to the bus, and returns its last frame.
-fn add(cue: &Cue, _audio: &VoiceAudio, filtered: impl Iterator<Item = Frame>, bus: &mut [Frame]) -> Frame {
+fn add(cue: &Cue, audio: &VoiceAudio, filtered: impl Iterator<Item = Frame>, bus: &mut [Frame]) -> Frame {
     let [from, to] = cue.pan.map(pan_gains);
     let pan = [0, 1].map(|side| Line::between(from[side], to[side], bus.len()));
     let mut last = [0.0; 2];
     for (n, ((sum, frame), gain)) in bus.iter_mut().zip(filtered).zip(&cue.amp).enumerate() {
         last = [frame[0] * gain * pan[0].at(n), frame[1] * gain * pan[1].at(n)];
         *sum = [sum[0] + last[0], sum[1] + last[1]];
+    }
+    if let Some(body) = cue.body {
+        let (gain, mut rung) = (Line::between(body.gain[0], body.gain[1], bus.len()), [0.0; 2]);
+        for (n, (sum, frame)) in bus.iter_mut().zip(&audio.body).enumerate() {
+            rung = [0, 1].map(|side| frame[side] * gain.at(n) * pan[side].at(n));
+            *sum = [sum[0] + rung[0], sum[1] + rung[1]];
+        }
+        last = [last[0] + rung[0], last[1] + rung[1]];
     }
     last
 }

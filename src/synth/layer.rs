@@ -2,6 +2,7 @@
 //! the one before it for as long as that rings, and perhaps a third that is being faded out.
 
 use super::PARTS;
+use super::body::Stock;
 use super::modulation::Modulation;
 use super::oscillators::Sources;
 use super::smoothing::approach;
@@ -29,6 +30,7 @@ pub struct Layer {
     pub part: usize,
     pub modulation: Modulation,
     pub sources: Sources,
+    pub body: Option<Stock>,
     pub strip: Strip,
     age: Age,
     /// Whether its part's settings reach it, as they do until the performance is changed.
@@ -54,6 +56,7 @@ impl Layer {
             part,
             modulation: Modulation::new(&sound.patch.values),
             sources: Sources::prepare(&sound.patch, materials)?,
+            body: Stock::prepare(&sound.patch, materials)?,
             strip: Strip::prepare(&sound.patch, materials, timing)?,
             age: Age::Current,
             is_attached: true,

@@ -6,6 +6,7 @@
 
 mod amp;
 mod amps;
+mod body;
 mod conductor;
 mod effects;
 mod eq;
@@ -36,6 +37,7 @@ mod tests;
 mod voice;
 mod volume;
 
+pub use body::{BodyView, Outline};
 pub use effects::{compressor_settings, delay_settings, drive_settings};
 pub use eq::eq_response;
 pub use filters::filter_response;
@@ -150,6 +152,7 @@ impl Synth {
         self.next.plan.clear();
         self.next.plan.serial = self.in_flight.plan.serial + 1;
         self.conductor.plan(&mut self.layers, &mut self.next.plan, &mut self.next.score);
+        body::ask_for_picture(&self.next.score, &mut self.next.plan);
         reverb::plan(self.timing, &mut self.layers, &mut self.next.plan);
 
         self.backend.wait(deadline)?;
@@ -161,7 +164,9 @@ impl Synth {
             self.conductor.settings(),
             out,
         );
-        self.camera.take(out, &self.conductor, &self.layers, |_| {});
+        self.camera.take(out, &self.conductor, &self.layers, |snapshot| {
+            snapshot.body.take(&self.in_flight.score, self.backend.output(), &self.layers);
+        });
         self.volume.apply(self.timing, out);
 
         std::mem::swap(&mut self.in_flight, &mut self.next);

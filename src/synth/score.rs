@@ -1,5 +1,6 @@
 //! What the mixer is to do with one block: the CPU's counterpart of the backend's plan.
 
+use super::body::BodyCue;
 use super::filters::Tone;
 use super::layer::LAYERS;
 use crate::engine::plan::{MAX_FRAMES, VOICE_SLOTS};
@@ -16,6 +17,7 @@ pub struct Cue {
     /// At the block's start and end, from -1 to 1.
     pub pan: [f32; 2],
     pub tone: Tone,
+    pub body: Option<BodyCue>,
 }
 
 pub struct Score {

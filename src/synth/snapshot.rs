@@ -2,6 +2,7 @@
 //! neither side ever waits for.
 
 use super::PARTS;
+use super::body::BodyView;
 use super::conductor::Conductor;
 use super::layer::Layers;
 use super::modulation::{ENVELOPES, LFOS, Levels};
@@ -32,6 +33,7 @@ pub struct Snapshot {
     pub monitor: [Option<Message>; 8],
     pub messages: u64,
     pub parts: [PartView; PARTS],
+    pub body: BodyView,
 }
 
 #[derive(Clone)]
@@ -74,6 +76,7 @@ impl Default for Snapshot {
             monitor: Default::default(),
             messages: 0,
             parts: Default::default(),
+            body: BodyView::default(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One note, from its key going down to its silence. Here the layer's values are modulated for this voice alone.
 
 use super::amp::Amp;
+use super::body::{Body, BodyCue};
 use super::filters::Tone;
 use super::glide::Glide;
 use super::layer::Layer;
@@ -12,7 +13,9 @@ use super::snapshot::{NoteView, PartView};
 use crate::dsp::Timing;
 use crate::dsp::units::note_to_hz;
 use crate::engine::Plan;
-use crate::param::{self, Values, Voicing};
+use crate::engine::body::Direction;
+use crate::engine::plan::MAX_FRAMES;
+use crate::param::{self, Source, Values, Voicing};
 
 /// Tuning, bend and modulation together can ask for anything; the engines get a pitch in this range.
 const LOWEST_HZ: f64 = 0.5;
@@ -26,6 +29,7 @@ pub struct Voice {
     pan: Option<f32>,
     amp: Amp,
     oscillators: Oscillators,
+    body: Body,
 }
 
 impl Voice {
@@ -39,6 +43,7 @@ impl Voice {
             pan: None,
             amp: Amp::new(),
             oscillators: Oscillators::start(values, seat.seed, onset),
+            body: Body::default(),
         }
     }
 
@@ -46,9 +51,10 @@ impl Voice {
     pub fn plan(&mut self, timing: Timing, slot: usize, seat: &Seat, layer: &Layer, plan: &mut Plan) -> Cue {
         let values = layer.values();
         let hz = self.advance_pitch(timing, seat, values);
-        let amp = self.amp.advance(timing, seat, values, self.modulators.controllers.gain());
+        let mut amp = self.amp.advance(timing, seat, values, self.modulators.controllers.gain());
         plan.add_voice();
         self.oscillators.plan(timing, values, &layer.sources, hz, plan);
+        let body = self.plan_body(timing, slot, seat, layer, &mut amp, plan);
         Cue {
             slot,
             layer: seat.note.layer,
@@ -56,6 +62,7 @@ impl Voice {
             amp,
             pan: self.advance_pan(seat, values),
             tone: Tone::of(values, hz),
+            body,
         }
     }
 
@@ -65,7 +72,7 @@ impl Voice {
 
     /// The quietest voice is the first to be stolen.
     pub fn loudness(&self) -> f32 {
-        self.amp.loudness()
+        self.amp.loudness() + self.body.loudness()
     }
 
     pub fn has_ended(&self, seat: &Seat, layer: &Layer) -> bool {
@@ -73,7 +80,7 @@ impl Voice {
         let is_spent = self.amp.has_decayed()
             && seat.note.line.is_none()
             && !layer.modulation.is_target(param::Amp::Sustain);
-        let has_died_away = self.amp.has_ended() || is_spent;
+        let has_died_away = (self.amp.has_ended() || is_spent) && !self.body.is_ringing();
         self.amp.has_faded() || has_died_away && seat.strike_at.is_none()
     }
 
@@ -89,6 +96,31 @@ impl Voice {
             amp: *self.amp.envelope(),
             envelopes: self.modulators.envelopes,
         });
+    }
+
+    fn plan_body(
+        &mut self,
+        timing: Timing,
+        slot: usize,
+        seat: &Seat,
+        layer: &Layer,
+        gains: &mut [f32; MAX_FRAMES],
+        plan: &mut Plan,
+    ) -> Option<BodyCue> {
+        let (stock, values, velocity) = (layer.body.as_ref()?, layer.values(), seat.note.velocity);
+        let direction = Direction {
+            timing,
+            values,
+            hz: self.hz,
+            strike_at: seat.strike_at,
+            is_held: seat.is_held(),
+            velocity,
+            pressure: self.modulators.levels()[Source::Pressure as usize],
+            strength: velocity.powf(2.0 * values[param::Amp::Velocity]),
+            envelope: self.envelope_level(),
+        };
+        self.body.dim(&direction, gains);
+        self.body.plan(stock, &direction, &self.amp, (slot, seat.order), plan)
     }
 
     fn advance_pitch(&mut self, timing: Timing, seat: &Seat, values: &Values) -> f64 {

@@ -1,11 +1,14 @@
 //! What all bodies share: a job for a team of warps, and the force that sets it ringing.
 //! `kernels/body.cuh` is the twin of this module.
 
+mod exciter;
 pub mod plan;
+
+pub use exciter::{Direction, Exciter};
 
 use super::Cost;
 use super::plan::{MAX_FRAMES, StateRef, Stereo};
-use plan::{BodyEngine, BodyJob, Touch};
+use plan::{BodyEngine, BodyJob, Bow, RUNAWAY, Touch};
 
 /// What a body's control asks of the plan, beside its own record.
 #[derive(Clone, Copy)]
@@ -33,6 +36,32 @@ impl Touch {
                 + drive * (oscillators[n][0] + oscillators[n][1])
         })
     }
+}
+
+impl Bow {
+    /// The change in a velocity under the bow. The hair sticks if it can; sliding, it grips less the faster it slides,
+    /// which feeds the vibration.
+    pub fn friction(&self, velocity: f32) -> f32 {
+        let slip = self.speed - velocity;
+        let excess = slip.abs() - self.grip;
+        if excess <= 0.0 {
+            slip
+        } else {
+            (self.grip * (0.3 + 0.7 * self.speed / (self.speed + excess))).copysign(slip)
+        }
+    }
+}
+
+/// Returns whether a body's block is sound. If not, it fades the block out, and the body must be put at rest.
+pub(super) fn fade_if_runaway(out: &mut [[f32; 2]]) -> bool {
+    let is_sound = out.as_flattened().iter().all(|sample| sample.abs() < RUNAWAY);
+    if !is_sound {
+        let frames = out.len() as f32;
+        for (n, frame) in out.iter_mut().enumerate() {
+            *frame = frame.map(|x| if x.abs() < RUNAWAY { x * (1.0 - n as f32 / frames) } else { 0.0 });
+        }
+    }
+    is_sound
 }
 
 impl BodyJob {

@@ -6,9 +6,15 @@ use bytemuck::{Pod, Zeroable};
 /// The most words of a body's state that come back to be drawn.
 pub const PICTURE_WORDS: usize = 4096;
 
+/// A body that is this loud, 30 dB above a full-scale oscillator, has run away. It is faded and reset.
+pub const RUNAWAY: f32 = 32.0;
+
 #[repr(u16)]
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::CheckedBitPattern)]
 pub enum BodyEngine {
+    Plate,
+    Gong,
+    Springs,
     Impulse,
 }
 
@@ -27,6 +33,15 @@ pub struct Touch {
     pub drive_slope: f32,
     /// The first frame at which the oscillators drive.
     pub onset: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Bow {
+    /// In the body's units a step.
+    pub speed: f32,
+    /// The most that its friction can change the velocity under it in a step. At 0 it is lifted.
+    pub grip: f32,
 }
 
 #[repr(C)]

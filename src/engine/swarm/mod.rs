@@ -21,5 +21,6 @@ mod wavetable;
 pub use cloud::cloud;
 pub use control::{Control, Direction};
 pub use settings::Settings;
+pub(super) use simd::Avx2OrNeon;
 pub use simd::simd_name;
 pub use wavetable::{Spectrum, Wavetable, analyse};

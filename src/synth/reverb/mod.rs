@@ -7,6 +7,7 @@
 //!
 //! A room on the GPU is sent a block with the next plan, and so answers two blocks later.
 
+mod plate;
 mod room;
 mod slot;
 

@@ -4,6 +4,7 @@ use crate::dsp::effects::hall;
 use crate::dsp::{Frame, Timing};
 use crate::engine::Plan;
 use crate::engine::plan::Stereo;
+use crate::engine::plate::Studio;
 use crate::param::{Hall, Patch, Reverb, ReverbKind, Values};
 use crate::sound::Materials;
 use anyhow::Result;
@@ -41,11 +42,11 @@ pub trait Room: Send {
 }
 
 /// Not for the audio thread.
-pub fn prepare(patch: &Patch, _materials: &mut Materials, timing: Timing) -> Result<Option<Box<dyn Room>>> {
+pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Result<Option<Box<dyn Room>>> {
     Ok(Some(match patch.values.choice(Reverb::Kind) {
         ReverbKind::Off => return Ok(None),
         ReverbKind::Hall => Box::new(hall::Hall::new(timing)),
-        ReverbKind::Plate => Box::new(hall::Hall::new(timing)),
+        ReverbKind::Plate => Box::new(Studio::new(materials.assets())?),
         ReverbKind::Convolution => Box::new(hall::Hall::new(timing)),
     }))
 }

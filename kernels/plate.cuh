@@ -1,0 +1,195 @@
+// The plate. src/engine/plate explains the scheme, and its cpu.rs is the twin of this.
+//
+// Each thread keeps a tile of 2 × 4 points in its registers for the whole block. A row of tiles lies in one warp, so
+// neighbours along x shuffle, and only each tile's first and last rows pass through shared memory.
+#pragma once
+#include "plate/pickup.cuh"
+
+namespace plate {
+
+constexpr int ROWS = TILE_ROWS;
+static_assert(TILE_COLUMNS == 2);
+using Tile = float2[ROWS];
+
+// What one warp shows the others. Of the moments, only the first and last rows are used.
+struct Shown {
+  float2 shape[ROWS][WARP];
+  float2 moment[ROWS][WARP];
+};
+
+struct Workspace {
+  Trace trace;
+  float rubbed;   // the bow's last force
+  Shown nothing;  // zeros: what lies beyond a held edge
+  Shown warps[1];
+};
+static_assert(sizeof(Port) + sizeof(Workspace) <= WARP_ARENA_BYTES);
+
+constexpr int TO_MOMENT = ROWS * WARP;
+
+// Where a thread's tile lies, and how it meets its neighbours.
+struct Seat {
+  int column, row;
+  bool is_used;
+  float2 beside;  // the weight of the left and of the right neighbour: 0 at an edge
+  float2 own;     // the weight of the points next to them: -1 at a free edge, otherwise -2
+  float2* shown;
+  const float2 *above, *below;
+
+  __device__ static float2* shown_at(const Plate& plate, Workspace& work, int column, int row) {
+    const int across = plate.columns / 2, down = WARP / across;
+    return &work.warps[0].shape[row % ROWS][row / ROWS % down * across + column / 2] + row / ROWS / down * 2 * TO_MOMENT;
+  }
+
+  __device__ Seat(const Plate& plate, Team team, Workspace& work, bool is_free) {
+    const int columns = plate.columns, rows = plate.rows, across = columns / 2, down = WARP / across, warp = team.rank() / WARP;
+    column = lane() % across * 2;
+    row = (warp * down + lane() / across) * ROWS;
+    is_used = lane() < across * down && row < rows;
+    beside = {float(is_used && column > 0), float(is_used && column + 2 < columns)};
+    own = {is_free ? -1 - beside.x : -2, is_free ? -1 - beside.y : -2};
+    shown = &work.warps[0].shape[0][lane()] + warp * 2 * TO_MOMENT;
+    auto row_at = [&](int y) -> const float2* {
+      const int inside = min(max(y, 0), rows - 1);
+      return is_used && (is_free || y == inside) ? shown_at(plate, work, column, inside) : work.nothing.shape[0];
+    };
+    above = row_at(row - 1);
+    below = row_at(row + ROWS);
+  }
+
+  __device__ float2 along_x(float2 f) const {
+    const float left = __shfl_up_sync(ALL_LANES, f.y, 1), right = __shfl_down_sync(ALL_LANES, f.x, 1);
+    return {fmaf(own.x, f.x, fmaf(beside.x, left, f.y)), fmaf(own.y, f.y, fmaf(beside.y, right, f.x))};
+  }
+};
+
+__device__ inline float2 along_y(float2 above, const Tile& f, float2 below, int r) {
+  const float2 before = r > 0 ? f[r - 1] : above, after = r < ROWS - 1 ? f[r + 1] : below;
+  return {second(before.x, f[r].x, after.x), second(before.y, f[r].y, after.y)};
+}
+
+__device__ inline float2 fma2(float a, float2 b, float2 c) { return {fmaf(a, b.x, c.x), fmaf(a, b.y, c.y)}; }
+__device__ inline float2 fma2(float2 a, float2 b, float2 c) { return {fmaf(a.x, b.x, c.x), fmaf(a.y, b.y, c.y)}; }
+
+// For a held plate, what the clamps add to the stencil's middle. For a free one, how a force at the contact would
+// move it as a whole, which its cords take up.
+template <bool FREE>
+__device__ inline float edge_term(const Plate& plate, int column, int row) {
+  const int columns = plate.columns, rows = plate.rows;
+  auto tilt = [](int at, float contact, int points) {
+    const float middle = (points - 1) * 0.5f;
+    return __fdividef(12 * (at - middle) * (contact - middle), points * points - 1);
+  };
+  if (FREE) return __fdividef(1 + tilt(column, plate.contact[0], columns) + tilt(row, plate.contact[1], rows), columns * rows);
+  return 2 * ((column == 0 || column == columns - 1) + plate.aspect * plate.aspect * (row == 0 || row == rows - 1));
+}
+
+template <bool FREE>
+__device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team team, int frames, float2* any_out) {
+  const Plate& plate = *Inputs::in_global(&any_plate);
+  Workspace& work = *team.workspace<Workspace>();
+  const Seat seat(plate, team, work, FREE);
+  const int pitch = plate.columns / 2, changes = pitch * plate.rows, substeps = plate.substeps;
+  float2* state = reinterpret_cast<float2*>(Inputs::in_global(any_state)) + seat.row * pitch + seat.column / 2;
+
+  Tile u = {}, v = {}, shares = {}, edge = {};
+  bool is_touched = false;
+#pragma unroll
+  for (int r = 0; r < ROWS; ++r) {
+    if (!seat.is_used) continue;
+    if (plate.carry > 0) u[r] = state[r * pitch], v[r] = state[changes + r * pitch] * plate.carry;
+    shares[r] = {touched(plate, seat.column, seat.row + r), touched(plate, seat.column + 1, seat.row + r)};
+    edge[r] = {edge_term<FREE>(plate, seat.column, seat.row + r), edge_term<FREE>(plate, seat.column + 1, seat.row + r)};
+    is_touched |= shares[r].x + shares[r].y > 0;
+  }
+  bool is_heard = false;
+  for (const Pickup& pickup : plate.pickups) is_heard |= pickup.column + 1 - seat.column < 3 && pickup.row + 1 - seat.row < ROWS + 1;
+  const int2 tapped = tapped_point(plate, lane());
+  const float* tap = &Seat::shown_at(plate, work, tapped.x, tapped.y)->x + tapped.x % 2;
+  if (team.rank() == 0) work.nothing.shape[0][0] = work.nothing.moment[0][0] = {}, work.rubbed = 0;
+
+  auto show_shape = [&] {
+#pragma unroll
+    for (int r = 0; r < ROWS; ++r)
+      if (r == 0 || r == ROWS - 1 || is_heard) seat.shown[r * WARP] = u[r];
+    team.sync();
+  };
+  const float aspect = plate.aspect, viscosity = plate.viscosity, loss = plate.loss, poisson = plate.poisson;
+  const float first_bending = plate.bending, bending_slope = plate.bending_slope;
+  const float first_tension = plate.tension, tension_slope = plate.tension_slope;
+  const Bow bow = plate.bow;
+  const bool is_clamped = PlateEdge(plate.edge) == PlateEdge::Clamped, notes_tap = team.rank() < TAPS;
+  const float bends_first = seat.row > 0, bends_last = seat.row + ROWS < plate.rows;
+
+  show_shape();
+#pragma unroll 1
+  for (int n = 0; n < frames; ++n) {
+    if (notes_tap) work.trace[n][lane()] = *tap;
+    const float force = team.port().force[n], bending = first_bending + n * bending_slope, tension = first_tension + n * tension_slope;
+    const bool is_pushed = is_touched && (force != 0 || bow.grip > 0);
+#pragma unroll 1
+    for (int step = 0; step < substeps; ++step) {
+      const float2 above = *seat.above, below = *seat.below;
+      const float taken_up = FREE ? force + work.rubbed : 0;
+      Tile p, q;
+#pragma unroll
+      for (int r = 0; r < ROWS; ++r) {
+        const float2 x = seat.along_x(u[r]), y = along_y(above, u, below, r), drag = v[r] * viscosity;
+        if (FREE) {
+          const float b = r == 0 ? bends_first : r == ROWS - 1 ? bends_last : 1;
+          const float2 a = seat.beside, across = fma2(poisson * b, a, {1 - poisson, 1 - poisson});
+          p[r] = fma2(-bending, fma2(across * aspect, y, {a.x * x.x, a.y * x.y}), drag);
+          q[r] = fma2(-bending, fma2(across, x, y * (b * aspect)), drag);
+        } else {
+          p[r] = q[r] = fma2(-bending, fma2(aspect, y, x), fma2(tension, u[r], drag));
+        }
+      }
+      seat.shown[TO_MOMENT] = q[0];
+      seat.shown[TO_MOMENT + (ROWS - 1) * WARP] = q[ROWS - 1];
+      team.sync();
+
+      const float2 q_above = seat.above[TO_MOMENT], q_below = seat.below[TO_MOMENT];
+      if (FREE ? taken_up != 0 : is_clamped) {
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r) v[r] = FREE ? fma2(-taken_up, edge[r], v[r]) : fma2(edge[r], u[r] * -bending, v[r]);
+      }
+#pragma unroll
+      for (int r = 0; r < ROWS; ++r)
+        v[r] = v[r] + fma2(-loss, v[r], fma2(aspect, along_y(q_above, q, q_below, r), seat.along_x(p[r])));
+      if (is_pushed) {
+        float push = force;
+        if (bow.grip > 0) {
+          float2 under = {};
+#pragma unroll
+          for (int r = 0; r < ROWS; ++r) under = fma2(shares[r], v[r], under);
+          const float rubbed = friction(bow, under.x + under.y + force);
+          if (FREE) work.rubbed = rubbed;
+          push += rubbed;
+        }
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r) v[r] = fma2(push, shares[r], v[r]);
+      }
+#pragma unroll
+      for (int r = 0; r < ROWS; ++r) u[r] = u[r] + v[r];
+      show_shape();
+    }
+  }
+  if (notes_tap) work.trace[frames][lane()] = *tap;
+  team.sync();
+
+  const bool is_sound = hear(plate, team, frames, work.trace, Inputs::in_global(any_out));
+#pragma unroll
+  for (int r = 0; r < ROWS; ++r) {
+    if (!seat.is_used) continue;
+    state[r * pitch] = is_sound ? u[r] : float2{};
+    state[changes + r * pitch] = !is_sound ? float2{} : FREE ? fma2(-work.rubbed, edge[r], v[r]) : v[r];
+  }
+}
+
+__device__ inline void render(const Inputs& in, const BodyJob& body, Team team, float2* out) {
+  const Plate& plate = in.record<Plate>(body.job);
+  if (PlateEdge(plate.edge) == PlateEdge::Free) play<true>(plate, in.state<float>(body.state), team, in.frames, out);
+  else play<false>(plate, in.state<float>(body.state), team, in.frames, out);
+}
+
+}  // namespace plate

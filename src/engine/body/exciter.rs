@@ -1,0 +1,172 @@
+//! From the key to a force: the stroke, the bow and the oscillators' drive, and how long the body rings after them.
+
+use super::plan::{Bow, Touch};
+use crate::dsp::Timing;
+use crate::param::{self, Body, Tool, Values};
+
+/// 60 dB, in nepers.
+const FADED: f64 = 6.907_755;
+/// A body is let go 80 dB below a full stroke.
+const SILENT: f32 = 1e-4;
+/// How long the softest and the hardest mallet touch a body tuned to middle C.
+const CONTACT_S: [f64; 2] = [3.5e-3, 0.08e-3];
+/// The longest that a pluck pulls before it lets go, which is heard as latency.
+const PULL_S: f64 = 0.004;
+/// The bow takes about this long to land and to lift.
+const BOW_CHANGE_S: f32 = 0.015;
+/// The grip of a full bow over its speed, for a unit of mass and a second.
+const BOW_GRIP_HZ: f32 = 500.0;
+
+/// What a body is told for one block.
+pub struct Direction<'a> {
+    pub timing: Timing,
+    pub values: &'a Values,
+    /// The note's pitch at the block's end.
+    pub hz: f64,
+    /// The frame at which the key strikes.
+    pub strike_at: Option<usize>,
+    pub is_held: bool,
+    /// The key's, from 0 to 1.
+    pub velocity: f32,
+    pub pressure: f32,
+    /// What that velocity makes of the voice's gain.
+    pub strength: f32,
+    /// The amp envelope at the block's end.
+    pub envelope: f32,
+}
+
+impl Direction<'_> {
+    /// The lowest mode's pitch, given what it is by the body's own dimensions.
+    pub fn lowest_hz(&self, natural_hz: f64) -> f64 {
+        let tracked = natural_hz * (self.hz / natural_hz).powf(self.values[Body::Tracking].into());
+        (tracked * (f64::from(self.values[Body::Semitone]) / 12.0).exp2())
+            .clamp(0.1, 0.4 * self.timing.rate())
+    }
+
+    /// The lowest mode's loss in nepers a second.
+    pub fn loss_hz(&self) -> f64 {
+        FADED / f64::from(self.values[if self.is_held { Body::Decay } else { Body::Release }])
+    }
+
+    /// The part of that which grows with frequency. A damper adds none.
+    pub fn treble_loss_hz(&self) -> f64 {
+        self.least_loss_hz() * f64::from(self.values[Body::Damping]).powi(2)
+    }
+
+    fn least_loss_hz(&self) -> f64 {
+        self.loss_hz().min(FADED / f64::from(self.values[Body::Decay]))
+    }
+}
+
+/// One block's forces, for a unit mass that takes a step a frame and whose velocity is what is heard.
+#[derive(Clone, Copy)]
+pub struct Gesture {
+    pub touch: Touch,
+    pub bow: Bow,
+}
+
+impl Gesture {
+    /// For a lowest mode that weighs `mass` times the touched point, and is heard at 1 when it moves `unit` a frame.
+    pub fn applied(self, mass: f32, unit: f32, substeps: u32) -> Self {
+        let step = 1.0 / substeps as f32;
+        let (Self { touch, bow }, force) = (self, mass * unit * step * step);
+        let [peak, drive, drive_slope] = [touch.peak, touch.drive, touch.drive_slope].map(|x| x * force);
+        Self {
+            touch: Touch { peak, drive, drive_slope, ..touch },
+            bow: Bow { speed: bow.speed * unit * step, grip: bow.grip * force },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Exciter {
+    stroke: Touch,
+    /// At the end of the last block.
+    drive: f32,
+    bow_force: f32,
+    /// An upper estimate of the body's level, since no mode outlasts the lowest.
+    level: f32,
+}
+
+impl Exciter {
+    /// Whether the body sounds in the coming block.
+    pub fn is_due(&self, direction: &Direction) -> bool {
+        let value = |row: param::Exciter| direction.values[row];
+        self.level > 0.0
+            || direction.strike_at.is_some() && value(param::Exciter::Strike) > 0.0
+            || direction.is_held && value(param::Exciter::Bow) > 0.0
+            || value(param::Exciter::Drive) * direction.envelope > 0.0
+    }
+
+    /// 0 once the body has rung out.
+    pub fn level(&self) -> f32 {
+        self.level
+    }
+
+    pub fn play(&mut self, direction: &Direction, lowest_hz: f64) -> Gesture {
+        let timing = direction.timing;
+        self.level *= (-direction.loss_hz() as f32 * timing.block_s()).exp();
+        if let Some(frame) = direction.strike_at {
+            self.stroke = stroke(direction, lowest_hz, frame);
+            self.level += direction.strength * direction.values[param::Exciter::Strike];
+        }
+        let shaking = direction.values[param::Exciter::Drive] * direction.strength * direction.envelope;
+        let (from, to) = (self.drive, shaking * drive_gain(direction));
+        let onset = direction.strike_at.filter(|_| from == 0.0).unwrap_or(0) as u32;
+        let touch =
+            Touch { drive: from, drive_slope: (to - from) / timing.frames as f32, onset, ..self.stroke };
+        self.stroke.since_peak += timing.frames as f32;
+        self.drive = to;
+
+        let bow = self.bow(direction);
+        self.level = self.level.max(4.0 * shaking).max(if bow.grip > 0.0 { bow.speed } else { 0.0 });
+        if self.level < SILENT {
+            self.level = 0.0;
+        }
+        Gesture { touch, bow }
+    }
+
+    fn bow(&mut self, direction: &Direction) -> Bow {
+        let (values, timing, leaning) = (direction.values, direction.timing, 1.0 + direction.pressure);
+        let wanted = if direction.is_held { values[param::Exciter::Bow] * leaning } else { 0.0 };
+        self.bow_force += (wanted - self.bow_force) * timing.approach(BOW_CHANGE_S);
+        if wanted == 0.0 && self.bow_force < 1e-3 {
+            self.bow_force = 0.0;
+        }
+        let speed = (values[param::Exciter::BowSpeed] * direction.strength.sqrt() * leaning).max(1e-3);
+        // A body that loses more needs more force to speak.
+        let grip_hz = self.bow_force * (BOW_GRIP_HZ + 60.0 * direction.least_loss_hz() as f32);
+        Bow { speed, grip: speed * grip_hz / timing.rate() as f32 }
+    }
+}
+
+fn stroke(direction: &Direction, lowest_hz: f64, frame: usize) -> Touch {
+    let (values, rate) = (direction.values, direction.timing.rate());
+    let hardness = f64::from(values[param::Exciter::Hardness] + 0.3 * (direction.velocity - 0.8));
+    let [softest, hardest] = CONTACT_S;
+    // Higher bodies get smaller mallets. One that stayed longer than a period would cancel the lowest mode.
+    let contact_s =
+        (softest * (hardest / softest).powf(hardness) * (261.6 / lowest_hz).sqrt()).min(0.9 / lowest_hz);
+    let fall = (0.5 * contact_s * rate).max(1.0);
+    let rise = match values.choice(param::Exciter::Tool) {
+        Tool::Mallet => fall,
+        Tool::Pluck => ((0.7 / lowest_hz).min(PULL_S) * rate).max(fall),
+    };
+    // A shorter stroke wakes more modes, and would be louder for it.
+    let woken = 1.0 + rate / ((rise + fall) * lowest_hz);
+    let impulse = f64::from(direction.strength * values[param::Exciter::Strike]) / woken.powf(0.45);
+    Touch {
+        since_peak: (1.0 - rise - frame as f64) as f32,
+        rise: (1.0 / rise) as f32,
+        fall: (1.0 / fall) as f32,
+        peak: (2.0 * impulse / (rise + fall)) as f32,
+        ..Touch::default()
+    }
+}
+
+/// A mode's gain at resonance grows with its decay time. Most of that is taken out, so that a long decay is no louder
+/// for a note in tune with it, and not much quieter for noise.
+fn drive_gain(direction: &Direction) -> f32 {
+    let loss_hz = direction.least_loss_hz();
+    (1.5 * (FADED / loss_hz).powf(0.2) * loss_hz / direction.timing.rate()) as f32
+}

@@ -1,0 +1,102 @@
+//! The gong: a supported plate that stretches as it bends (von Kármán), so that a hard strike glides, swells and crashes.
+//!
+//! To the plate's equation it adds [w, F] / ρH, with ∇⁴F = -(E H / 2) [w, w] and [a, b] = a_xx b_yy + a_yy b_xx - 2 a_xy b_xy.
+//! The stretching energy is written as ψ²/2, and ψ is carried as one more unknown. The scheme is then explicit, and
+//! conserves energy, so it is stable wherever the plate is, at any amplitude. With d the plate's own change of v:
+//!
+//! ```text
+//! P = L⁻² [u, u]     (by sine transforms)        g = coupling [u, P] / √(coupling P·[u, u] / 2)
+//! v' = v + d - bending g (ψ + g·(v' + v) / 4)    ψ += g·(v' + v) / 2
+//! ```
+//!
+//! ψ drifts from its true value, and would leave the gong buckled or taut for ever. So it is kept from going negative,
+//! and an excess leaks away; both only take energy out. Stretching also raises the grid's highest modes, which turn to
+//! hiss at the stability limit. The grid keeps a margin for that, and a gong that is driven beyond it is braked.
+
+pub mod cpu;
+pub mod plan;
+pub mod reference;
+#[cfg(test)]
+mod tests;
+
+use super::body::plan::{BodyEngine, Touch};
+use super::body::{Booking, Direction, Exciter};
+use super::plan::{MAX_FRAMES, SHARED_BYTES, StateRef, THREADS};
+use super::plate::{Limits, Outline, Tuner};
+use super::{Cost, Plan};
+use crate::param::{self, Edge};
+use plan::{GONG_SIDE, Gong};
+use std::f64::consts::TAU;
+
+const LIMITS: Limits = Limits {
+    tile: [2, 2],
+    fits: |grid| grid.iter().all(|&points| points as usize <= GONG_SIDE),
+    // A spacing 1.2 times the least.
+    highest: 1.93,
+    wanted_points: 200,
+    planned_substeps: 4,
+    most_substeps: 8,
+};
+/// How far the hardest strike bends a gong, in thicknesses for each point along a side: a finer grid can follow more.
+const SWING: f64 = 0.25;
+const LEAK: f32 = 0.01;
+
+#[derive(Clone, Copy)]
+pub struct Control {
+    tuner: Tuner,
+    /// The movement in a frame, in thicknesses, that is heard at full scale.
+    unit: f32,
+}
+
+impl Control {
+    pub fn start(direction: &Direction, coarse: bool) -> Self {
+        let tuner = Tuner::start(direction, Edge::Supported, &LIMITS, coarse);
+        let side = f64::from(tuner.grid[0] * tuner.grid[1]).sqrt();
+        let thicknesses = SWING * side * f64::from(direction.values[param::Exciter::Swing]).max(0.01);
+        Self {
+            tuner,
+            unit: (thicknesses * TAU * tuner.lowest_hz(direction) / direction.timing.rate()) as f32,
+        }
+    }
+
+    pub fn outline(&self, direction: &Direction) -> Outline {
+        self.tuner.outline(direction, self.unit)
+    }
+
+    pub fn plan(
+        &mut self,
+        direction: &Direction,
+        exciter: &mut Exciter,
+        state: StateRef,
+        plan: &mut Plan,
+    ) -> bool {
+        let (gong, touch) = self.record(direction, exciter);
+        let [columns, rows] = self.tuner.grid;
+        let (sides, points) = ((columns + rows) as f32, (columns * rows) as f32);
+        let warps = warps(self.tuner.grid);
+        let step = Cost {
+            gpu_clocks: (110.0 + 4.0 * sides) * warps as f32,
+            cpu_ns: 200.0 + points * (2.0 + 0.12 * sides),
+        };
+        let cost = step * (gong.plate.substeps as usize * direction.timing.frames) as f32;
+        plan.add_body(Booking { engine: BodyEngine::Gong, warps: warps as u16, cost, touch, state }, &gong)
+    }
+
+    pub fn record(&mut self, direction: &Direction, exciter: &mut Exciter) -> (Gong, Touch) {
+        let (plate, touch) = self.tuner.record(direction, exciter, self.unit);
+        // The stress that ψ stands for grows as ψ / √points, and is weighed against the stiffness of the highest modes.
+        let calm = 0.5 * (1.0 + plate.aspect) * ((plate.columns * plate.rows) as f32).sqrt();
+        let coupling = 6.0 * (1.0 - plate.poisson.powi(2)) * plate.aspect.powi(2);
+        (Gong { plate, coupling, leak: LEAK, calm, brake: 0.01 / calm, most_braking: 0.05 }, touch)
+    }
+}
+
+/// A thread for every four points, and memory for the workspace of `kernels/gong.cuh`.
+fn warps([columns, rows]: [u32; 2]) -> u32 {
+    let fields = 3 * (columns + 2) * (rows + 2) + 2 * columns * rows + columns * columns + rows * rows;
+    let words = fields + 9 * MAX_FRAMES as u32 + 64;
+    (columns * rows)
+        .div_ceil(4 * 32)
+        .max(words.div_ceil(SHARED_BYTES / 4 / (THREADS / 32)))
+        .next_power_of_two()
+}

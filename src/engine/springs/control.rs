@@ -1,0 +1,156 @@
+//! From a note to a network's stiffness and steps.
+//!
+//! A note takes the largest model that it can afford, and keeps it. A bend past the stability limit is met with more
+//! steps a frame, and past the most steps the pitch stays where it is. A network that cannot reach a key at all plays
+//! it octaves lower.
+
+use super::plan::Springs;
+use super::{Model, Models};
+use crate::engine::Plan;
+use crate::engine::body::plan::{BodyEngine, Touch};
+use crate::engine::body::{Booking, Direction, Exciter};
+use crate::engine::plan::StateRef;
+use crate::param::{self, Body};
+use std::f64::consts::{PI, TAU};
+
+/// Shares of the stability limit of 4. The rest is for the bow.
+const HIGHEST: f64 = 2.7;
+const MOST_VISCOUS: f64 = 0.15;
+const MOST_LOSS: f64 = 0.05;
+/// Two semitones.
+const BEND_ROOM: f64 = 1.123;
+const PLANNED_SUBSTEPS: u32 = 6;
+const MOST_SUBSTEPS: u32 = 16;
+/// What a note plans to spend on a frame, and the most that it may: about half of an Orin SM's clocks at 48 kHz.
+const PLANNED_GPU_CLOCKS: f32 = 4000.0;
+const MOST_GPU_CLOCKS: f32 = 12_000.0;
+/// What it plans to spend of a CPU that has to keep up.
+const COARSE_CPU_NS: f32 = 900.0;
+/// The hardest strike, in the model's reach.
+const SWING: f64 = 1.5;
+
+/// What it takes to draw a network from its model and state.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub model: usize,
+    pub masses: usize,
+    pub nodes: usize,
+    pub springs: usize,
+    pub lowest_hz: f32,
+    /// The displacement of a lowest mode that is heard at full scale.
+    pub full_scale: f32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Control {
+    model: usize,
+    /// 1, or less by octaves.
+    lowering: f64,
+    substeps: u32,
+    /// The movement in a frame that is heard at full scale.
+    unit: f32,
+    /// At the end of the last block.
+    stiffness: Option<f64>,
+}
+
+impl Model {
+    /// The steps in a frame at which `hz` is stable.
+    fn substeps_for(&self, hz: f64, direction: &Direction) -> u32 {
+        (TAU * hz / direction.timing.rate() * (self.highest / HIGHEST).sqrt()).ceil() as u32
+    }
+
+    fn most_substeps(&self) -> u32 {
+        ((MOST_GPU_CLOCKS / self.step.gpu_clocks) as u32).clamp(1, MOST_SUBSTEPS)
+    }
+}
+
+impl Control {
+    pub fn start(models: &Models, direction: &Direction, coarse: bool) -> Self {
+        let models = models.all();
+        let hz = direction.lowest_hz(models[0].natural_hz);
+        let reached_hz = hz * BEND_ROOM.powf(direction.values[Body::Tracking].into());
+        let is_affordable = |model: &Model| {
+            let substeps = model.substeps_for(reached_hz, direction);
+            let cost = model.step * substeps as f32;
+            substeps <= PLANNED_SUBSTEPS
+                && cost.gpu_clocks <= PLANNED_GPU_CLOCKS
+                && (!coarse || cost.cpu_ns <= COARSE_CPU_NS)
+        };
+        let index = models.iter().position(is_affordable).unwrap_or(models.len() - 1);
+        let (model, mut lowering) = (&models[index], 1.0);
+        while model.substeps_for(reached_hz * lowering, direction) > model.most_substeps() {
+            lowering /= 2.0;
+        }
+        let swing = SWING * model.reach * f64::from(direction.values[param::Exciter::Swing]).max(0.01);
+        let unit = (swing * TAU * hz * lowering / direction.timing.rate()) as f32;
+        Self {
+            model: index,
+            lowering,
+            substeps: model.substeps_for(reached_hz * lowering, direction),
+            unit,
+            stiffness: None,
+        }
+    }
+
+    pub fn outline(&self, models: &Models, direction: &Direction) -> Outline {
+        let model = &models.all()[self.model];
+        let hz = direction.lowest_hz(model.natural_hz) * self.lowering;
+        Outline {
+            model: self.model,
+            masses: model.masses,
+            nodes: model.places.len(),
+            springs: model.ends.len(),
+            lowest_hz: hz as f32,
+            full_scale: self.unit * (direction.timing.rate() / (TAU * hz)) as f32,
+        }
+    }
+
+    pub fn plan(
+        &mut self,
+        models: &Models,
+        direction: &Direction,
+        exciter: &mut Exciter,
+        state: StateRef,
+        plan: &mut Plan,
+    ) -> bool {
+        let model = &models.all()[self.model];
+        let (springs, touch) = self.record(model, direction, exciter);
+        let cost = model.step * (self.substeps as usize * direction.timing.frames) as f32;
+        let springs = Springs { asset: plan.refer(&model.asset), ..springs };
+        plan.add_body(
+            Booking { engine: BodyEngine::Springs, warps: model.warps, cost, touch, state },
+            &springs,
+        )
+    }
+
+    pub fn record(
+        &mut self,
+        model: &Model,
+        direction: &Direction,
+        exciter: &mut Exciter,
+    ) -> (Springs, Touch) {
+        let (hz, substeps_before) = (direction.lowest_hz(model.natural_hz) * self.lowering, self.substeps);
+        self.substeps = model.substeps_for(hz, direction).clamp(substeps_before, model.most_substeps());
+        let step_s = 1.0 / (direction.timing.rate() * f64::from(self.substeps));
+        let wanted = 4.0 * (PI * hz * step_s).sin().powi(2) * (-direction.loss_hz() * step_s).exp();
+        let to = wanted.min(HIGHEST / model.highest);
+        let carry = self.stiffness.map_or(0.0, |_| f64::from(substeps_before) / f64::from(self.substeps));
+        let from = self.stiffness.replace(to).map_or(to, |last| last * carry * carry);
+
+        let per_step = |loss_hz: f64| -(-2.0 * loss_hz * step_s).exp_m1();
+        let lead = per_step(direction.treble_loss_hz()).min(MOST_VISCOUS / model.highest) / to.max(from);
+        let gesture = exciter.play(direction, hz).applied(model.mass, self.unit, self.substeps);
+        let springs = Springs {
+            substeps: self.substeps,
+            carry: carry as f32,
+            stiffness: from as f32,
+            stiffness_slope: ((to - from) / direction.timing.frames as f64) as f32,
+            lead: lead as f32,
+            loss: (per_step(direction.loss_hz()) - lead * to).clamp(0.0, MOST_LOSS) as f32,
+            bow: gesture.bow,
+            gain: 1.0 / self.unit,
+            ..model.record
+        };
+        (springs, gesture.touch)
+    }
+}

@@ -1,0 +1,66 @@
+//! What a backend is told about one network for one block, and how its asset is laid out.
+
+use crate::engine::body::plan::Bow;
+use crate::engine::plan::AssetRef;
+use bytemuck::{Pod, Zeroable};
+
+/// A network's state is four words of displacement for each of this many masses, and then four of their change.
+pub const MAX_MASSES: usize = 1024;
+/// In an attachment, marks a spring's second end, which feels the opposite force.
+pub const SECOND_END: u16 = 0x8000;
+/// The most of its slip that a bow takes out of a mass in a step. More would not be stable.
+pub const BOW_BITE: f32 = 0.4;
+
+#[repr(u16)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::CheckedBitPattern)]
+pub enum EntityKind {
+    Padding,
+    Mass,
+    Anchor,
+    Spring,
+    Exciter,
+    Pickup,
+}
+
+/// What is in one slot. Beside it a backend keeps a vector: a node's displacement, or a spring's or exciter's force.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Entity {
+    /// A spring's span at rest, or an exciter's or pickup's direction. For a mass, a backend keeps its change here.
+    pub vector: [f32; 3],
+    /// A spring's stiffness, the inverse of a mass, or the mass that an exciter pushes.
+    pub weight: f32,
+    /// An [`EntityKind`].
+    pub kind: u16,
+    /// A mass's place in the state, or a pickup's side.
+    pub number: u16,
+    /// The slots of a spring's ends, or first that of an exciter's or pickup's mass. For a mass, its run of attachments.
+    pub ends: [u16; 2],
+    pub stretch: f32,
+    pub length: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Springs {
+    /// The entities, and then the attachments: for each mass, the slots whose forces it feels.
+    pub asset: AssetRef,
+    pub slots: u32,
+    /// A multiple of 8.
+    pub attachments: u32,
+    /// The run of slots that holds every mass, and that which holds every spring, exciter and pickup.
+    pub masses: [u32; 2],
+    pub links: [u32; 2],
+    pub substeps: u32,
+    /// The last block's steps over this one's, by which the changes are scaled. At 0 the network starts at rest.
+    pub carry: f32,
+    /// The lowest mode's eigenvalue at the block's start, and its change in a frame.
+    pub stiffness: f32,
+    pub stiffness_slope: f32,
+    /// Springs see each mass this many steps ahead, which damps them.
+    pub lead: f32,
+    pub loss: f32,
+    pub bow: Bow,
+    /// From a pickup's movement in a frame to the output.
+    pub gain: f32,
+}
