@@ -12,9 +12,9 @@
 #include "swarm.cuh"
 
 // One warp renders a source into its own row of partial sums.
-__device__ inline void run_source(const Inputs& in, Job job, float2* row) {
+__device__ inline void run_source(const Inputs& in, Desk& desk, Job job, float2* row) {
   switch (JobKind(job.kind)) {
-    case JobKind::Swarm: return swarm::render(in, job, row);
+    case JobKind::Swarm: return swarm::render(in, desk.shelves, job, row);
     case JobKind::Noise: return noise::render(in, job, row);
   }
 }
@@ -104,7 +104,7 @@ __device__ inline void run_jobs(Desk& desk, float* memory, Output& output) {
   const uint32_t sources = plan.header.sources.count;
   uint32_t finished = 0;
   for (uint32_t i; (i = take_for_warp(queues.sources)) < sources; ++finished)
-    run_source(in, plan.items<Job>(plan.header.sources)[i], reinterpret_cast<float2*>(desk.partials[i]));
+    run_source(in, desk, plan.items<Job>(plan.header.sources)[i], reinterpret_cast<float2*>(desk.partials[i]));
   if (finished) {
     __threadfence();
     __syncwarp();
@@ -121,7 +121,8 @@ __device__ inline void run_jobs(Desk& desk, float* memory, Output& output) {
 
   for (uint32_t i = blockIdx.x + warp_index() * gridDim.x; i < plan.header.voices.count; i += WARPS * gridDim.x) {
     const VoiceJob voice = plan.items<VoiceJob>(plan.header.voices)[i];
-    for (int pair = lane(); 2 * pair < in.frames; pair += WARP)
+    // The whole warp goes round together: see `uniform`.
+    for (int first = 0, pair = lane(); first < in.frames; first += 2 * WARP, pair += WARP)
       reinterpret_cast<float4*>(output.voices[i].oscillators)[pair] = sum_of_sources(desk, voice, pair);
   }
   if (plan.header.driven_bodies.count) run_bodies(desk, memory, plan.header.driven_bodies, output);

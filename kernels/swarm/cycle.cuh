@@ -7,7 +7,7 @@ namespace swarm {
 
 constexpr int BINS = CYCLE / 2;
 static_assert(BINS == fft::POINTS);
-constexpr float SPLINE_UNIT = 1.f / 120;  // the value of one unit of what `read<Tier::Quintic>` gives
+constexpr float SPLINE_UNIT = 1.f / 120;  // the value of one unit of what `read_spline` gives
 
 union alignas(16) Cycle {
   fft::Scratch scratch;
@@ -85,22 +85,38 @@ __device__ inline void analyse(Cycle& cycle, int top, float2 (&z)[WARP]) {
   }
 }
 
-// Returns the value of one unit of what `read<Tier::Linear>` gives.
+// Packed point p lies in row p % 8 and column p / 8, so a bank of shared memory holds eight points in a row. An oscillator's
+// lanes, 8 to 32 points apart, then never meet in a bank at any detune. In plain order they meet at random, which costs 20%.
+constexpr int COLUMNS = CYCLE / 8;
+constexpr uint32_t PACKED_ZERO = 1u << 31;
+
+// Returns the value of one unit of what `read_packed` gives.
 __device__ inline float pack(Cycle& cycle, const float2 (&z)[WARP]) {
   float peak = 1e-12f;
 #pragma unroll
   for (int r = 0; r < WARP; ++r) peak = fmaxf(peak, fmaxf(fabsf(z[r].x), fabsf(z[r].y)));
   peak = warp_max(peak);
   const float scale = __fdividef(PACKED_PEAK, peak);
-  auto whole = [=](float x) { return __float_as_uint(fmaf(x, scale, 0x1.8p23f)); };  // right in the low 16 bits
-  auto line = [](uint32_t point, uint32_t value, uint32_t next) { return (value << 16) + (next - value) * (1 - (point << 16)); };
+  auto whole = [=](float x) { return __float_as_uint(fmaf(x, scale, 0x1p23f + (PACKED_ZERO >> 16))); };  // in the low 16 bits
+  // A level line is tipped by one unit, up and down in turn: `play_linear` needs a sample's low bits to average a half.
+  auto line = [](uint32_t point, uint32_t value, uint32_t next, int tip) { return (value << 16) + (next == value ? tip : next - value) * (1 - (point << 16)); };
+  uint32_t* words = cycle.packed + 2 * lane() % 8 * COLUMNS + lane() / 4;
 #pragma unroll
   for (int r = 0; r < WARP; ++r) {
     const uint32_t even = whole(z[r].x), odd = whole(z[r].y), point = 2 * (r * WARP + lane());
     const uint32_t next = __shfl_sync(ALL_LANES, lane() ? even : whole(z[(r + 1) % WARP].x), lane() + 1);
-    *reinterpret_cast<uint2*>(cycle.packed + point) = {line(point, even, odd), line(point + 1, odd, next)};
+    words[8 * r] = line(point, even, odd, 1);
+    words[8 * r + COLUMNS] = line(point + 1, odd, next, -1);
   }
   return peak * (0x1p-16f / PACKED_PEAK);
+}
+
+// A sample above PACKED_ZERO. `cycle` is the cycle's address in shared memory.
+__device__ inline uint32_t read_packed(uint32_t cycle, uint32_t phase) {
+  // The phase's top byte is the column, and the next three bits the row.
+  const uint32_t place = __dp4a(phase & 0xffe00000u, 4u << 24 | 4u * COLUMNS / 32 << 16, cycle);
+  const uint32_t word = *static_cast<const uint32_t*>(__cvta_shared_to_generic(place));
+  return word + uint32_t(int(short(word))) * (phase >> 5);
 }
 
 __device__ inline void store_spline(Cycle& cycle, const float2 (&z)[WARP]) {
@@ -111,20 +127,14 @@ __device__ inline void store_spline(Cycle& cycle, const float2 (&z)[WARP]) {
   if (lane() == WARP - 1) pairs[-1] = z[WARP - 1];
 }
 
-template <Tier TIER>
-__device__ inline float read(const Cycle& cycle, uint32_t phase) {
-  if constexpr (TIER == Tier::Linear) {
-    const uint32_t word = cycle.packed[phase >> 21];
-    return float(int(word + uint32_t(int(short(word))) * (phase >> 5)));
-  } else {
-    const float* p = cycle.spline + (phase >> 21);
-    const float f = float(phase & 0x1fffff) * 0x1p-21f, g = 1 - f;
-    auto outer = [](float x) { return x * x * (x * x) * x; };
-    auto middle = [](float x) { return fmaf(fmaf(fmaf(fmaf(fmaf(-5, x, 5), x, 10), x, 10), x, 5), x, 1); };
-    auto inner = [](float x) { return fmaf(fmaf(fmaf(fmaf(fmaf(10, x, -20), x, -20), x, 20), x, 50), x, 26); };
-    const float before = fmaf(p[2], inner(g), fmaf(p[1], middle(g), p[0] * outer(g)));
-    return fmaf(p[3], inner(f), fmaf(p[4], middle(f), fmaf(p[5], outer(f), before)));
-  }
+__device__ inline float read_spline(const Cycle& cycle, uint32_t phase) {
+  const float* p = cycle.spline + (phase >> 21);
+  const float f = float(phase & 0x1fffff) * 0x1p-21f, g = 1 - f;
+  auto outer = [](float x) { return x * x * (x * x) * x; };
+  auto middle = [](float x) { return fmaf(fmaf(fmaf(fmaf(fmaf(-5, x, 5), x, 10), x, 10), x, 5), x, 1); };
+  auto inner = [](float x) { return fmaf(fmaf(fmaf(fmaf(fmaf(10, x, -20), x, -20), x, 20), x, 50), x, 26); };
+  const float before = fmaf(p[2], inner(g), fmaf(p[1], middle(g), p[0] * outer(g)));
+  return fmaf(p[3], inner(f), fmaf(p[4], middle(f), fmaf(p[5], outer(f), before)));
 }
 
 }  // namespace swarm

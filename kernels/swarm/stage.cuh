@@ -4,7 +4,7 @@
 
 namespace swarm {
 
-// Returns the value of one unit of what `read` gives.
+// Returns the value of one unit of what is read from the cycle.
 __device__ __noinline__ float stage(Inputs in, const Swarm& any_swarm, const Shape& any_shape, uint32_t section) {
   const Swarm& swarm = *Inputs::in_global(&any_swarm);
   const Shape& shape = *Inputs::in_global(&any_shape);

@@ -43,7 +43,7 @@ __device__ __noinline__ float warped_point(const Warps& any_warps, float bend, f
   const float pulsed = __fdividef(turns - width, turns < width ? width : 1 - width);
   const float bent = __fdividef(pulsed * bend, fmaf(bend - 1, fabsf(pulsed), 1));
   const float phase = fmaf(w.modulation, sine(w.ratio * turns), fmaf(bent, 0.5f, 0.5f) * speed);
-  const float sample = read<Tier::Quintic>(warp_arena<Cycle>(), __float_as_uint(phase - floorf(phase) + 1) << 9) * SPLINE_UNIT;
+  const float sample = read_spline(warp_arena<Cycle>(), __float_as_uint(phase - floorf(phase) + 1) << 9) * SPLINE_UNIT;
   return lerp(sample, sine(fmaf(w.fold, 2.25f, 0.25f) * sample), fminf(10 * w.fold, 1));
 }
 

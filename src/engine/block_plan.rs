@@ -6,6 +6,7 @@ use super::plan::{
     AssetRef, Job, JobKind, Line, MAX_ROOMS, MAX_SOURCES, PLAN_LINES, PlanHeader, RoomKind, Span, StateRef,
     VOICE_SLOTS, VoiceJob,
 };
+use super::swarm::Shelves;
 use super::{Asset, Meter, State};
 use atomic_refcell::AtomicRefCell;
 use bytemuck::Pod;
@@ -21,6 +22,7 @@ const MAX_STATES: usize = 64;
 /// Lists of jobs, and the records that they point to. All its memory is allocated up front.
 pub struct Plan {
     pub meter: Meter,
+    pub(super) shelves: Shelves,
     /// Counts the blocks.
     pub serial: u64,
     frames: usize,
@@ -38,6 +40,7 @@ impl Plan {
     pub fn new(frames: usize) -> Self {
         Self {
             meter: Meter::UNLIMITED,
+            shelves: Shelves::new(),
             serial: 0,
             frames,
             rooms: Vec::with_capacity(MAX_ROOMS),
@@ -52,6 +55,7 @@ impl Plan {
 
     pub fn clear(&mut self) {
         self.meter.reset();
+        self.shelves.clear();
         self.rooms.clear();
         self.sources.clear();
         self.voices.clear();

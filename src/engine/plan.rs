@@ -1,6 +1,7 @@
 //! The types that the host and the kernel share. The build script writes their C++ twins.
 
 use super::body::plan::PICTURE_WORDS;
+use super::swarm::plan::{SHELVES, Shelf};
 use bytemuck::{Pod, Zeroable};
 
 /// The longest block that the engine renders. A longer ALSA period is filled with several.
@@ -152,6 +153,7 @@ pub struct Queues {
 /// The kernel's own device memory. The host only allocates and zeroes it.
 #[repr(C)]
 pub struct Desk {
+    pub shelves: [Shelf; SHELVES],
     pub plan: [Line; PLAN_LINES],
     pub partials: [Stereo; MAX_SOURCES],
     /// The request whose plan has been fetched.

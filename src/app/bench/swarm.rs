@@ -39,7 +39,7 @@ fn on_gpu(stand: &Stand, name: &str, mut before_block: impl FnMut(&mut Player)) 
     Timings::of((1.6 / timing.block_s()) as usize, |_| block(&mut player))?;
     let back_to_back = Timings::of(1000, |_| block(&mut player))?;
     let mut pace = audio_pace(timing);
-    let paced = Timings::of(500, |_| {
+    let paced = Timings::of(200, |_| {
         pace();
         block(&mut player)?;
         Ok(player.machine.synth.backend_time().as_secs_f64())

@@ -3,6 +3,7 @@
 use super::{Launch, Post};
 use crate::engine::plan::{Desk, Line, Mailbox, Output, SHARED_BYTES, STOP_REQUEST, THREADS, VoiceAudio};
 use crate::gpu::{Arena, Buffer, Error, Event, Gpu, Grid, Kernel, Program, Stream};
+use crate::rt::Priority;
 use anyhow::Result;
 use std::mem::offset_of;
 use std::sync::Arc;
@@ -28,10 +29,18 @@ pub struct Launcher {
     /// For [`Launch::Persistent`], the ends of the running launch and of the one queued behind it.
     ends: [Event; 2],
     launches: u32,
+    /// How long after a launch the thread watches for the next request before it sleeps.
+    eager_for: Duration,
 }
 
 impl Launcher {
-    pub fn new(gpu: &Gpu, launch: Launch, post: Arc<Post>, arena: Arc<Arena>) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        launch: Launch,
+        priority: Priority,
+        post: Arc<Post>,
+        arena: Arc<Arena>,
+    ) -> Result<Self> {
         Ok(Self {
             kernel: gpu.load(Program::Instrument)?.kernel(c"instrument", SHARED_BYTES)?,
             stream: Stream::new(gpu)?,
@@ -45,6 +54,7 @@ impl Launcher {
             post,
             arena,
             launches: 0,
+            eager_for: if priority == Priority::RealTime { Duration::ZERO } else { Duration::from_millis(2) },
         })
     }
 
@@ -59,10 +69,12 @@ impl Launcher {
     }
 
     fn launch_each_block(&mut self) -> Result<(), Error> {
-        let mut served = 0;
+        let (mut served, mut served_at) = (0, Instant::now());
         loop {
             match self.post.request().load(Acquire) {
                 STOP_REQUEST => return Ok(()),
+                // Offline, the next block comes as soon as this one is done, and waking a thread takes longer.
+                request if request == served && served_at.elapsed() < self.eager_for => thread::yield_now(),
                 request if request == served => {
                     thread::park_timeout(PATROL);
                     if self.post.request().load(Acquire) == served {
@@ -70,7 +82,7 @@ impl Launcher {
                     }
                 }
                 request => {
-                    served = request;
+                    (served, served_at) = (request, Instant::now());
                     match self.remote.as_ref().map(Buffer::address) {
                         Some(remote) => self.copy_and_launch(remote, request)?,
                         None => self.launch(self.post.mailbox.address(), request)?,

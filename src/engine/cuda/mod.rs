@@ -69,7 +69,7 @@ impl CudaBackend {
             launcher_waits: AtomicBool::new(true),
             failure: AtomicU32::new(0),
         });
-        let launcher = Launcher::new(gpu, launch, post.clone(), arena.clone())?;
+        let launcher = Launcher::new(gpu, launch, priority, post.clone(), arena.clone())?;
         let launcher =
             rt::spawn("tutti-gpu", priority, || launcher.run()).context("cannot start the GPU thread")?;
         let mut backend =

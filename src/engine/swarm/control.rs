@@ -1,6 +1,6 @@
 //! Turns an oscillator's settings and a pitch into a swarm's plan, block by block.
 
-use super::plan::{CLOCK_UNIT, Moment, SMALL_UNISON, Shape, Swarm, Tier};
+use super::plan::{CLOCK_UNIT, Moment, SHELVES, SMALL_UNISON, Shape, Swarm, Tier};
 use super::wavetable::{BINS, Wavetable};
 use super::{Settings, unison};
 use crate::dsp::Timing;
@@ -41,6 +41,7 @@ pub struct Control {
     age_frames: i64,
     /// How many swarms share the note's sections.
     siblings: u32,
+    first_shelf: Option<u32>,
     started: bool,
 }
 
@@ -49,7 +50,15 @@ impl Control {
     pub fn new(seed: u32, count: u32, settings: &Settings, onset: i64) -> Self {
         let mut swarm = Swarm { spacing: settings.spacing, ..Swarm::default() };
         unison::lay_out(&mut swarm, seed, count, settings.phase);
-        Self { swarm, step: 0.0, apart_turns: 0.0, age_frames: -onset, siblings: 1, started: false }
+        Self {
+            swarm,
+            step: 0.0,
+            apart_turns: 0.0,
+            age_frames: -onset,
+            siblings: 1,
+            first_shelf: None,
+            started: false,
+        }
     }
 
     /// As one of the pitches of a stack.
@@ -87,7 +96,9 @@ impl Control {
         let is_cached = plan.meter.on_cpu && self.started && !morphing;
         plan.meter.charge(staging * (jobs as f32 * if is_cached { 0.1 } else { 1.0 }));
 
+        self.first_shelf = plan.shelves.take(self.first_shelf, sections);
         let swarm = Swarm {
+            first_shelf: self.first_shelf.unwrap_or(SHELVES as u32),
             table: tables[0].refer(plan),
             other_table: tables[1].refer(plan),
             sections,

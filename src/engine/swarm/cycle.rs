@@ -6,14 +6,14 @@
 //!
 //! `kernels/swarm/cycle.cuh` is the twin of this file.
 
-use super::plan::{CYCLE, PACKED_PEAK};
+use super::plan::{CYCLE, CYCLE_WORDS, PACKED_PEAK};
 
 /// One staged cycle.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub struct Cycle {
     /// For the linear tier, a packed line for each point. For the quintic, floats: point n is at n + 2,
     /// with wrapped copies either side.
-    pub words: [u32; CYCLE + 8],
+    pub words: [u32; CYCLE_WORDS],
     /// The value of one unit of what is read.
     pub unit: f32,
 }

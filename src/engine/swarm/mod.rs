@@ -1,7 +1,8 @@
 //! The swarm: up to 8,192 wavetable oscillators a note, each with its own pitch, drift, entry and pan.
 //!
 //! [`Control`] writes a plan for each block. A backend splits it into *sections*, oscillators that share one
-//! waveform, and for each stages a [`cycle`], derives its [`player`]s and adds them up. Neither keeps any state.
+//! waveform, and for each stages a [`cycle`], derives its [`player`]s and adds them up. Neither keeps any state
+//! but a cache of cycles.
 
 mod cloud;
 mod control;
@@ -12,6 +13,7 @@ pub mod plan;
 mod player;
 mod portrait;
 mod settings;
+mod shelves;
 mod simd;
 mod stage;
 mod unison;
@@ -21,6 +23,7 @@ mod wavetable;
 pub use cloud::cloud;
 pub use control::{Control, Direction};
 pub use settings::Settings;
+pub(super) use shelves::Shelves;
 pub(super) use simd::Avx2OrNeon;
 pub use simd::simd_name;
 pub use wavetable::{Spectrum, Wavetable, analyse};

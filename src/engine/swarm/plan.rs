@@ -8,12 +8,27 @@ use bytemuck::{Pod, Zeroable};
 
 /// Points in a staged cycle.
 pub const CYCLE: usize = 2048;
+/// With the wrapped copies that a spline needs.
+pub const CYCLE_WORDS: usize = CYCLE + 8;
 /// Up to this many oscillators are evenly spaced and read through [`Tier::Quintic`].
 pub const SMALL_UNISON: u32 = 16;
 /// The rate multiplier that stands for 1. A clock times a multiplier is a phase.
 pub const CLOCK_UNIT: u32 = 4096;
 /// The peak of a packed cycle. The headroom lets the slope between two points fit in 16 bits too.
 pub const PACKED_PEAK: f32 = 28000.0;
+
+/// How many cycles the GPU keeps from block to block.
+pub const SHELVES: usize = 8192;
+
+/// A cycle in device memory, with what it was made from.
+#[repr(C, align(16))]
+pub struct Shelf {
+    pub label: [u32; 32],
+    pub cycle: [u32; CYCLE_WORDS],
+    pub unit: f32,
+    /// Up to a whole number of cache lines.
+    pub unused: [u32; 23],
+}
 
 /// How a cycle is read between its points.
 #[repr(u32)]
@@ -138,7 +153,9 @@ pub struct Swarm {
     pub morphing: u32,
     /// One over the block's length.
     pub per_frame: f32,
-    pub unused: [u32; 2],
+    /// The shelf of the first section; the others follow it. [`SHELVES`] for none.
+    pub first_shelf: u32,
+    pub unused: u32,
     pub from: Moment,
     pub to: Moment,
 }

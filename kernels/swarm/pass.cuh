@@ -1,0 +1,27 @@
+// One pass of a warp over a section's oscillators, with one cycle.
+#pragma once
+#include "swarm/cycle.cuh"
+#include "swarm/player.cuh"
+
+namespace swarm {
+
+// The lanes take turns at being oscillators: each derives one, and then the whole warp plays those 32.
+struct Workspace {
+  Cycle cycle;
+  float4 gains[WARP];  // left at the block's start and end, then right
+};
+
+struct Pass {
+  uint32_t section;
+  int frames;
+  float2 levels;  // of one unit of the cycle, at the block's start and end
+  bool adds;      // to an earlier pass
+
+  __device__ int members(const Swarm& swarm) const {
+    return (max(swarm.from.sounding, swarm.to.sounding) + swarm.sections - 1 - section) / swarm.sections;
+  }
+
+  __device__ void write(float& out, float sample) const { out = adds ? out + sample : sample; }
+};
+
+}  // namespace swarm
