@@ -38,7 +38,8 @@ pub struct Lines {
 }
 
 pub struct Console {
-    pub(super) rack: Rack,
+    /// Boxed, as it is hundreds of kilobytes and each move would copy it on the stack.
+    pub(super) rack: Box<Rack>,
     pub(super) ui: Ui,
     pub(super) board: Board,
     pub(super) lines: Lines,
@@ -63,7 +64,7 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(rack: Rack, board: Board, lines: Lines, rate_hz: u32) -> Self {
+    pub fn new(rack: Box<Rack>, board: Board, lines: Lines, rate_hz: u32) -> Self {
         let mut legend = Legend::default();
         legend.pots[Pot::Volume.index()] = ("Volume".into(), 1.0);
         (legend.rate_hz, legend.has_sound_card) = (rate_hz, true);
@@ -91,7 +92,7 @@ impl Console {
         console
     }
 
-    pub fn run(mut self) {
+    pub fn run(&mut self) {
         while self.is_wanted {
             self.guarded(Self::turn);
         }

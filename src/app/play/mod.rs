@@ -46,6 +46,9 @@ const TICK: Duration = Duration::from_millis(5);
 /// A panel thread that is stuck on a disk is given this long to save the state, and then left behind.
 const LAST_SAVE: Duration = Duration::from_secs(5);
 
+/// As much as a main thread has. Performances are large values, and an overflow is the one crash that cannot be caught.
+const PANEL_STACK_BYTES: usize = 8 << 20;
+
 #[derive(clap::Args, Clone)]
 pub struct Options {
     /// A board profile, or the name of a built-in one: desktop, bare-kit, orin-nano-devkit, virtual [default: desktop]
@@ -83,7 +86,7 @@ struct Parts {
 pub fn run(options: &Options) -> Result<()> {
     let mut options = options.clone();
     restart::forget_first_sound(&mut options);
-    let Parts { mut audio, console, mut keeper, url } =
+    let Parts { mut audio, mut console, mut keeper, url } =
         assemble(&options, Board::load(options.board.as_deref())?)?;
     let (pulse, interrupted) = (audio.pulse.clone(), super::catch_interrupts()?);
     rt::lock_memory();
@@ -93,7 +96,10 @@ pub fn run(options: &Options) -> Result<()> {
     })?;
     say(format_args!("playing `{}` on {}", console.rack.performance().title(), keeper.backend()));
     greet(&keeper.card, url.as_deref());
-    let panel = rt::spawn("tutti-panel", Priority::Normal, || console.run())?;
+    let panel = std::thread::Builder::new()
+        .name("tutti-panel".into())
+        .stack_size(PANEL_STACK_BYTES)
+        .spawn(move || console.run())?;
 
     while !audio.is_finished() {
         keeper.tend();
@@ -138,7 +144,7 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
     let (card, output, timing) =
         Card::open(choices, engine.timing(), engine.period_frames(), announcer.clone())?;
     let machine = engine.build(timing, Priority::RealTime)?;
-    let rack = options.sound.rack_with(library, machine.remote, Pace::Live)?;
+    let rack = options.sound.rack_with(library, machine.remote, Pace::Live).map(Box::new)?;
 
     let ((demo, demo_notes), pulse) = (Demo::new(), Arc::new(Pulse::default()));
     let watched = pulse.clone();

@@ -27,7 +27,13 @@ struct Stage {
 }
 
 impl Stage {
-    fn new() -> Self {
+    fn new() -> Box<Self> {
+        // Starting is the main thread's work, and takes a stack of that size.
+        let starter = std::thread::Builder::new().stack_size(PANEL_STACK_BYTES);
+        starter.spawn(|| Box::new(Self::start())).unwrap().join().unwrap()
+    }
+
+    fn start() -> Self {
         let data = tempfile::tempdir().unwrap();
         let words = "play --audio null --backend cpu --threads 1 --sound init --data";
         let options = Words::parse_from(words.split(' ').chain(data.path().to_str())).options;

@@ -7,12 +7,13 @@ use anyhow::Result;
 pub struct Loan {
     /// The name of the performance that it is lent to.
     borrower: String,
-    pub set_aside: Loaded,
+    pub set_aside: Box<Loaded>,
 }
 
 impl Rack {
     pub fn lend(&mut self, performance: Performance) -> Result<()> {
-        self.loan = Some(Loan { borrower: performance.name.clone(), set_aside: self.loaded.clone() });
+        self.loan =
+            Some(Loan { borrower: performance.name.clone(), set_aside: Box::new(self.loaded.clone()) });
         self.load_performance(performance)
     }
 

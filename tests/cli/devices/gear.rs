@@ -13,7 +13,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-const WAIT: Duration = Duration::from_secs(60);
+const WAIT: Duration = Duration::from_secs(30);
 
 pub struct Instrument {
     process: Child,
@@ -56,9 +56,10 @@ pub struct Card {
 }
 
 impl Card {
-    /// For `.asoundrc`.
+    /// For `.asoundrc`. ALSA reads the file `present` at each opening, which fails without it.
     pub fn definition(name: &str) -> String {
-        format!("pcm.{name} {{ type file file \"{name}/pipe\" format raw slave.pcm {{ type null }} }}\n")
+        let null = format!("{{ @func refer file '{name}/present' name pcm.null }}");
+        format!("pcm.{name} {{ type file file '{name}/pipe' format raw slave.pcm {null} }}\n")
     }
 
     pub fn plug(studio: &Studio, name: &str) -> Self {
@@ -68,6 +69,7 @@ impl Card {
             File::options().read(true).custom_flags(libc::O_NONBLOCK).open(folder.join("pipe")).unwrap();
         // SAFETY: the call takes no pointer. With room for seconds of audio, a slow test does not stall the card.
         unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETPIPE_SZ, 1 << 20) };
+        fs::write(folder.join("present"), "").unwrap();
         symlink(folder, studio.path(name)).unwrap();
         Self { link: studio.path(name), pipe }
     }

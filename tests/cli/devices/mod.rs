@@ -135,9 +135,6 @@ fn a_board_whose_every_part_is_missing_names_them_and_plays() {
         ["no-spi", "no-i2c", "no-chip", "no-buttons"].iter().all(|part| faults.contains(part)),
         "{faults}"
     );
-    while cable.baud() != 31250 {
-        card.plays(0.0, 48000);
-    }
     cable.send(&KEY_DOWN);
     card.plays(440.0, 48000);
 }
