@@ -1,6 +1,7 @@
 //! Measurements for tests, in f64.
 
 use realfft::RealFftPlanner;
+use realfft::num_complex::Complex64;
 use std::f64::consts::TAU;
 
 /// A Kaiser window with this β has side lobes near -155 dB, and a main lobe 6.5 bins either side.
@@ -90,4 +91,24 @@ impl Spectrum {
         let from_harmonic = |hz: f64| (hz - (hz / fundamental_hz).round() * fundamental_hz).abs();
         self.highest_db(|hz| from_harmonic(hz) > LOBE_BINS * self.bin_hz) - self.db_at(fundamental_hz)
     }
+}
+
+/// A saw at 48 kHz with every harmonic up to 20 kHz at 1/k, whose peak is about `amplitude`.
+pub fn saw(hz: f64, amplitude: f64, frames: usize) -> Vec<f32> {
+    let sample = |n: usize| {
+        let turn = Complex64::cis(TAU * hz * n as f64 / 48000.0);
+        let harmonics =
+            std::iter::successors(Some(turn), |last| Some(last * turn)).take((20_000.0 / hz) as usize);
+        harmonics.zip(1..).map(|(harmonic, k)| harmonic.im / f64::from(k)).sum::<f64>() * amplitude / 1.85
+    };
+    (0..frames).map(|n| sample(n) as f32).collect()
+}
+
+/// The gain at one frequency of whatever has this impulse response at 48 kHz.
+pub fn gain_db(response: &[f32], hz: f64) -> f64 {
+    let terms = response
+        .iter()
+        .enumerate()
+        .map(|(n, &x)| Complex64::cis(-TAU * hz * n as f64 / 48000.0) * f64::from(x));
+    db(terms.sum::<Complex64>().norm())
 }

@@ -14,7 +14,7 @@ section!(Filter("Filter", "filter#.", 2, Sound) {
     Cutoff = Row::number("cutoff", "Cutoff", 20.0, 20480.0, 1000.0).unit("Hz").log()
         .help("The corner or centre at note 60; the comb's pitch. Vowels have their natural size at 1000 Hz."),
     Resonance = Row::amount("resonance", "Resonance", 0.0).help("The height of the peak. The ladder sings by itself from 0.9."),
-    Drive = Row::number("drive", "Drive", 0.0, 36.0, 0.0).unit("dB").help("How hard the ladder is driven, at about the same level."),
+    Drive = Row::number("drive", "Drive", 0.0, 30.0, 0.0).unit("dB").help("How hard the ladder is driven, at about the same level."),
     Tracking = Row::number("tracking", "Tracking", -1.0, 2.0, 0.0).help("How far the cutoff follows the note's pitch: 1 is in step."),
     Vowel = Row::amount("vowel", "Vowel", 0.0).help("The formant filter's vowel: a, e, i, o and u, at equal steps."),
     Spread = Row::number("spread", "Spread", -24.0, 24.0, 0.0).unit("semitones").help("How far the right cutoff is above the left."),

@@ -6,6 +6,7 @@ mod measurement;
 mod stand;
 mod swarm;
 mod textbook;
+mod voice;
 
 use super::cli::EngineOptions;
 use crate::rt::{self, Priority};
@@ -27,6 +28,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("swarm", Needs::Gpu, swarm::still),
     ("swarm-morph", Needs::Gpu, swarm::morphing),
     ("swarm-cpu", Needs::Nothing, swarm::on_cpu),
+    ("voice", Needs::Nothing, voice::run),
     ("latency-short", Needs::Gpu, latency::short),
     ("latency-persistent", Needs::Gpu, latency::persistent),
 ];

@@ -29,28 +29,33 @@ pub struct Chorus {
     sway: Sway,
     dry: Ramp,
     wet: Ramp,
+    /// The gain into the lines. It is 0 while the chorus is off, so that its copies do not start with an edge.
+    feed: Ramp,
     feedback: Ramp,
 }
 
 impl Chorus {
     pub fn new(timing: Timing) -> Self {
         let lines = [(); 2].map(|()| DelayLine::new(timing.frames_in(LONGEST_S)));
-        let (delays, sway, [dry, wet, feedback]) = Default::default();
-        Self { lines, delays, sway, dry, wet, feedback }
+        let (delays, sway, [dry, wet, feed, feedback]) = Default::default();
+        Self { lines, delays, sway, dry, wet, feed, feedback }
     }
 
     pub fn process(&mut self, timing: Timing, settings: &Settings, frames: &mut [Frame]) {
         let [dry, wet] = equal_power(settings.mix);
-        if self.wet.rests(wet) {
+        let count = frames.len();
+        let dry = self.dry.to(dry, count);
+        let is_off = self.wet.rests(wet);
+        let feed = self
+            .feed
+            .to(if is_off { 0.0 } else { (1.0 - settings.feedback * settings.feedback).sqrt() }, count);
+        if is_off {
             self.lines.iter_mut().for_each(DelayLine::forget);
             self.delays = Default::default();
             return;
         }
         self.sway.advance(timing, settings.rate_hz);
-        let count = frames.len();
-        // The line is fed at the mix's level, so that a chorus that has just been turned on does not start with an edge.
-        let wet = self.wet.to(wet * (1.0 - settings.feedback * settings.feedback).sqrt(), count);
-        let (dry, feedback) = (self.dry.to(dry, count), self.feedback.to(settings.feedback, count));
+        let (wet, feedback) = (self.wet.to(wet, count), self.feedback.to(settings.feedback, count));
         for (side, (line, delays)) in self.lines.iter_mut().zip(&mut self.delays).enumerate() {
             let delays: [_; COPIES] = std::array::from_fn(|copy| {
                 let sway = self.sway.sine(copy as f32 / COPIES as f32 + 0.5 * settings.spread * side as f32);
@@ -59,8 +64,8 @@ impl Chorus {
             });
             for (n, frame) in frames.iter_mut().enumerate() {
                 let copies = delays.map(|delay| line.between(0, delay.at(n)));
-                line.push(wet.at(n) * frame[side] + feedback.at(n) * copies[0]);
-                frame[side] = dry.at(n) * frame[side] + COPY_GAIN * copies.iter().sum::<f32>();
+                line.push(feed.at(n) * frame[side] + feedback.at(n) * copies[0]);
+                frame[side] = dry.at(n) * frame[side] + wet.at(n) * COPY_GAIN * copies.iter().sum::<f32>();
             }
         }
     }

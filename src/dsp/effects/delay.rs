@@ -41,8 +41,9 @@ pub struct Delay {
     /// The free head's share of what is heard, against the synced taps'.
     free: Ramp,
     send: Ramp,
-    /// The dry gain, the feedback, the ping-pong and the two cuts.
-    ramps: [Ramp; 5],
+    dry: Ramp,
+    /// The feedback, the ping-pong and the two cuts.
+    ramps: [Ramp; 4],
     vigil: Vigil,
     fade: Fade,
 }
@@ -54,8 +55,8 @@ impl Delay {
             tap: Tap::default(),
             cuts: Default::default(),
         };
-        let (head, synced_frames, free, send, ramps, vigil, fade) = Default::default();
-        Self { sides: [(); 2].map(side), head, synced_frames, free, send, ramps, vigil, fade }
+        let (head, synced_frames, free, send, dry, ramps, vigil, fade) = Default::default();
+        Self { sides: [(); 2].map(side), head, synced_frames, free, send, dry, ramps, vigil, fade }
     }
 
     pub fn rings_on(&self) -> bool {
@@ -72,6 +73,7 @@ impl Delay {
     pub fn process(&mut self, timing: Timing, settings: &Settings, frames: &mut [Frame]) {
         let (count, rate) = (frames.len(), timing.rate() as f32);
         let send = (2.0 * settings.mix).min(1.0);
+        let dry = self.dry.to((2.0 - 2.0 * settings.mix).min(1.0), count);
         if self.send.rests(send) && !self.vigil.is_awake() {
             return;
         }
@@ -79,15 +81,14 @@ impl Delay {
             self.vigil.hears(frames);
         }
         let [low_cut, high_cut] = [settings.low_cut_hz, settings.high_cut_hz].map(|hz| OnePole::at(hz, rate));
-        let targets =
-            [(2.0 - 2.0 * settings.mix).min(1.0), settings.feedback, settings.ping_pong, low_cut, high_cut];
-        let lines: [_; 5] = std::array::from_fn(|i| self.ramps[i].to(targets[i], count));
+        let targets = [settings.feedback, settings.ping_pong, low_cut, high_cut];
+        let lines: [_; 4] = std::array::from_fn(|i| self.ramps[i].to(targets[i], count));
         let (send, fade) = (self.send.to(send, count), self.fade.advance(timing));
         let (head, free) = self.move_heads(timing, settings);
 
         let mut loudest = 0f32;
         for (n, frame) in frames.iter_mut().enumerate() {
-            let [dry, feedback, ping_pong, low_cut, high_cut] = lines.map(|line| line.at(n));
+            let [feedback, ping_pong, low_cut, high_cut] = lines.map(|line| line.at(n));
             let echo = self.sides.each_mut().map(|side| {
                 let mut echo = side.tap.read(&side.line);
                 if let Some((whole, rest)) = head {
@@ -101,7 +102,7 @@ impl Delay {
             let crossed = [send.at(n) * 0.5 * (frame[0] + frame[1]) + feedback * echo[1], feedback * echo[0]];
             for (i, side) in self.sides.iter_mut().enumerate() {
                 side.line.push(straight[i] + ping_pong * (crossed[i] - straight[i]));
-                frame[i] = dry * frame[i] + echo[i];
+                frame[i] = dry.at(n) * frame[i] + echo[i];
                 loudest = loudest.max(echo[i].abs());
             }
         }

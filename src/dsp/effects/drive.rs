@@ -5,7 +5,7 @@
 
 use crate::dsp::halfband::{FIRST, SECOND, THIRD, double, halve};
 use crate::dsp::one_pole::OnePole;
-use crate::dsp::ramp::{Line, Ramp};
+use crate::dsp::ramp::{Line, Ramp, smoothstep};
 use crate::dsp::units::db_to_gain;
 use crate::dsp::{Frame, Timing};
 
@@ -83,7 +83,9 @@ impl Drive {
             self.sides = Default::default();
             return;
         }
-        let (fast_rate, gain) = (8.0 * timing.rate() as f32, db_to_gain(settings.gain_db));
+        // A clip only sharpens an edge, but each fold adds another, and more than six would alias.
+        let reach = if self.shape == Shape::Fold { 0.85 } else { 1.0 };
+        let (fast_rate, gain) = (8.0 * timing.rate() as f32, db_to_gain(settings.gain_db * reach));
         let makeup = (gain * STEADY_AMPLITUDE).hypot(1.0) / gain;
         // At the top of its range the tone is wide open.
         let tone = OnePole::at(settings.tone_hz / (1.0 - settings.tone_hz / 22_000.0), fast_rate);
@@ -107,7 +109,7 @@ impl Drive {
                     let shaped = ((*last_integral - from.1) / (x - from.0)) as f32 * makeup;
                     *dry += mix * (side.dc.highpass(dc, side.tone.lowpass(tone, shaped)) - *dry);
                 }
-                *sample += engaged.at(n) * (side.eighth(fast) - *sample);
+                *sample += smoothstep(engaged.at(n)) * (side.eighth(fast) - *sample);
             }
         }
     }

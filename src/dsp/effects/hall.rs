@@ -16,9 +16,14 @@ use std::f32::consts::TAU;
 
 const LINES: usize = 16;
 const DIFFUSER_SPANS_S: [f32; 3] = [0.009, 0.02, 0.04];
-/// The shortest line of the smallest and of the largest hall. The longest is `SPREAD` times that.
-const SHORTEST_S: [f32; 2] = [0.011, 0.044];
-const SPREAD: f32 = 4.0;
+/// The shortest and the longest line, of the smallest and of the largest hall.
+const SMALLEST_S: [f32; 2] = [0.013, 0.06];
+const LARGEST_S: [f32; 2] = [0.026, 0.2];
+/// The decays over which the shortest line may grow from the smallest hall's to the largest's: a short decay in long
+/// lines would be a few separate echoes.
+const DENSE_DECAYS_S: [f32; 2] = [0.25, 1.5];
+/// Those over which the longest line must: a long decay in short lines would be a few separate modes.
+const SMOOTH_DECAYS_S: [f32; 2] = [0.8, 4.0];
 /// Longer than any path from the input to the output, or once round.
 pub const MEMORY_S: f32 = 0.3;
 /// The corners of the bass and treble shelves, and between them the frequency at which the decay is exact.
@@ -84,7 +89,7 @@ impl Hall {
             Scatter { line: DelayLine::new(frames), frames, sign }
         };
         let path = |line| {
-            let longest = DelayLine::new(timing.frames_in(Self::length_s(line, 1.0)));
+            let longest = DelayLine::new(timing.frames_in(Self::length_s(line, [1.0; 2])));
             Path { line: longest, tap: Tap::default(), shelves: Default::default(), gain: Ramp::default() }
         };
         Self {
@@ -95,8 +100,13 @@ impl Hall {
         }
     }
 
-    fn length_s(line: usize, size: f32) -> f32 {
-        SHORTEST_S[0] * (SHORTEST_S[1] / SHORTEST_S[0]).powf(size) * SPREAD.powf(place(line * 7 % LINES, 0))
+    /// `sizes` are those of the shortest and of the longest line, from 0 to 1.
+    fn length_s(line: usize, sizes: [f32; 2]) -> f32 {
+        let between = |[from, to]: [f32; 2], share: f32| from * (to / from).powf(share);
+        between(
+            [0, 1].map(|end| between([SMALLEST_S[end], LARGEST_S[end]], sizes[end])),
+            place(line * 7 % LINES, 0),
+        )
     }
 
     pub fn forget(&mut self) {
@@ -114,9 +124,14 @@ impl Hall {
         let at_middle = [BASS_HZ, TREBLE_HZ]
             .map(|hz| Complex32::new(1.0, prewarp(MIDDLE_HZ, rate) / prewarp(hz, rate)).inv());
         let treble_haste = 10f32.powf(settings.damping);
+        // In twentieths, so that a decay that is modulated does not keep the taps moving.
+        let [most, least] = [DENSE_DECAYS_S, SMOOTH_DECAYS_S].map(|[from_s, to_s]| {
+            (20.0 * (settings.decay_s / from_s).log(to_s / from_s).clamp(0.0, 1.0)).floor() / 20.0
+        });
+        let sizes = [settings.size.min(most), settings.size.min(most).max(least)];
         let mut kept = 0.0;
         let losses: [_; LINES] = std::array::from_fn(|line| {
-            let length_s = Self::length_s(line, settings.size);
+            let length_s = Self::length_s(line, sizes);
             let loss_db = 60.0 * length_s / settings.decay_s;
             let [low, high] =
                 [1.0 / settings.bass, treble_haste].map(|haste| db_to_gain(loss_db * (1.0 - haste)) - 1.0);
@@ -127,8 +142,8 @@ impl Hall {
         });
         let level = self.level.to((1.0 - kept).sqrt(), count);
         let mut rotors: [_; LINES / 2] = std::array::from_fn(|pair| {
-            let hz = 0.08
-                * 25f32.powf(settings.motion)
+            let hz = 0.15
+                * 16f32.powf(settings.motion)
                 * (0.5 + place(2 * pair, 5))
                 * if pair % 2 == 0 { 1.0 } else { -1.0 };
             let now = self.turns[pair];

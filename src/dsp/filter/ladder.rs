@@ -17,8 +17,10 @@ use realfft::num_complex::Complex32;
 pub const MEMORIES: usize = 23;
 /// The resonance from which it oscillates.
 const SINGS_FROM: f32 = 0.9;
+/// Above this the resonance falls off. A peak up there would lift little but the drive's aliases.
+const HIGHEST_PEAK_HZ: f32 = 16_000.0;
 /// The level at which the feedback's clip bends. Full resonance then sings about as loud as an oscillator.
-const FEEDBACK_KNEE: f32 = 1.5;
+const FEEDBACK_KNEE: f32 = 2.0;
 /// With no drive, a full-scale oscillator only just bends the curve.
 const LEAST_DRIVE: f32 = 0.25;
 /// The amplitude that any drive leaves as it is.
@@ -29,14 +31,9 @@ const SEED: f32 = 2e-6;
 /// Each pole's coefficient, k, the gains before and after the drive, and the mix.
 pub fn design(settings: &Settings, rate: f32) -> [f32; 5] {
     let drive = LEAST_DRIVE * db_to_gain(settings.drive_db);
+    let k = 4.0 * settings.resonance / SINGS_FROM * (HIGHEST_PEAK_HZ / settings.cutoff_hz).min(1.0);
     let makeup = (drive * STEADY_AMPLITUDE).hypot(1.0) / drive;
-    [
-        OnePole::at(settings.cutoff_hz, 2.0 * rate),
-        4.0 * settings.resonance / SINGS_FROM,
-        drive,
-        makeup,
-        settings.mix,
-    ]
+    [OnePole::at(settings.cutoff_hz, 2.0 * rate), k, drive, makeup, settings.mix]
 }
 
 pub fn response(design: &[f32], is_half: bool, hz: f32, rate: f32) -> Complex32 {

@@ -1,4 +1,5 @@
 //! The whole synth, from MIDI bytes to audio.
 
+mod mixing;
 mod parity;
 mod purity;
