@@ -16,4 +16,6 @@ mod sound;
 mod synth;
 mod ui;
 
+#[cfg(fuzzing)]
+pub use app::fuzzing;
 pub use app::main;

@@ -4,6 +4,8 @@ mod audio_thread;
 mod bench;
 mod cli;
 mod doctor;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod inspect;
 mod machine;
 mod panel;

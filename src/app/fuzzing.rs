@@ -1,0 +1,136 @@
+//! Every parser behind one signature, for `cargo fuzz` (see `tests/fuzz`) and for the seeded tests below.
+//!
+//! Any bytes may be refused. What each of these checks is that none panics, and that whatever is accepted keeps
+//! the promises that the rest of the instrument relies on.
+
+use crate::formats::audio_file::{AudioFile, Purpose};
+use crate::formats::{midi_file, scala, typed, wavetable_file};
+use crate::midi::{Message, Parser};
+use crate::param::Framing;
+use crate::platform::board::Board;
+use crate::platform::system::Update;
+use crate::sound::{Item, LastState, Settings, Sound};
+use std::io::Cursor;
+
+pub fn audio(bytes: &[u8]) {
+    let file = AudioFile::new(Box::new(Cursor::new(bytes.to_vec())));
+    let Ok(audio) = file.and_then(|file| file.read(Purpose::Recording)) else { return };
+    assert!(audio.frames() > 0 && audio.seconds() <= 120.0);
+    assert!(audio.channels.iter().all(|channel| channel.len() == audio.frames()));
+    assert!(audio.channels.iter().flatten().all(|sample| sample.is_finite()));
+}
+
+pub fn wavetable(bytes: &[u8]) {
+    for framing in [Framing::Auto, Framing::Of32, Framing::Cycle, Framing::Pitched] {
+        let Ok(cycles) = wavetable_file::parse(Box::new(Cursor::new(bytes.to_vec())), framing) else { continue };
+        let (frames, frame_size) = (cycles.layout.frames, cycles.layout.frame_size);
+        assert!((1..=1024).contains(&frames) && (2..=8192).contains(&frame_size));
+        assert!(cycles.samples.len() == frames * frame_size && cycles.samples.iter().all(|sample| sample.is_finite()));
+    }
+}
+
+pub fn song(bytes: &[u8]) {
+    let Ok(song) = midi_file::parse(bytes) else { return };
+    let times_s = [0.0].into_iter().chain(song.messages.iter().map(|(at_s, _)| *at_s));
+    assert!(times_s.chain([song.seconds, 6.0 * 3600.0]).is_sorted());
+    assert!(song.messages.iter().all(|(_, bytes)| matches!(bytes, [0x80..0xf0, 0..0x80, 0..0x80])));
+}
+
+/// A scale, a map, or one of each with `~` between them.
+pub fn scala(bytes: &[u8]) {
+    let text = typed::decode(bytes);
+    let (scale, keymap) = text.split_once('~').unwrap_or((&text, &text));
+    let tuning = scala::Scale::parse(scale).unwrap_or_default().tuning(&scala::Keymap::parse(keymap).unwrap_or_default());
+    assert!(tuning.iter().flatten().all(|hz| hz.is_finite() && *hz > 0.0));
+}
+
+/// Sounds, performances, set lists, settings and the last state. What can be read can be saved and read again.
+pub fn stored(bytes: &[u8]) {
+    let text = typed::decode(bytes);
+    let item = |text: &str| Item::parse(text, "stem", None, &|_| Ok(Sound::default()));
+    assert!(item(&text).ok().is_none_or(|read| item(&read.text()).ok() == Some(read)));
+    assert!(Settings::parse(&text).ok().is_none_or(|read| Settings::parse(&read.text()).ok() == Some(read)));
+    assert!(LastState::parse(&text).ok().is_none_or(|read| LastState::parse(&read.text()).ok() == Some(read)));
+}
+
+/// Whatever has come down a MIDI cable, the next whole message is understood.
+pub fn wire(bytes: &[u8]) {
+    let mut parser = Parser::default();
+    let last = bytes.iter().chain(&[0x91, 60, 100]).map(|&byte| parser.push(byte)).fold(None, |_, message| message);
+    assert_eq!(last, Some(Message::NoteOn { channel: 1, key: 60, velocity: 100 }));
+}
+
+pub fn board(bytes: &[u8]) {
+    let _ = Board::parse(&typed::decode(bytes));
+}
+
+pub fn script(bytes: &[u8]) {
+    let _ = crate::ui::script::parse(&typed::decode(bytes));
+}
+
+pub fn update(bytes: &[u8]) {
+    let stick = tempfile::tempdir().expect("there is a temporary folder");
+    std::fs::write(stick.path().join("a.tutti"), bytes).expect("it has room");
+    let _ = Update::find(&[stick.path().into()]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+    use proptest::test_runner::{Config, RngSeed, TestRunner};
+    use std::fs;
+    use std::path::Path;
+
+    /// What sizes, counts and numbers are most likely to go wrong at.
+    const EXTREMES: &[&[u8]] =
+        &[b"", &[0; 4], &[0xff; 4], &[0xff, 0xff, 0xff, 0x7f], &[1, 0], b"-1", b"99999999999", b"1e999", b"nan", b"\n", b"\""];
+
+    /// Damages each of the files in some folders, in the same ways at every run.
+    fn withstands_damage(parser: fn(&[u8]), folders: &[&str], cases: u32) {
+        let folders = folders.iter().map(|folder| fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap());
+        let mut seeds: Vec<Vec<u8>> = folders.flatten().filter_map(|file| fs::read(file.unwrap().path()).ok()).collect();
+        seeds.sort();
+        let new_bytes = prop_oneof![select(EXTREMES).prop_map(Vec::from), prop::collection::vec(any::<u8>(), 1..4)];
+        // A place, whether it is in the header, whether the bytes there are replaced or moved on, and the new bytes.
+        let wounds = prop::collection::vec((any::<Index>(), any::<[bool; 2]>(), new_bytes), 0..4);
+        let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+        let survived = TestRunner::new(config).run(&(select(seeds), wounds), |(mut bytes, wounds)| {
+            for (place, [is_early, replaces], new) in wounds {
+                let start = place.index(if is_early { bytes.len().min(64) } else { bytes.len() } + 1);
+                let replaced = if new.is_empty() { bytes.len() } else { usize::from(replaces) * new.len() };
+                bytes.splice(start..bytes.len().min(start + replaced), new);
+            }
+            parser(&bytes);
+            Ok(())
+        });
+        survived.unwrap();
+    }
+
+    #[test]
+    fn audio_files_and_wavetables_withstand_damage() {
+        withstands_damage(audio, &["tests/fixtures/audio"], 4000);
+        withstands_damage(wavetable, &["tests/fixtures/audio", "tests/fuzz/seeds/wavetable"], 1000);
+    }
+
+    #[test]
+    fn midi_withstands_damage() {
+        withstands_damage(song, &["tests/fuzz/seeds/song"], 4000);
+        withstands_damage(wire, &["tests/fuzz/seeds/wire"], 1000);
+    }
+
+    #[test]
+    fn typed_files_withstand_damage() {
+        withstands_damage(scala, &["tests/fuzz/seeds/scala"], 2000);
+        let library = ["", "/sounds", "/performances", "/set-lists"].map(|shelf| format!("tests/fixtures/release-0.1{shelf}"));
+        withstands_damage(stored, &library.each_ref().map(String::as_str), 1000);
+        withstands_damage(board, &["board/virtual", "board/bare-kit"], 500);
+        withstands_damage(script, &["tests/fuzz/seeds/script"], 1000);
+    }
+
+    #[test]
+    fn updates_withstand_damage() {
+        withstands_damage(update, &["tests/fuzz/seeds/update"], 200);
+    }
+}
