@@ -4,6 +4,7 @@
 //! the promises that the rest of the instrument relies on.
 
 use crate::formats::audio_file::{AudioFile, Purpose};
+use crate::formats::network::Network;
 use crate::formats::{midi_file, scala, typed, wavetable_file};
 use crate::midi::{Message, Parser};
 use crate::param::Framing;
@@ -22,10 +23,15 @@ pub fn audio(bytes: &[u8]) {
 
 pub fn wavetable(bytes: &[u8]) {
     for framing in [Framing::Auto, Framing::Of32, Framing::Cycle, Framing::Pitched] {
-        let Ok(cycles) = wavetable_file::parse(Box::new(Cursor::new(bytes.to_vec())), framing) else { continue };
+        let Ok(cycles) = wavetable_file::parse(Box::new(Cursor::new(bytes.to_vec())), framing) else {
+            continue;
+        };
         let (frames, frame_size) = (cycles.layout.frames, cycles.layout.frame_size);
         assert!((1..=1024).contains(&frames) && (2..=8192).contains(&frame_size));
-        assert!(cycles.samples.len() == frames * frame_size && cycles.samples.iter().all(|sample| sample.is_finite()));
+        assert!(
+            cycles.samples.len() == frames * frame_size
+                && cycles.samples.iter().all(|sample| sample.is_finite())
+        );
     }
 }
 
@@ -40,7 +46,9 @@ pub fn song(bytes: &[u8]) {
 pub fn scala(bytes: &[u8]) {
     let text = typed::decode(bytes);
     let (scale, keymap) = text.split_once('~').unwrap_or((&text, &text));
-    let tuning = scala::Scale::parse(scale).unwrap_or_default().tuning(&scala::Keymap::parse(keymap).unwrap_or_default());
+    let tuning = scala::Scale::parse(scale)
+        .unwrap_or_default()
+        .tuning(&scala::Keymap::parse(keymap).unwrap_or_default());
     assert!(tuning.iter().flatten().all(|hz| hz.is_finite() && *hz > 0.0));
 }
 
@@ -50,14 +58,31 @@ pub fn stored(bytes: &[u8]) {
     let item = |text: &str| Item::parse(text, "stem", None, &|_| Ok(Sound::default()));
     assert!(item(&text).ok().is_none_or(|read| item(&read.text()).ok() == Some(read)));
     assert!(Settings::parse(&text).ok().is_none_or(|read| Settings::parse(&read.text()).ok() == Some(read)));
-    assert!(LastState::parse(&text).ok().is_none_or(|read| LastState::parse(&read.text()).ok() == Some(read)));
+    assert!(
+        LastState::parse(&text).ok().is_none_or(|read| LastState::parse(&read.text()).ok() == Some(read))
+    );
 }
 
 /// Whatever has come down a MIDI cable, the next whole message is understood.
 pub fn wire(bytes: &[u8]) {
     let mut parser = Parser::default();
-    let last = bytes.iter().chain(&[0x91, 60, 100]).map(|&byte| parser.push(byte)).fold(None, |_, message| message);
+    let last =
+        bytes.iter().chain(&[0x91, 60, 100]).map(|&byte| parser.push(byte)).fold(None, |_, message| message);
     assert_eq!(last, Some(Message::NoteOn { channel: 1, key: 60, velocity: 100 }));
+}
+
+pub fn network(bytes: &[u8]) {
+    let Ok(network) = Network::parse(&typed::decode(bytes)) else { return };
+    let contacts = network.exciters.iter().chain(&network.pickups).map(|contact| contact.node);
+    assert!(
+        network
+            .springs
+            .iter()
+            .flat_map(|spring| spring.ends)
+            .chain(contacts)
+            .all(|node| node < network.nodes.len())
+    );
+    assert!(network.nodes.iter().flat_map(|node| node.place_m).all(f64::is_finite));
 }
 
 pub fn board(bytes: &[u8]) {
@@ -84,18 +109,34 @@ mod tests {
     use std::path::Path;
 
     /// What sizes, counts and numbers are most likely to go wrong at.
-    const EXTREMES: &[&[u8]] =
-        &[b"", &[0; 4], &[0xff; 4], &[0xff, 0xff, 0xff, 0x7f], &[1, 0], b"-1", b"99999999999", b"1e999", b"nan", b"\n", b"\""];
+    const EXTREMES: &[&[u8]] = &[
+        b"",
+        &[0; 4],
+        &[0xff; 4],
+        &[0xff, 0xff, 0xff, 0x7f],
+        &[1, 0],
+        b"-1",
+        b"99999999999",
+        b"1e999",
+        b"nan",
+        b"\n",
+        b"\"",
+    ];
 
     /// Damages each of the files in some folders, in the same ways at every run.
     fn withstands_damage(parser: fn(&[u8]), folders: &[&str], cases: u32) {
-        let folders = folders.iter().map(|folder| fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap());
-        let mut seeds: Vec<Vec<u8>> = folders.flatten().filter_map(|file| fs::read(file.unwrap().path()).ok()).collect();
+        let folders = folders
+            .iter()
+            .map(|folder| fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap());
+        let mut seeds: Vec<Vec<u8>> =
+            folders.flatten().filter_map(|file| fs::read(file.unwrap().path()).ok()).collect();
         seeds.sort();
-        let new_bytes = prop_oneof![select(EXTREMES).prop_map(Vec::from), prop::collection::vec(any::<u8>(), 1..4)];
+        let new_bytes =
+            prop_oneof![select(EXTREMES).prop_map(Vec::from), prop::collection::vec(any::<u8>(), 1..4)];
         // A place, whether it is in the header, whether the bytes there are replaced or moved on, and the new bytes.
         let wounds = prop::collection::vec((any::<Index>(), any::<[bool; 2]>(), new_bytes), 0..4);
-        let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+        let config =
+            Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
         let survived = TestRunner::new(config).run(&(select(seeds), wounds), |(mut bytes, wounds)| {
             for (place, [is_early, replaces], new) in wounds {
                 let start = place.index(if is_early { bytes.len().min(64) } else { bytes.len() } + 1);
@@ -123,8 +164,10 @@ mod tests {
     #[test]
     fn typed_files_withstand_damage() {
         withstands_damage(scala, &["tests/fuzz/seeds/scala"], 2000);
-        let library = ["", "/sounds", "/performances", "/set-lists"].map(|shelf| format!("tests/fixtures/release-0.1{shelf}"));
+        let library = ["", "/sounds", "/performances", "/set-lists"]
+            .map(|shelf| format!("tests/fixtures/release-0.1{shelf}"));
         withstands_damage(stored, &library.each_ref().map(String::as_str), 1000);
+        withstands_damage(network, &["tests/fuzz/seeds/network"], 2000);
         withstands_damage(board, &["board/virtual", "board/bare-kit"], 500);
         withstands_damage(script, &["tests/fuzz/seeds/script"], 1000);
     }

@@ -142,6 +142,13 @@ impl Item {
     }
 }
 
+/// In lower case, so that `Pad` and `pad` are one category.
+pub fn tidy_category(typed: &str) -> String {
+    Some(tidy_name(&typed.to_lowercase()))
+        .filter(|category| !category.is_empty())
+        .unwrap_or(PLAIN_CATEGORY.into())
+}
+
 fn look_up(entry: &Entry, lookup: Lookup) -> Result<Sound> {
     entry.on_its_line(|| lookup(&entry.typed()?))
 }
@@ -151,7 +158,8 @@ impl Sound {
     fn amended(self, mut document: Document, lookup: Lookup) -> Result<Self> {
         let mut sound = document.take("from").map_or(Ok(self), |entry| look_up(&entry, lookup))?;
         sound.name = document.take_name("name")?.unwrap_or(sound.name);
-        sound.category = document.take_name("category")?.unwrap_or(sound.category);
+        sound.category =
+            document.take_name("category")?.map_or(sound.category, |typed| tidy_category(&typed));
         document.apply(&mut sound.patch, Scope::Sound, &["name", "category", "from"])?;
         Ok(sound)
     }
@@ -164,7 +172,7 @@ impl Sound {
 impl Performance {
     pub(super) fn amended(mut self, mut document: Document, lookup: Lookup) -> Result<Self> {
         self.name = document.take_name("name")?.unwrap_or(self.name);
-        self.category = document.take_name("category")?.unwrap_or(self.category);
+        self.category = document.take_name("category")?.map_or(self.category, |typed| tidy_category(&typed));
         let keys: [_; PARTS] = std::array::from_fn(|part| format!("part{}.sound", part + 1));
         for (part, key) in self.parts.iter_mut().zip(&keys) {
             let named = document.take(key).map(|entry| look_up(&entry, lookup)).transpose()?;

@@ -1,7 +1,8 @@
 //! The kinds of file that a sound can name: where each is kept, how it is recognised, and whether one is sound.
 
-use super::factory;
+use super::{Shelf, factory};
 use crate::formats::audio_file::{self, Purpose};
+use crate::formats::network::Network;
 use crate::formats::{scala, typed, wavetable_file};
 use crate::param::{FileKind, Framing, Patch};
 use anyhow::{Context, Result};
@@ -31,7 +32,7 @@ pub fn describe(kind: FileKind) -> Description {
         FileKind::Table => ("wavetable", "tables", &["wt", "wav", "wave", "aif", "aiff", "aifc", "flac"]),
         FileKind::Recording => ("recording", "recordings", AUDIO),
         FileKind::Impulse => ("impulse response", "impulses", AUDIO),
-        FileKind::Network => ("spring network", "networks", &["toml"]),
+        FileKind::Network => ("spring network", "networks", &["springs", "net", "txt"]),
         FileKind::Scale => ("scale", "scales", &["scl"]),
         FileKind::Keymap => ("keyboard map", "keymaps", &["kbm"]),
     };
@@ -48,9 +49,7 @@ pub fn likely_kind(path: &Path) -> Option<FileKind> {
     if has_extension(path, AUDIO) && !wavetable_file::is_likely(path) {
         return Some(FileKind::Recording);
     }
-    [FileKind::Table, FileKind::Scale, FileKind::Keymap]
-        .into_iter()
-        .find(|&kind| has_extension(path, describe(kind).extensions))
+    ALL.into_iter().find(|&kind| has_extension(path, describe(kind).extensions))
 }
 
 /// A folder's folders, then its files of one kind; with `None`, its sounds and performances.
@@ -81,7 +80,7 @@ pub fn check(kind: FileKind, path: &Path, framing: Framing) -> Result<()> {
         FileKind::Scale => scala::read(Some(path), None).map(drop),
         FileKind::Keymap => scala::read(None, Some(path)).map(drop),
         FileKind::Network => typed::read(path)
-            .and_then(|text| typed::entries(&text))
+            .and_then(|text| Network::parse(&text))
             .map(drop)
             .with_context(|| path.display().to_string()),
     }
@@ -89,10 +88,13 @@ pub fn check(kind: FileKind, path: &Path, framing: Framing) -> Result<()> {
 
 /// Turns the names of files that lie in a folder, or in its sub-folder for their kind, into whole paths.
 pub fn anchor(patch: &mut Patch, folder: &Path) {
+    // One sound taken from a backup has its files a level up.
+    let is_shelf = Shelf::ALL.iter().any(|shelf| folder.ends_with(shelf.folder()));
+    let top = folder.parent().filter(|_| is_shelf).unwrap_or(folder);
     for (param, kind, name) in
         patch.files().into_iter().filter(|(_, kind, name)| !factory::has_material(*kind, name))
     {
-        let places = [folder.join(&name), folder.join(describe(kind).folder).join(&name)];
+        let places = [folder.join(&name), top.join(describe(kind).folder).join(&name)];
         let found = places.iter().find(|path| path.is_file()).and_then(|path| std::path::absolute(path).ok());
         if let Some(path) = found.as_deref().and_then(Path::to_str) {
             patch.set_text(param, path);
@@ -113,4 +115,9 @@ pub fn locate(library: Option<&Path>, kind: FileKind, name: &str) -> Result<Path
             format!("there is no {noun} `{name}`; the factory's are {known}")
         }
     })
+}
+
+/// Those of a library, below its top.
+pub fn folders() -> impl Iterator<Item = &'static str> {
+    Shelf::ALL.map(Shelf::folder).into_iter().chain(ALL.map(|kind| describe(kind).folder))
 }

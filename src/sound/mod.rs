@@ -13,7 +13,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use item::{Item, Shelf};
+pub use item::{Item, Shelf, tidy_category};
 pub use kinds::{anchor, browse, likely_kind};
 pub use library::{Clash, Entry, LastState, Library, Restored, newest_backup};
 pub use materials::{Materials, Table, framing_of};

@@ -38,7 +38,7 @@ fn cost(studio: &Studio, words: &str) -> Cost {
 
 /// 16-bit mono, up to the first sample.
 fn wav_header(tags: &[u8], rate_hz: u32, data_bytes: u32) -> Vec<u8> {
-    let format = [16, 0x1_0001, rate_hz, 2 * rate_hz, 0x10_0002].map(u32::to_le_bytes).concat();
+    let format = [16, 0x1_0001, rate_hz, rate_hz.wrapping_mul(2), 0x10_0002].map(u32::to_le_bytes).concat();
     [b"RIFF\0\0\0\0WAVEfmt ", &format[..], tags, b"data", &data_bytes.to_le_bytes()].concat()
 }
 

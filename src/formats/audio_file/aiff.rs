@@ -41,8 +41,8 @@ pub fn open(source: &mut (impl Read + Seek), names_encoding: bool) -> Result<(He
         declared_frames <= present,
         "it is cut short: {present} of its {declared_frames} frames are there"
     );
-    // A program that writes to a pipe leaves the count at zero.
-    let frames = Some(if declared_frames == 0 { present } else { declared_frames });
+    // The samples are believed before their count, which a program that writes to a pipe leaves at zero.
+    let frames = Some(present);
     let header = Header { rate_hz: rate_hz.round() as u32, channels, bits, frames, ..Header::default() };
     Ok((header, Samples::Pcm(layout)))
 }

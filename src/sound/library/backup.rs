@@ -77,16 +77,16 @@ impl Library {
     pub fn backup(&self, stick: &Path) -> Result<PathBuf> {
         let library = self.own_folder()?;
         let number = numbered_backups(stick)?.max().map_or(1, |(last, _)| u64::from(last) + 1);
-        let items =
-            Shelf::ALL.iter().flat_map(|&shelf| self.entries(shelf)).filter_map(|entry| entry.path.clone());
-        let imports = kinds::ALL.into_iter().flat_map(|kind| self.imported(kind));
-        let singles = kinds::visible(library).unwrap_or_default().into_iter().filter(|path| path.is_file());
-        let singles = singles.filter(|path| kinds::has_extension(path, &["toml"]));
+        let mut paths = Vec::new();
+        for folder in
+            kinds::folders().chain([""]).map(|name| library.join(name)).filter(|folder| folder.exists())
+        {
+            // A folder that cannot be read must not pass for an empty one.
+            paths.extend(kinds::visible(&folder).with_context(|| folder.display().to_string())?);
+        }
         publish(&stick.join(format!("{BACKUP}{number}")), |draft| {
-            items
-                .chain(imports)
-                .chain(singles)
-                .try_for_each(|path| disk::copy_file(&path, &draft.join(path.strip_prefix(library)?)))
+            let mut files = paths.iter().filter(|path| path.is_file());
+            files.try_for_each(|path| disk::copy_file(path, &draft.join(path.strip_prefix(library)?)))
         })
     }
 

@@ -53,8 +53,11 @@ impl Library {
         let (stem, extension) = (disk::plain(&stem, "-_.()#+&'"), disk::slug(&extension));
         // Letter case does not set names apart on the stick that they may be backed up to.
         let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let taken: HashMap<_, _> =
-            self.imported(kind).into_iter().map(|path| (name_of(&path).to_lowercase(), path)).collect();
+        let taken: HashMap<_, _> = kinds::visible(&folder)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|path| (name_of(&path).to_lowercase(), path))
+            .collect();
         for number in 1.. {
             let name = if number == 1 {
                 format!("{stem}.{extension}")

@@ -100,11 +100,8 @@ impl Library {
 
     /// Deletes the half-written files that power cuts have left.
     pub fn sweep_drafts(&self) {
-        let names = Shelf::ALL
-            .map(Shelf::folder)
-            .into_iter()
-            .chain(kinds::ALL.map(|kind| kinds::describe(kind).folder));
-        let folders = names.chain([""]).filter_map(|name| fs::read_dir(self.folder()?.join(name)).ok());
+        let folders =
+            kinds::folders().chain([""]).filter_map(|name| fs::read_dir(self.folder()?.join(name)).ok());
         for file in folders
             .flatten()
             .flatten()

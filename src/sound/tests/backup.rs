@@ -39,6 +39,16 @@ fn a_blank_unit_gets_everything_back_at_its_old_number() {
 }
 
 #[test]
+fn one_sound_can_be_taken_from_a_backup_with_its_files() {
+    let mut library = Library::open(None);
+    let file = fixture("release-0.1/sounds/128-uberall.toml");
+    assert_refused(library.import_item(&file), &["--data"]);
+    let desk = Desk::new();
+    desk.library().import_item(&file).unwrap();
+    assert_eq!(table_of(&desk.library(), "Überall"), harmonic_table(3));
+}
+
+#[test]
 fn nothing_is_overwritten_unasked() {
     let (there, here) = (Desk::new(), Desk::new());
     with_table(&there, "Pad", 2);

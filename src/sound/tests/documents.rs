@@ -59,7 +59,7 @@ fn a_sound_can_be_typed_in_many_ways() {
     for text in [
         "format = 1\ncategory = 'basic'\nosc1.unison = 7\nosc1.vary.detune = 0.5\nlfo1.sync = true",
         "format = 1.0\n category='basic'\n\"lfo1.sync\"=\" ON \"\n[osc1]\n\tunison = 7.0 # seven\nvary = { detune = '0.5' }",
-        "Category = 'basic'\n[params]\nOSC1.Unison = 7\nosc1 . vary . detune = 5e-1\nlfo1.sync = 'on'",
+        "Category = 'Basic'\n[params]\nOSC1.Unison = 7\nosc1 . vary . detune = 5e-1\nlfo1.sync = 'on'",
     ] {
         assert!(parse(text).unwrap() == wanted, "{text}");
     }

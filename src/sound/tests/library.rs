@@ -166,11 +166,11 @@ fn a_file_that_cannot_be_read_is_not_imported() {
 #[test]
 fn a_stick_is_listed_in_any_letter_case() {
     let desk = Desk::new();
-    for name in ["b.WAV", "A.Wt", "z/x.wav", "._b.WAV", "notes.txt", "c.SCL"] {
+    for name in ["b.WAV", "A.Wt", "z/x.wav", "._b.WAV", "notes.pdf", "c.SCL"] {
         desk.write(&format!("stick/{name}"), harmonic_table(1));
     }
     let listed = browse(&desk.path("stick"), Some(FileKind::Table)).unwrap();
     assert_eq!(listed, ["stick/z", "stick/A.Wt", "stick/b.WAV"].map(|name| desk.path(name)));
-    let kinds = ["stick/b.WAV", "stick/c.SCL", "stick/notes.txt"].map(|name| likely_kind(&desk.path(name)));
+    let kinds = ["stick/b.WAV", "stick/c.SCL", "stick/notes.pdf"].map(|name| likely_kind(&desk.path(name)));
     assert_eq!(kinds, [Some(FileKind::Table), Some(FileKind::Scale), None]);
 }

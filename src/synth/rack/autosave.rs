@@ -81,7 +81,7 @@ impl Rack {
 
     fn state(&self) -> LastState {
         let set_list = self.set_list().map(|(list, step)| (list.name.clone(), step));
-        let loaded = self.loan().map_or(&self.loaded, |loan| &loan.set_aside);
+        let loaded = self.loan().map_or(&*self.loaded, |loan| &loan.set_aside);
         LastState { performance: loaded.performance.clone(), set_list }
     }
 
@@ -104,7 +104,7 @@ impl Rack {
                 self.report(result);
             }
         }
-        let Autosave { errand, revision, not_before, is_failing, .. } = &self.autosave;
+        let Autosave { errand, revision, not_before, is_failing, .. } = &*self.autosave;
         let is_wanted = self.keeps_state() && (*revision != self.revision || *is_failing);
         if !is_wanted || errand.is_some() || not_before.is_some_and(|time| Instant::now() < time) {
             return;

@@ -98,8 +98,10 @@ impl Rack {
             Scope::Sound => self.loader.lag(part) <= Lag::Edited,
         };
         let sounding = self.loader.sounding_mut().filter(|_| is_for_now);
-        let patches =
-            sounding.into_iter().chain([&mut self.loaded]).filter_map(|loaded| loaded.patch_mut(part, scope));
+        let patches = sounding
+            .into_iter()
+            .chain([&mut *self.loaded])
+            .filter_map(|loaded| loaded.patch_mut(part, scope));
         patches.for_each(|patch| patch.copy(param, wanted));
         is_for_now
     }

@@ -46,14 +46,14 @@ pub enum Lag {
 struct Pending {
     lags: [Lag; PARTS],
     /// What the synth has.
-    sounding: Loaded,
+    sounding: Box<Loaded>,
     /// Whether the newest order has every change in it.
     is_ordered: bool,
 }
 
 struct Order {
     era: u64,
-    wanted: Loaded,
+    wanted: Box<Loaded>,
     errand: Errand<Vec<Prepared>>,
 }
 
@@ -80,7 +80,7 @@ impl Loader {
     }
 
     pub fn sounding_mut(&mut self) -> Option<&mut Loaded> {
-        self.pending.as_mut().map(|pending| &mut pending.sounding)
+        self.pending.as_mut().map(|pending| &mut *pending.sounding)
     }
 }
 
@@ -120,7 +120,7 @@ impl Rack {
 
     fn load_at(&mut self, performance: Performance, pace: Pace) -> Result<()> {
         (0..PARTS).for_each(|part| self.fall_behind(part, Lag::Rearranged));
-        self.loaded = Loaded { unedited: performance.parts.clone(), performance };
+        *self.loaded = Loaded { unedited: performance.parts.clone(), performance };
         self.catch_up(pace)
     }
 
@@ -186,7 +186,7 @@ impl Rack {
         self.report(ordered);
     }
 
-    fn deliver(&mut self, wanted: Loaded, prepared: Result<Vec<Prepared>>) -> Result<()> {
+    fn deliver(&mut self, wanted: Box<Loaded>, prepared: Result<Vec<Prepared>>) -> Result<()> {
         let Some(mut pending) = self.loader.pending.take() else { return Ok(()) };
         self.revision += 1;
         match prepared {

@@ -12,8 +12,7 @@ pub struct Loan {
 
 impl Rack {
     pub fn lend(&mut self, performance: Performance) -> Result<()> {
-        self.loan =
-            Some(Loan { borrower: performance.name.clone(), set_aside: Box::new(self.loaded.clone()) });
+        self.loan = Some(Loan { borrower: performance.name.clone(), set_aside: self.loaded.clone() });
         self.load_performance(performance)
     }
 

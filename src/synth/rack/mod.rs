@@ -59,7 +59,8 @@ pub struct Rack {
     library: Library,
     materials: Materials,
     pace: Pace,
-    loaded: Loaded,
+    /// The large parts are boxed, so that a rack can be handed about on a small stack.
+    loaded: Box<Loaded>,
     /// Each part's wavetables, to draw.
     tables: [Vec<(Param, Table)>; PARTS],
     /// With what the command line has changed for this run.
@@ -71,7 +72,7 @@ pub struct Rack {
     loan: Option<loan::Loan>,
     standby: Standby,
     imports: Vec<Import>,
-    autosave: Autosave,
+    autosave: Box<Autosave>,
     news: Vec<News>,
     revision: u64,
 }
@@ -97,7 +98,7 @@ impl Rack {
             library,
             materials,
             pace,
-            loaded: Loaded::default(),
+            loaded: Box::default(),
             tables: Default::default(),
             settings: Patch::default(),
             stored_settings: Settings::default(),
@@ -106,7 +107,7 @@ impl Rack {
             loan: None,
             standby,
             imports: Vec::new(),
-            autosave: Autosave::default(),
+            autosave: Box::default(),
             news: Vec::new(),
             revision: 0,
         }

@@ -24,6 +24,8 @@ impl Standby {
     pub fn warm_factory(&mut self, library: Library, materials: Materials, timing: Timing) {
         let (mut materials, is_closing) = (materials.for_good(), self.is_closing.clone());
         self.factory = Some(Errand::start("tutti-standby", move || {
+            // SAFETY: it takes no pointer, and on Linux lowers the priority of this thread alone.
+            unsafe { libc::nice(5) };
             let in_performances = factory::performances().flat_map(|performance| performance.parts).flatten();
             for sound in factory::sounds().chain(in_performances).take_while(|_| !is_closing.load(Relaxed)) {
                 // If it fails now it will again when it is wanted, and be reported then.

@@ -3,7 +3,7 @@
 use super::errand::Errand;
 use super::{News, Pace, Rack};
 use crate::param::{FileKind, Framing, Param, Scope};
-use crate::sound::{Item, Library, Performance, Sound};
+use crate::sound::{Item, Library, Performance, Sound, tidy_category};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
@@ -27,7 +27,7 @@ impl Rack {
     /// Replaces the player's own sound of that name, if there is one.
     pub fn save_sound(&mut self, part: usize, name: &str, category: &str) -> Result<()> {
         let patch = self.sound(part).context("this part has no sound to save")?.patch.clone();
-        let sound = Sound { name: name.into(), category: category.into(), patch };
+        let sound = Sound { name: name.into(), category: tidy_category(category), patch };
         if let Item::Sound(saved) = self.library_mut().save(Item::Sound(sound.into()))? {
             self.loaded.unedited[part] = Some(Sound::clone(&saved));
             self.loaded.performance.parts[part] = Some(*saved);
@@ -38,8 +38,11 @@ impl Rack {
     /// With the parts' sounds as they are now, edits and all.
     pub fn save_performance(&mut self, name: &str, category: &str) -> Result<()> {
         ensure!(self.performance().parts.iter().any(Option::is_some), "no part has a sound");
-        let performance =
-            Performance { name: name.into(), category: category.into(), ..self.performance().clone() };
+        let performance = Performance {
+            name: name.into(),
+            category: tidy_category(category),
+            ..self.performance().clone()
+        };
         self.loaded.performance =
             self.library_mut().save(Item::Performance(performance.into()))?.into_performance()?;
         self.loaded.unedited.clone_from(&self.loaded.performance.parts);
