@@ -1,13 +1,12 @@
 //! The audio thread. It owns the synth and the output, and never allocates, locks, logs or calls CUDA.
 
 use crate::dsp::Frame;
-use crate::engine::Fault;
 use crate::engine::plan::MAX_FRAMES;
 use crate::midi::{Event, Sequence};
 use crate::platform::audio::Output;
 use crate::platform::midi_ports::Stamped;
 use crate::rt::{self, Receiver};
-use crate::synth::Synth;
+use crate::synth::{GpuState, Health, Live};
 use ringbuf::traits::{Consumer, Producer};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,13 +21,20 @@ const CLOSING_FADE_S: f32 = 0.02;
 #[derive(Default)]
 pub struct Pulse {
     pub blocks: AtomicU64,
-    /// Blocks on which the engine itself spent more than their length.
+    /// Blocks on which the engine itself spent more than their length, or that the GPU did not deliver.
     pub late: AtomicU64,
     /// Times that the output ran dry, whether through the engine or the machine's scheduler.
     pub xruns: AtomicU64,
     /// The engine's time for the last block and for its worst, in thousandths of a block's length.
     pub load: AtomicU32,
     pub worst_load: AtomicU32,
+    /// In thousandths: how much of the unisons asked for is played.
+    pub share: AtomicU32,
+    /// 0 until a note has been played.
+    pub safe_polyphony: AtomicU32,
+    /// Whether the CPU has had to take over, and the CUDA error that keeps it so, or 0.
+    pub gpu_is_away: AtomicBool,
+    pub gpu_error: AtomicU32,
     pub song_has_ended: AtomicBool,
     pub is_silent: AtomicBool,
     /// Set from outside: fade out and end.
@@ -36,7 +42,7 @@ pub struct Pulse {
 }
 
 pub struct AudioThread {
-    pub synth: Synth,
+    pub live: Live,
     pub output: Output,
     /// From the MIDI thread, the panel, or any other live source.
     pub inputs: Vec<Receiver<Stamped>>,
@@ -44,11 +50,13 @@ pub struct AudioThread {
     pub pulse: Arc<Pulse>,
     /// A copy of the output, for the browser panel. What does not fit is dropped.
     pub tap: Option<rt::Sender<Frame>>,
+    /// How each block went, for a benchmark.
+    pub log: Option<rt::Sender<Health>>,
 }
 
 impl AudioThread {
-    pub fn run(&mut self) -> Result<(), Fault> {
-        let timing = self.synth.timing();
+    pub fn run(&mut self) {
+        let timing = self.live.synth().timing();
         let mut window =
             Window { length: Duration::from_secs_f64(timing.frames as f64 / timing.rate()), end: None };
         let mut events = Vec::with_capacity(EVENTS_A_BLOCK);
@@ -56,28 +64,31 @@ impl AudioThread {
         rt::without_allocating(|| {
             while presence > 0.0 {
                 let overdue = self.output.wait();
-                let started = rt::cpu_time();
-                let end = window.advance(Instant::now() - overdue);
-                self.gather(end, &mut events);
-                self.synth.process(events.drain(..), block, Instant::now() + Duration::from_secs(2))?;
+                let wanted_at = Instant::now() - overdue;
+                let end = window.advance(wanted_at);
+                if self.live.takes_events() {
+                    self.gather(end, &mut events);
+                }
+                // Half of what the card still has to play is left for the mixing.
+                let health =
+                    self.live.process(events.drain(..), block, wanted_at + self.output.reserve() / 2);
                 if self.pulse.closing.load(Relaxed) {
                     for frame in &mut *block {
                         presence = (presence - 1.0 / (CLOSING_FADE_S * timing.rate() as f32)).max(0.0);
                         *frame = frame.map(|sample| sample * presence);
                     }
                 }
-                self.report((rt::cpu_time() - started).div_duration_f32(window.length));
+                self.report(health);
                 self.output.write(block);
                 self.tap.as_mut().map(|tap| tap.push_slice(block));
             }
             self.output.finish();
-            Ok(())
-        })
+        });
     }
 
     /// Collects, in order, the song's next block and what was played in the block's length before `end`.
     fn gather(&mut self, end: Instant, events: &mut Vec<Event>) {
-        let timing = self.synth.timing();
+        let timing = self.live.synth().timing();
         let mut insert = |event: Event| {
             events.insert(events.partition_point(|earlier| earlier.frame <= event.frame), event)
         };
@@ -96,14 +107,23 @@ impl AudioThread {
         }
     }
 
-    fn report(&self, load: f32) {
-        let pulse = &self.pulse;
+    fn report(&mut self, health: Health) {
+        self.log.as_mut().map(|log| log.try_push(health));
+        let (pulse, load) = (&self.pulse, health.load);
+        pulse.share.store((health.share * 1000.0) as u32, Relaxed);
+        pulse
+            .safe_polyphony
+            .store(health.safe_polyphony.map_or(0, |voices| voices.clamp(1, 128) as u32), Relaxed);
+        pulse.gpu_is_away.store(health.gpu.is_away(), Relaxed);
+        if let GpuState::Failed(code) = health.gpu {
+            pulse.gpu_error.store(code, Relaxed);
+        }
         pulse.blocks.fetch_add(1, Relaxed);
-        pulse.late.fetch_add(u64::from(load > 1.0), Relaxed);
+        pulse.late.fetch_add(u64::from(load > 1.0 || health.is_missing), Relaxed);
         pulse.xruns.store(self.output.xruns(), Relaxed);
         pulse.load.store((load * 1000.0) as u32, Relaxed);
         pulse.worst_load.fetch_max((load * 1000.0) as u32, Relaxed);
-        pulse.is_silent.store(self.synth.is_silent(), Relaxed);
+        pulse.is_silent.store(self.live.synth().is_silent(), Relaxed);
         pulse.song_has_ended.store(self.song.as_ref().is_some_and(Sequence::has_ended), Relaxed);
     }
 }

@@ -3,7 +3,7 @@
 use super::cli::{BackendChoice, EngineOptions, LaunchChoice};
 use crate::dsp::Timing;
 use crate::engine::plan::MAX_FRAMES;
-use crate::engine::{Assets, Backend, CpuBackend, CudaBackend, Launch};
+use crate::engine::{Assets, Backend, Capacity, CpuBackend, CudaBackend, Launch};
 use crate::gpu::Gpu;
 use crate::rt::Priority;
 use crate::sound::Materials;
@@ -16,6 +16,8 @@ const MOST_DEFAULT_THREADS: usize = 8;
 pub struct Machine {
     pub synth: Synth,
     pub remote: Remote,
+    /// Live on a GPU: the CPU backend, ready to take over.
+    pub standby: Option<Box<dyn Backend>>,
     /// The backend in a few words, with the reason if it is not the GPU.
     pub backend: String,
 }
@@ -45,9 +47,11 @@ impl EngineOptions {
                 })
             })?,
         };
+        let needs_standby = priority == Priority::RealTime && matches!(backend.capacity(), Capacity::Sms(_));
+        let standby = needs_standby.then(|| self.cpu(priority)).transpose()?.map(|(cpu, ..)| cpu);
         let seed = self.seed as u32 ^ crate::dsp::random::hash((self.seed >> 32) as u32);
         let (synth, remote) = Synth::new(timing, seed, backend, Materials::new(assets));
-        Ok(Machine { synth, remote, backend: description })
+        Ok(Machine { synth, remote, standby, backend: description })
     }
 
     fn cuda(&self, priority: Priority) -> Result<(Box<dyn Backend>, Assets, String)> {

@@ -1,6 +1,6 @@
 //! `tutti params`: the parameter table.
 
-use crate::param::{Kind, Param};
+use crate::param::{Kind, Param, SECTIONS, Scope};
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -9,16 +9,59 @@ pub struct Options {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print the manual's reference page
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     if options.json {
         return super::print(format_args!("{:#}", Value::from_iter(Param::all().map(describe))));
     }
+    if options.markdown {
+        return super::print(reference());
+    }
     let line = |param: Param| {
         format!("{:<26} {:<8} {:<28} {}", param.to_string(), default(param), range(param), param.row().help)
     };
     super::print(Param::all().map(line).collect::<Vec<_>>().join("\n"))
+}
+
+fn reference() -> String {
+    let mut page = String::from(
+        "# Parameters\n\nWritten by `make docs` from the parameter table. `tutti params --json` lists the same for scripts.\n\
+         In an id, `#` is the copy's number, from 1. A dot marks a target of the modulation matrix.",
+    );
+    for section in SECTIONS {
+        let stored_in = match section.scope {
+            Scope::Sound => "the sound",
+            Scope::Performance => "the performance",
+            Scope::Settings => "the settings",
+        };
+        let copies = if section.copies > 1 { format!("{} copies. ", section.copies) } else { String::new() };
+        page += &format!(
+            "\n\n## {}\n\n{copies}Stored in {stored_in}.\n\n| Id | Range | Default | Meaning |\n|---|---|---|---|",
+            section.title
+        );
+        let params: Vec<_> = Param::all().filter(|param| param.section().title == section.title).collect();
+        for (i, &param) in params[..section.rows.len()].iter().enumerate() {
+            let (row, first) = (param.row(), default(param));
+            let later = params
+                .get(i + section.rows.len())
+                .map(|&later| default(later))
+                .filter(|later| *later != first);
+            let defaults = later.map_or(first.clone(), |later| format!("{first}, then {later}"));
+            let dot = if row.is_target && section.scope == Scope::Sound { " •" } else { "" };
+            page += &format!(
+                "\n| `{}{}`{dot} | {} | {defaults} | {} |",
+                section.prefix,
+                row.key,
+                range(param),
+                row.help
+            );
+        }
+    }
+    page
 }
 
 fn describe(param: Param) -> Value {
@@ -50,6 +93,7 @@ fn range(param: Param) -> String {
         Kind::Number { min, max } | Kind::Whole { min, max } => {
             format!("{min} to {max} {}", param.row().unit).trim_end().into()
         }
+        Kind::Choice(names) if names.len() > 100 => "a parameter's id".into(),
         Kind::Choice(names) => names.join(", "),
         Kind::Text(_) => "a name".into(),
     }

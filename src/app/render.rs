@@ -48,7 +48,7 @@ pub fn run(options: &Options) -> Result<()> {
     let same_file =
         options.out.canonicalize().is_ok_and(|out| options.song.canonicalize().is_ok_and(|song| song == out));
     ensure!(!same_file, "{}: the output would replace the song", options.out.display());
-    let Machine { synth, remote, backend } = options.engine.build(timing, Priority::Normal)?;
+    let Machine { synth, remote, backend, .. } = options.engine.build(timing, Priority::Normal)?;
     let rack = options.sound.rack(remote, Pace::Offline)?;
     if options.engine.backend == BackendChoice::Auto {
         super::say(format_args!("rendering on {backend}"));

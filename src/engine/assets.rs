@@ -1,9 +1,9 @@
 //! Data that is too large to send with each plan, such as wavetables, kept where both backends can read it.
 
-use crate::gpu::{Arena, Lease};
+use crate::gpu::{self, Arena, Lease};
 use anyhow::Result;
 use atomic_refcell::AtomicRefCell;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// Words that never change. The host keeps its copy, so that the CPU backend can take over from a failed GPU.
@@ -52,13 +52,24 @@ impl State {
 #[derive(Default)]
 pub struct Assets {
     arena: Option<Arc<Arena>>,
+    /// The GPU backend's error code, or 0.
+    failure: Arc<AtomicU32>,
     all: Mutex<Vec<Arc<Asset>>>,
     states: Mutex<Vec<Arc<State>>>,
 }
 
 impl Assets {
-    pub(super) fn on_device(arena: Arc<Arena>) -> Self {
-        Self { arena: Some(arena), ..Self::default() }
+    pub(super) fn on_device(arena: Arc<Arena>, failure: Arc<AtomicU32>) -> Self {
+        Self { arena: Some(arena), failure, ..Self::default() }
+    }
+
+    /// An error from the driver is the end of the GPU but not of the sound, which the CPU can play.
+    fn upload(&self, words: impl FnOnce(&Arc<Arena>) -> Result<Lease>) -> Result<Option<Lease>> {
+        let arena = self.arena.as_ref().filter(|_| self.failure.load(Ordering::Relaxed) == 0);
+        arena.map(words).transpose().or_else(|error| {
+            self.failure.store(error.downcast::<gpu::Error>()?.code(), Ordering::Relaxed);
+            Ok(None)
+        })
     }
 
     /// Returns once the GPU has its copy. Not for the audio thread.
@@ -66,7 +77,7 @@ impl Assets {
         static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(0);
         let mut all = self.all.lock().unwrap_or_else(PoisonError::into_inner);
         all.retain(|asset| Arc::strong_count(asset) > 1);
-        let on_device = self.arena.as_ref().map(|arena| arena.upload(&words)).transpose()?;
+        let on_device = self.upload(|arena| arena.upload(&words))?;
         let asset =
             Arc::new(Asset { identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed), words, on_device });
         all.push(asset.clone());
@@ -78,8 +89,7 @@ impl Assets {
         let mut states = self.states.lock().unwrap_or_else(PoisonError::into_inner);
         states.retain(|state| Arc::strong_count(state) > 1);
         let page_words = page_words.next_multiple_of(32);
-        let on_device =
-            self.arena.as_ref().map(|arena| arena.upload(&vec![0.0; pages * page_words])).transpose()?;
+        let on_device = self.upload(|arena| arena.upload(&vec![0.0; pages * page_words]))?;
         let pages = (0..pages).map(|_| AtomicRefCell::new(vec![0.0; page_words].into())).collect();
         let state = Arc::new(State { pages, page_words, on_device });
         states.push(state.clone());

@@ -18,6 +18,15 @@ pub trait Backend: Send {
 
     /// How long that block took to render.
     fn elapsed(&self) -> Duration;
+
+    fn capacity(&self) -> Capacity;
+}
+
+/// What a backend has to render with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Capacity {
+    Sms(u32),
+    Threads(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -22,6 +22,8 @@ const MAX_STATES: usize = 64;
 /// Lists of jobs, and the records that they point to. All its memory is allocated up front.
 pub struct Plan {
     pub meter: Meter,
+    /// Whether every [`State`] is stale, because the backend has changed. Its users must start afresh.
+    pub state_is_lost: bool,
     pub(super) shelves: Shelves,
     /// Counts the blocks.
     pub serial: u64,
@@ -40,6 +42,7 @@ impl Plan {
     pub fn new(frames: usize) -> Self {
         Self {
             meter: Meter::UNLIMITED,
+            state_is_lost: false,
             shelves: Shelves::new(),
             serial: 0,
             frames,
@@ -54,7 +57,7 @@ impl Plan {
     }
 
     pub fn clear(&mut self) {
-        self.meter.reset();
+        (self.meter, self.state_is_lost) = (Meter::UNLIMITED, false);
         self.shelves.clear();
         self.rooms.clear();
         self.sources.clear();
@@ -140,6 +143,10 @@ impl Plan {
             page: page as u16,
             offset: state.device_offset(page),
         }
+    }
+
+    pub fn has_state(&self) -> bool {
+        !self.states.is_empty()
     }
 
     pub fn frames(&self) -> usize {

@@ -31,46 +31,62 @@ impl Mul<f32> for Cost {
 #[derive(Clone, Copy, Debug)]
 pub struct Meter {
     pub on_cpu: bool,
-    /// The share of each unison that may sound.
+    /// The share that each unison may have of what it wants.
     pub share: f32,
-    /// The most that one unison may spend in its first block, of which `share` knows nothing yet.
-    pub newcomer: f32,
+    /// How much more than the last block this one may yet cost. All growth comes out of it, so that a chord or a
+    /// sweep cannot make a block late before `share` has heard of it.
+    pub headroom: f32,
     /// What the block costs as planned.
     pub spent: f32,
     /// The part of it that no thinning takes away.
     pub fixed: f32,
     /// What the rest would cost with no thinning.
     pub wanted: f32,
+    is_newcomer: bool,
 }
 
 impl Meter {
-    pub const UNLIMITED: Self =
-        Self { on_cpu: false, share: 1.0, newcomer: f32::INFINITY, spent: 0.0, fixed: 0.0, wanted: 0.0 };
+    pub const UNLIMITED: Self = Self::new(false, 1.0, f32::INFINITY);
+
+    pub const fn new(on_cpu: bool, share: f32, headroom: f32) -> Self {
+        Self { on_cpu, share, headroom, spent: 0.0, fixed: 0.0, wanted: 0.0, is_newcomer: false }
+    }
 
     pub fn amount(&self, cost: Cost) -> f32 {
         if self.on_cpu { cost.cpu_ns } else { cost.gpu_clocks }
     }
 
+    /// Says whether what follows belongs to a voice in its first block.
+    pub fn expect_newcomer(&mut self, is_newcomer: bool) {
+        self.is_newcomer = is_newcomer;
+    }
+
+    /// For work that cannot be thinned.
     pub fn charge(&mut self, cost: Cost) {
         self.spent += self.amount(cost);
         self.fixed += self.amount(cost);
+        self.headroom -= if self.is_newcomer { self.amount(cost) } else { 0.0 };
+    }
+
+    /// What a unison may spend that can do with anything from `least` to `wanted`, and spent `had` on the last block.
+    /// The caller adds what it does spend to `spent`.
+    pub fn allow(&mut self, least: f32, wanted: f32, had: f32) -> f32 {
+        self.fixed += least;
+        self.wanted += wanted - least;
+        // Half is left to those who ask later.
+        let allowed =
+            (wanted - (1.0 - self.share) * (wanted - least)).min(had + self.headroom.max(0.0) / 2.0);
+        self.headroom -= (if had == 0.0 { allowed.max(least) } else { allowed } - had).max(0.0);
+        allowed
     }
 
     /// How many of a unison's members may sound at the block's end: always one or more. `had` sound at its start.
     pub fn grant(&mut self, each: Cost, wanted: u32, had: Option<u32>) -> u32 {
-        let amount = self.amount(each);
-        let most = had.map_or((self.newcomer / amount) as u32, |had| {
-            if self.newcomer.is_finite() { 2 * had } else { wanted }
-        });
-        let granted = ((wanted as f32 * self.share) as u32).min(most).max(1);
-        self.charge(each);
-        self.wanted += amount * (wanted - 1) as f32;
+        let (each, had) = (self.amount(each), had.unwrap_or(0));
+        let allowed = self.allow(each, each * wanted as f32, each * had as f32);
+        let granted = if allowed >= each * wanted as f32 { wanted } else { (allowed / each) as u32 }.max(1);
         // Those that leave fade out during the block, and so are still paid for.
-        self.spent += amount * (granted.max(had.unwrap_or(0)) - 1) as f32;
+        self.spent += each * granted.max(had) as f32;
         granted
-    }
-
-    pub(super) fn reset(&mut self) {
-        (self.spent, self.fixed, self.wanted) = (0.0, 0.0, 0.0);
     }
 }

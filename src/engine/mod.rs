@@ -21,7 +21,7 @@ pub mod springs;
 pub mod swarm;
 
 pub use assets::{Asset, Assets, State};
-pub use backend::{Backend, Fault};
+pub use backend::{Backend, Capacity, Fault};
 pub use block_plan::Plan;
 pub use cpu::CpuBackend;
 pub use cuda::{CudaBackend, Launch};

@@ -5,6 +5,7 @@ use anyhow::{Context as _, Result, ensure};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use std::ffi::CStr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A handle to the open GPU. Everything made from it holds one, so the context is the last to go.
 #[derive(Clone)]
@@ -100,7 +101,9 @@ impl Context {
     }
 
     /// Moves to a green context: one whose kernels see only some SMs.
+    /// Partitions are handed out in turn, so that several instruments in one process do not share SMs.
     fn restrict(&mut self, sms: u32) -> Result<(), Error> {
+        static OPENED: AtomicUsize = AtomicUsize::new(0);
         let null = std::ptr::null_mut();
         let flags = sys::CUgreenCtxCreate_flags::CU_GREEN_CTX_DEFAULT_STREAM as u32;
         // SAFETY: each call fills storage of the right type, and the resource asked for is SMs, which selects the union's field.
@@ -108,7 +111,9 @@ impl Context {
             let all = fetch(|all| {
                 sys::cuDeviceGetDevResource(self.device, all, sys::CUdevResourceType::CU_DEV_RESOURCE_TYPE_SM)
             })?;
-            let mut part = fetch(|part| sys::cuDevSmResourceSplitByCount(part, &mut 1, &all, null, 0, sms))?;
+            let (mut parts, mut count) = ([all; 8], 8);
+            check(sys::cuDevSmResourceSplitByCount(parts.as_mut_ptr(), &mut count, &all, null, 0, sms))?;
+            let mut part = parts[OPENED.fetch_add(1, Ordering::Relaxed) % count.max(1) as usize];
             let description = fetch(|description| sys::cuDevResourceGenerateDesc(description, &mut part, 1))?;
             let partition =
                 fetch(|partition| sys::cuGreenCtxCreate(partition, description, self.device, flags))?;

@@ -3,6 +3,7 @@
 //! Each block passes two stages. The [`conductor`] turns notes and parameters into a plan for the backend and a
 //! [`score`] for the CPU. A block later, the [`mixer`] takes the backend's voices through that score. In between,
 //! the backend has a whole period to itself. Other threads reach the synth through its [`Remote`].
+//! Against a real clock, it is played through [`Live`].
 
 mod amp;
 mod amps;
@@ -15,6 +16,7 @@ mod glide;
 mod inbox;
 mod knobs;
 mod layer;
+mod live;
 mod mixer;
 mod modulation;
 mod notice;
@@ -42,6 +44,7 @@ pub use effects::{compressor_settings, delay_settings, drive_settings};
 pub use eq::eq_response;
 pub use filters::filter_response;
 pub use knobs::Binding;
+pub use live::{GpuState, Health, Live};
 pub use modulation::{contour, lfo_wave};
 pub use notice::Notice;
 pub use rack::{Errand, Loaded, News, Pace, Rack};
@@ -49,7 +52,8 @@ pub use remote::Remote;
 pub use snapshot::{NoteView, PartView, Snapshot};
 
 use crate::dsp::{Frame, Timing};
-use crate::engine::{Backend, Fault, Plan};
+use crate::engine::plan::Output;
+use crate::engine::{Backend, Fault, Meter, Plan};
 use crate::midi::Event;
 use crate::sound::Materials;
 use conductor::Conductor;
@@ -80,6 +84,8 @@ pub struct Synth {
     /// The block that the backend has, and the one to be planned.
     in_flight: Block,
     next: Block,
+    /// What the last plan's voices cost before any thinning is counted: the rest is its rooms'.
+    voices_fixed: f32,
     timing: Timing,
 }
 
@@ -107,6 +113,7 @@ impl Synth {
                 backend,
                 in_flight,
                 next,
+                voices_fixed: 0.0,
                 timing,
             },
             remote,
@@ -147,30 +154,35 @@ impl Synth {
         out: &mut [Frame],
         deadline: Instant,
     ) -> Result<(), Fault> {
+        self.plan(events, Meter::UNLIMITED, false);
+        self.backend.wait(deadline)?;
+        self.backend.submit(&self.next.plan);
+        self.mix(None, out);
+        Ok(())
+    }
+
+    fn plan(&mut self, events: impl Iterator<Item = Event>, meter: Meter, state_is_lost: bool) {
         self.inbox.deliver(&mut self.layers, &mut self.conductor, &mut self.volume);
         self.conductor.play(events, &mut self.layers);
         self.next.plan.clear();
+        (self.next.plan.meter, self.next.plan.state_is_lost) = (meter, state_is_lost);
         self.next.plan.serial = self.in_flight.plan.serial + 1;
         self.conductor.plan(&mut self.layers, &mut self.next.plan, &mut self.next.score);
         body::ask_for_picture(&self.next.score, &mut self.next.plan);
+        self.voices_fixed = self.next.plan.meter.fixed;
         reverb::plan(self.timing, &mut self.layers, &mut self.next.plan);
+    }
 
-        self.backend.wait(deadline)?;
-        self.backend.submit(&self.next.plan);
-        self.mixer.mix(
-            &self.in_flight.score,
-            self.backend.output(),
-            &mut self.layers,
-            self.conductor.settings(),
-            out,
-        );
+    /// Finishes the block in flight, from the backend's output unless another is given. The planned one takes its place.
+    fn mix(&mut self, instead: Option<&Output>, out: &mut [Frame]) {
+        let rendered = instead.unwrap_or_else(|| self.backend.output());
+        self.mixer.mix(&self.in_flight.score, rendered, &mut self.layers, self.conductor.settings(), out);
         self.camera.take(out, &self.conductor, &self.layers, |snapshot| {
-            snapshot.body.take(&self.in_flight.score, self.backend.output(), &self.layers);
+            snapshot.body.take(&self.in_flight.score, rendered, &self.layers);
         });
         self.volume.apply(self.timing, out);
 
         std::mem::swap(&mut self.in_flight, &mut self.next);
         self.inbox.reply(&mut self.layers, &mut self.conductor, &self.in_flight.score);
-        Ok(())
     }
 }

@@ -122,6 +122,13 @@ impl Pool {
         cues: &mut Vec<Cue>,
     ) {
         for (slot, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.note.layer == place) {
+            // A note for which the block has no room starts with a later one. The newest never waits.
+            if seat.is_new && plan.meter.headroom <= 0.0 && seat.order != self.notes_seated {
+                (seat.strike_at, seat.release_at) =
+                    (seat.strike_at.and(Some(0)), seat.release_at.and(Some(0)));
+                continue;
+            }
+            plan.meter.expect_newcomer(seat.is_new);
             let voice = match &mut self.voices[*slot] {
                 Some(voice) if !seat.is_new => {
                     layer.modulation.modulate_voice(moment, seat, &mut voice.modulators);
@@ -136,6 +143,7 @@ impl Pool {
             cues.push(voice.plan(moment.timing, *slot, seat, layer, plan));
             seat.end_block(voice.envelope_level(), voice.loudness());
         }
+        plan.meter.expect_newcomer(false);
     }
 
     fn steal_down_to(&mut self, most: usize, frame: usize, among: impl Fn(&Seat) -> bool) {

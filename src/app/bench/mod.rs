@@ -1,8 +1,11 @@
 //! `tutti bench`: speed, each figure beside its baseline from the same run. `docs/performance.md` has the method.
 
 mod csound;
+mod gig;
 mod latency;
 mod measurement;
+mod soak;
+mod stage;
 mod stand;
 mod swarm;
 mod textbook;
@@ -20,6 +23,8 @@ use stand::Stand;
 enum Needs {
     Nothing,
     Gpu,
+    /// It runs for minutes, and so only when it is named.
+    Time,
 }
 
 type Benchmark = (&'static str, Needs, fn(&Stand) -> Result<Vec<Measurement>>);
@@ -31,16 +36,23 @@ const BENCHMARKS: &[Benchmark] = &[
     ("voice", Needs::Nothing, voice::run),
     ("latency-short", Needs::Gpu, latency::short),
     ("latency-persistent", Needs::Gpu, latency::persistent),
+    ("stage", Needs::Gpu, stage::run),
+    ("overload", Needs::Nothing, soak::overload),
+    ("soak", Needs::Time, soak::one),
+    ("soak-modes", Needs::Time, soak::every_mode),
 ];
 
 #[derive(clap::Args, Clone)]
 pub struct Options {
-    /// Which to run [default: all that this machine can]
+    /// Which to run [default: all that this machine can, but the soaks]
     #[arg(value_name = "NAME", value_parser = PossibleValuesParser::new(BENCHMARKS.iter().map(|(name, ..)| name)))]
     names: Vec<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// How long a soak runs
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..=86_400))]
+    seconds: u32,
     #[command(flatten)]
     engine: EngineOptions,
 }
@@ -52,14 +64,14 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn run_all(options: &Options) -> Result<()> {
-    let stand = Stand::new(&options.engine)?;
+    let stand = Stand::new(&options.engine, options.seconds)?;
     if !options.json {
         super::print(stand.describe())?;
     }
     let mut results = Vec::new();
     for &(name, needs, run) in BENCHMARKS {
         let is_named = options.names.iter().any(|named| named == name);
-        if !is_named && !options.names.is_empty() {
+        if !is_named && (!options.names.is_empty() || needs == Needs::Time) {
             continue;
         }
         if let (false, Needs::Gpu, Err(reason)) = (is_named, needs, stand.gpu()) {

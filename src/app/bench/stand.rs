@@ -18,17 +18,18 @@ pub struct Stand {
     pub engine: EngineOptions,
     gpu: Result<Gpu>,
     pub sm_clock_hz: f64,
+    pub soak: Duration,
 }
 
 impl Stand {
-    pub fn new(engine: &EngineOptions) -> Result<Self> {
+    pub fn new(engine: &EngineOptions, soak_s: u32) -> Result<Self> {
         let gpu = match engine.backend {
             BackendChoice::Cpu => Err(anyhow!("--backend cpu was given")),
             BackendChoice::Cuda => Ok(Gpu::open(engine.sms)?),
             BackendChoice::Auto => Gpu::open(engine.sms),
         };
         let sm_clock_hz = gpu.as_ref().map_or(Ok(0.0), sm_clock_hz)?;
-        Ok(Self { engine: engine.clone(), gpu, sm_clock_hz })
+        Ok(Self { engine: engine.clone(), gpu, sm_clock_hz, soak: Duration::from_secs(soak_s.into()) })
     }
 
     pub fn gpu(&self) -> Result<&Gpu> {

@@ -4,6 +4,7 @@
 use super::card::Card;
 use super::news::{Announcer, News, Order};
 use crate::app::audio_thread::Pulse;
+use crate::engine::Fault;
 use crate::platform::midi_ports::Change;
 use crate::platform::{board, system};
 use crate::rt::Interval;
@@ -19,6 +20,8 @@ const SURVEY_INTERVAL: Duration = Duration::from_secs(1);
 const STALL: Duration = Duration::from_millis(250);
 /// With `--once`, a tail that has not ended by now is faded out.
 const LONGEST_TAIL: Duration = Duration::from_secs(30);
+/// Longer than a rest in a piece.
+const LONG_SILENCE: Duration = Duration::from_secs(20);
 
 pub struct Keeper {
     pub card: Card,
@@ -32,6 +35,8 @@ pub struct Keeper {
     posting: Interval,
     surveying: Interval,
     song_ended_at: Option<Instant>,
+    /// After a CUDA error.
+    silent_since: Option<Instant>,
     pub wants_restart: bool,
 }
 
@@ -55,6 +60,7 @@ impl Keeper {
             posting: Interval::new(STATUS_INTERVAL),
             surveying: Interval::new(SURVEY_INTERVAL),
             song_ended_at: None,
+            silent_since: None,
             wants_restart: false,
         }
     }
@@ -75,6 +81,7 @@ impl Keeper {
         // The outputs are muted before the card's clocks stop, which would thump.
         self.card.tend(is_running && !self.pulse.closing.load(Relaxed));
         self.follow_ports();
+        self.follow_gpu();
         if self.surveying.is_due() {
             self.status.audio_devices =
                 board::playback_devices().into_iter().map(|device| device.name).collect();
@@ -96,6 +103,23 @@ impl Keeper {
                 || self.song_ended_at.get_or_insert_with(Instant::now).elapsed() > LONGEST_TAIL)
     }
 
+    /// A CUDA error lasts as long as the process, so the GPU comes back with a restart that nobody will hear.
+    fn follow_gpu(&mut self) {
+        let error = self.pulse.gpu_error.load(Relaxed);
+        let fault = if error == 0 { Fault::Late } else { Fault::Failed(error) };
+        let failure = self.pulse.gpu_is_away.load(Relaxed).then(|| fault.to_string());
+        if failure != self.status.gpu_failure {
+            match &failure {
+                Some(failure) => self.announcer.warn(format!("{failure}; playing on the CPU")),
+                None => self.announcer.say("the GPU is back".into()),
+            }
+            self.status.gpu_failure = failure;
+        }
+        self.silent_since = (error != 0 && self.pulse.is_silent.load(Relaxed))
+            .then(|| self.silent_since.unwrap_or_else(Instant::now));
+        self.wants_restart |= self.silent_since.is_some_and(|since| since.elapsed() > LONG_SILENCE);
+    }
+
     fn follow_ports(&mut self) {
         for Change { title, connected } in self.port_changes.try_iter() {
             let ports = &mut self.status.ports;
@@ -114,6 +138,9 @@ impl Keeper {
         let (status, pulse, card) = (&mut self.status, &self.pulse, self.card.description());
         status.audio = card.map_or_else(|reason| format!("none: {reason}"), String::from);
         status.load = pulse.load.load(Relaxed) as f32 / 1000.0;
+        status.thinning = pulse.share.load(Relaxed).max(1) as f32 / 1000.0;
+        status.safe_polyphony =
+            Some(pulse.safe_polyphony.load(Relaxed) as usize).filter(|&voices| voices > 0);
         status.late_blocks = pulse.late.load(Relaxed);
         let faults: Vec<_> = self.card.faults().cloned().chain(system::storage_warning()).collect();
         for fault in faults.iter().filter(|fault| !status.panel_faults.contains(fault)) {

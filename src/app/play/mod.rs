@@ -26,10 +26,11 @@ use super::say;
 use crate::midi::Sequence;
 use crate::param::{Audio, LaunchMode, Param, Patch, Scope};
 use crate::platform::board::Board;
+use crate::platform::midi_ports;
 use crate::platform::system::{self, Supervisor};
 use crate::platform::web::Address;
 use crate::rt::{self, Priority};
-use crate::synth::Pace;
+use crate::synth::{Live, Pace};
 use anyhow::{Context, Result, anyhow};
 use card::{Card, Choices};
 use console::{Console, Lines};
@@ -120,7 +121,7 @@ pub fn run(options: &Options) -> Result<()> {
         pulse.xruns.load(Relaxed),
         pulse.worst_load.load(Relaxed) as f32 / 10.0,
     ));
-    audio.join().map_err(|_| anyhow!("the audio thread failed"))??;
+    audio.join().map_err(|_| anyhow!("the audio thread failed"))?;
     if wants_restart { restart::begin(url.as_deref()) } else { Ok(()) }
 }
 
@@ -143,7 +144,8 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
     let choices = Choices { named: options.audio.clone(), chosen, board: board.audio.clone() };
     let (card, output, timing) =
         Card::open(choices, engine.timing(), engine.period_frames(), announcer.clone())?;
-    let machine = engine.build(timing, Priority::RealTime)?;
+    let mut machine = engine.build(timing, Priority::RealTime)?;
+    machine.remote.take_midi_out().map(midi_ports::forward).transpose()?;
     let rack = options.sound.rack_with(library, machine.remote, Pace::Live).map(Box::new)?;
 
     let ((demo, demo_notes), pulse) = (Demo::new(), Arc::new(Pulse::default()));
@@ -153,7 +155,8 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
         console: Console::new(rack, board, Lines { front, news, orders, supervisor, demo }, timing.rate_hz),
         keeper: Keeper::new(card, pulse.clone(), machine.backend, port_changes, ordered, announcer),
         audio: AudioThread {
-            synth: machine.synth,
+            live: Live::new(machine.synth, machine.standby),
+            log: None,
             output,
             inputs: vec![messages, played, demo_notes],
             song: song.map(|song| Sequence::new(&song, timing.rate())),

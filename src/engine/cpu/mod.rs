@@ -3,7 +3,7 @@
 mod jobs;
 
 use super::plan::{MAX_FRAMES, MAX_ROOMS, MAX_SOURCES, Output, Stereo, VOICE_SLOTS, VoiceJob};
-use super::{Backend, Fault, Plan};
+use super::{Backend, Capacity, Fault, Plan};
 use crate::rt::{self, Priority};
 use anyhow::{Context, Result};
 use atomic_refcell::AtomicRefCell;
@@ -155,6 +155,10 @@ impl Backend for CpuBackend {
 
     fn elapsed(&self) -> Duration {
         self.elapsed
+    }
+
+    fn capacity(&self) -> Capacity {
+        Capacity::Threads(self.workers.len() + 1)
     }
 }
 

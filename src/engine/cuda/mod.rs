@@ -4,7 +4,7 @@
 mod launcher;
 
 use super::plan::{Mailbox, Output, STOP_REQUEST};
-use super::{Assets, Backend, Fault, Plan};
+use super::{Assets, Backend, Capacity, Fault, Plan};
 use crate::gpu::{Arena, Gpu, Mapped};
 use crate::rt::{self, Priority};
 use anyhow::{Context, Result};
@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 /// Device memory for assets and signal state, allocated once: allocating or freeing waits for a resident kernel.
 const ARENA_BYTES: usize = 512 << 20;
+const LEAVING: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Launch {
@@ -36,7 +37,7 @@ struct Post {
     /// Whether a request needs the launcher woken.
     launcher_waits: AtomicBool,
     /// The driver's error code, or 0.
-    failure: AtomicU32,
+    failure: Arc<AtomicU32>,
 }
 
 impl Post {
@@ -54,6 +55,7 @@ impl Post {
 pub struct CudaBackend {
     post: Arc<Post>,
     launcher: Option<JoinHandle<()>>,
+    sms: u32,
     submitted: u32,
     collected: u32,
     elapsed: Duration,
@@ -67,16 +69,23 @@ impl CudaBackend {
             mailbox: Mapped::new(gpu)?,
             voices: AtomicU32::new(0),
             launcher_waits: AtomicBool::new(true),
-            failure: AtomicU32::new(0),
+            failure: Arc::default(),
         });
         let launcher = Launcher::new(gpu, launch, priority, post.clone(), arena.clone())?;
         let launcher =
             rt::spawn("tutti-gpu", priority, || launcher.run()).context("cannot start the GPU thread")?;
-        let mut backend =
-            Self { post, launcher: Some(launcher), submitted: 0, collected: 0, elapsed: Duration::ZERO };
+        let mut backend = Self {
+            post,
+            launcher: Some(launcher),
+            sms: gpu.sms(),
+            submitted: 0,
+            collected: 0,
+            elapsed: Duration::ZERO,
+        };
         backend.submit(&Plan::new(0));
         backend.wait(Instant::now() + Duration::from_secs(30))?;
-        Ok((backend, Assets::on_device(arena)))
+        let assets = Assets::on_device(arena, backend.post.failure.clone());
+        Ok((backend, assets))
     }
 
     fn request(&self, request: u64) {
@@ -100,8 +109,9 @@ impl Backend for CudaBackend {
     }
 
     fn wait(&mut self, deadline: Instant) -> Result<(), Fault> {
-        while self.post.done().load(Acquire) != self.submitted {
+        loop {
             match self.post.failure.load(Relaxed) {
+                0 if self.post.done().load(Acquire) == self.submitted => break,
                 0 if Instant::now() < deadline => thread::yield_now(),
                 0 => return Err(Fault::Late),
                 code => return Err(Fault::Failed(code)),
@@ -121,12 +131,23 @@ impl Backend for CudaBackend {
     fn elapsed(&self) -> Duration {
         self.elapsed
     }
+
+    fn capacity(&self) -> Capacity {
+        Capacity::Sms(self.sms)
+    }
 }
 
 impl Drop for CudaBackend {
     fn drop(&mut self) {
         self.request(STOP_REQUEST);
-        if let Some(launcher) = self.launcher.take() {
+        // A GPU that hangs keeps its thread, and with it the memory that it may still write.
+        let asked_at = Instant::now();
+        while self.launcher.as_ref().is_some_and(|launcher| !launcher.is_finished())
+            && asked_at.elapsed() < LEAVING
+        {
+            thread::sleep(Duration::from_millis(1));
+        }
+        if let Some(launcher) = self.launcher.take_if(|launcher| launcher.is_finished()) {
             // The launcher reports its errors through `failure`.
             let _ = launcher.join();
         }

@@ -49,7 +49,7 @@ impl Studio {
         plan: &mut Plan,
     ) -> Option<usize> {
         let grid = if plan.meter.on_cpu { SMALL } else { FULL };
-        let goes_on = self.grid.replace(grid) == Some(grid);
+        let goes_on = self.grid.replace(grid) == Some(grid) && !plan.state_is_lost;
         let plate = Plate { carry: f32::from(goes_on), ..Self::plate(grid, timing, decay_s, damping) };
         let mut force = [0.0; MAX_FRAMES];
         force.iter_mut().zip(send).for_each(|(force, [left, right])| *force = 0.5 * (left + right));

@@ -1,11 +1,12 @@
 //! Turns an oscillator's settings and a pitch into a swarm's plan, block by block.
 
+use super::budget::{Budget, Wish};
 use super::plan::{CLOCK_UNIT, Moment, SHELVES, SMALL_UNISON, Shape, Swarm, Tier};
 use super::wavetable::{BINS, Wavetable};
 use super::{Settings, unison};
 use crate::dsp::Timing;
+use crate::engine::Plan;
 use crate::engine::plan::JobKind;
-use crate::engine::{Cost, Plan};
 use std::f32::consts::TAU;
 
 /// Harmonics are played up to here, and the limit is set anew when a bend moves it out of the allowed range.
@@ -15,13 +16,6 @@ const LOWEST_TOP_HZ: f64 = 18_000.0;
 const MOST_LINEAR_HARMONICS: u32 = 320;
 
 const TURN: f64 = 4_294_967_296.0;
-
-/// For one oscillator: deriving it, and a frame in each tier. For one section: staging it, plain and warped.
-const DERIVING: Cost = Cost { gpu_clocks: 2.5, cpu_ns: 20.0 };
-const LINEAR_FRAME: Cost = Cost { gpu_clocks: 0.13, cpu_ns: 0.6 };
-const QUINTIC_FRAME: Cost = Cost { gpu_clocks: 0.6, cpu_ns: 2.5 };
-const STAGING: Cost = Cost { gpu_clocks: 800.0, cpu_ns: 6000.0 };
-const WARPING: Cost = Cost { gpu_clocks: 3500.0, cpu_ns: 25_000.0 };
 
 /// What a swarm is to do in one block.
 pub struct Direction<'a> {
@@ -42,6 +36,7 @@ pub struct Control {
     /// How many swarms share the note's sections.
     siblings: u32,
     first_shelf: Option<u32>,
+    budget: Budget,
     started: bool,
 }
 
@@ -57,6 +52,7 @@ impl Control {
             age_frames: -onset,
             siblings: 1,
             first_shelf: None,
+            budget: Budget::default(),
             started: false,
         }
     }
@@ -78,23 +74,20 @@ impl Control {
         let shapes = [if self.started { last } else { shape }, shape];
         let fine = self.swarm.count <= SMALL_UNISON
             || shapes.iter().any(|shape| shape.harmonics > MOST_LINEAR_HARMONICS);
-        let morphing = shapes[0] != shapes[1];
-        let passes = if morphing { 2.0 } else { 1.0 };
-        let each =
-            (DERIVING + if fine { QUINTIC_FRAME } else { LINEAR_FRAME } * timing.frames as f32) * passes;
-        let staging = if shape.warps.are_off() { STAGING } else { STAGING + WARPING } * passes;
-
-        // The first oscillators each bring a section to stage, and a note's first block must afford those too.
-        let sections = self.sections(&shapes, fine);
-        let mut sounding = plan.meter.grant(each, self.swarm.count, self.sounding());
-        let affordable = plan.meter.newcomer / plan.meter.amount(staging + each);
-        if !self.started && affordable < sections as f32 {
-            sounding = sounding.min(affordable as u32).max(1);
+        let (sections, had) = (self.sections(&shapes, fine), self.sounding());
+        let wish = Wish {
+            count: self.swarm.count,
+            sounding: had,
+            sections,
+            is_fine: fine,
+            is_warped: !shape.warps.are_off(),
+            changes_shape: shapes[0] != shapes[1],
+        };
+        let allowed = self.budget.allow(&wish, timing, &mut plan.meter);
+        let mut swarm = self.advance(timing, direction, allowed.sounding);
+        if !allowed.changes_shape {
+            (swarm.to.shape, self.swarm.to.shape) = (shapes[0], shapes[0]);
         }
-        let jobs = sections.min(sounding.max(self.sounding().unwrap_or(0)));
-        // The CPU keeps the cycles that it has staged.
-        let is_cached = plan.meter.on_cpu && self.started && !morphing;
-        plan.meter.charge(staging * (jobs as f32 * if is_cached { 0.1 } else { 1.0 }));
 
         self.first_shelf = plan.shelves.take(self.first_shelf, sections);
         let swarm = Swarm {
@@ -103,10 +96,10 @@ impl Control {
             other_table: tables[1].refer(plan),
             sections,
             tier: if fine { Tier::Quintic } else { Tier::Linear } as u32,
-            morphing: u32::from(morphing),
-            ..self.advance(timing, direction, sounding)
+            morphing: u32::from(allowed.changes_shape),
+            ..swarm
         };
-        plan.add_sources(JobKind::Swarm, &swarm, jobs);
+        plan.add_sources(JobKind::Swarm, &swarm, sections.min(allowed.sounding.max(had.unwrap_or(0))));
     }
 
     /// Moves on by a block, at whose end `sounding` oscillators are left. The record has no tables or sections.
@@ -210,7 +203,7 @@ impl Control {
     /// Sections that differ in timbre must keep their members; the others only share out the work.
     fn sections(&self, shapes: &[Shape; 2], fine: bool) -> u32 {
         let count = self.swarm.count;
-        let varied = shapes.iter().any(|shape| shape.position_spread > 0.0 || shape.other_share > 0.0);
+        let varied = shapes.iter().any(Shape::differs_by_section);
         let most =
             if varied && (count + 1) * self.siblings <= 1024 { 8u32 } else { 16 }.div_ceil(self.siblings);
         most.min(if varied { count } else { count.div_ceil(if fine { 64 } else { 256 }) })

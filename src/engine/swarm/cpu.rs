@@ -1,7 +1,7 @@
 //! The swarm on the CPU: one call renders one section.
 
 use super::cycle::Cycle;
-use super::plan::{Swarm, Tier};
+use super::plan::{Shape, Swarm, Tier};
 use super::player::Player;
 use super::simd::{Avx2OrNeon, BATCH, Batch, GROUP, Lanes, Scalar, Sums};
 use super::stage::{Recipe, Stager};
@@ -9,9 +9,9 @@ use crate::dsp::random::hash;
 use crate::engine::Plan;
 use crate::engine::plan::{Job, Stereo};
 
-/// Cycles kept by one thread (8 MB, touched only as they are used). A still sound is staged once,
+/// Cycles kept by one thread (11 MB, touched only as they are used). A still sound is staged once,
 /// and a moving one once a block, since a block starts with the cycle that the last one ended with.
-const CACHED: usize = 1024;
+const CACHED: usize = 1280;
 
 pub struct Renderer {
     stager: Stager,
@@ -43,7 +43,7 @@ impl Renderer {
         let still = [(&swarm.from.shape, [1.0, 1.0])];
         let morphing = [(&swarm.from.shape, [1.0, 0.0]), (&swarm.to.shape, [0.0, 1.0])];
         for &(shape, [from, to]) in if swarm.morphing == 1 { &morphing[..] } else { &still[..] } {
-            let cycle = self.cycle(plan, swarm, Recipe::of(plan, swarm, shape, section));
+            let cycle = self.cycle(plan, swarm, shape, section);
             play(
                 lanes,
                 swarm,
@@ -62,10 +62,13 @@ impl Renderer {
     }
 
     #[inline(always)]
-    fn cycle(&mut self, plan: &Plan, swarm: &Swarm, recipe: Recipe) -> &Cycle {
-        let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(&recipe.shape));
+    fn cycle(&mut self, plan: &Plan, swarm: &Swarm, shape: &Shape, section: u32) -> &Cycle {
+        let recipe = Recipe::of(plan, swarm, shape, section);
+        let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(shape));
+        // Sections that are alike share a place. Those that differ lie as their shelves do, side by side.
+        let shared = words.iter().fold(recipe.tables[0] as u32, |mixed, word| hash(mixed ^ word));
         let place =
-            words.iter().fold(recipe.tables[0] as u32, |mixed, word| hash(mixed ^ word)) as usize % CACHED;
+            if shape.differs_by_section() { swarm.first_shelf + section } else { shared } as usize % CACHED;
         if self.recipes[place] != Some(recipe) {
             self.stager.stage(plan, swarm, &recipe, &mut self.cycles[place]);
             self.recipes[place] = Some(recipe);

@@ -4,6 +4,7 @@
 //! waveform, and for each stages a [`cycle`], derives its [`player`]s and adds them up. Neither keeps any state
 //! but a cache of cycles.
 
+mod budget;
 mod cloud;
 mod control;
 pub mod cpu;
@@ -16,6 +17,8 @@ mod settings;
 mod shelves;
 mod simd;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod unison;
 mod warp;
 mod wavetable;

@@ -9,6 +9,12 @@ use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use std::f32::consts::PI;
 use std::sync::Arc;
 
+impl Shape {
+    pub(super) fn differs_by_section(&self) -> bool {
+        self.position_spread > 0.0 || self.other_share > 0.0
+    }
+}
+
 /// Everything that a cycle depends on, which makes it the key to a cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Recipe {

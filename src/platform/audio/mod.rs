@@ -67,6 +67,16 @@ impl Output {
         }
     }
 
+    /// How much audio is still to be played when a block is wanted.
+    pub fn reserve(&self) -> Duration {
+        let frames = self
+            .pcm
+            .as_ref()
+            .map_or(2 * self.timing.frames, Pcm::buffer_frames)
+            .saturating_sub(self.timing.frames);
+        Duration::from_secs_f64(frames as f64 / self.timing.rate())
+    }
+
     pub fn write(&mut self, frames: &[Frame]) {
         if let Some(pcm) = self.pcm.as_mut().filter(|pcm| !pcm.has_failed()) {
             pcm.write(frames, &mut self.xruns);

@@ -1,7 +1,9 @@
 //! The MIDI thread: reads every port, stamps each message with its time, and follows ports as they come and go.
 
+mod out;
 mod port;
 
+pub use out::forward;
 pub use port::list;
 
 use crate::midi::{Event, Message, Parser};

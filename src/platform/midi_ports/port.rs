@@ -17,7 +17,7 @@ pub enum Port {
     Stream(File),
 }
 
-/// An input that ALSA lists.
+/// A port that ALSA lists.
 pub struct Listed {
     /// By the card's id, which stays the same when its number changes.
     pub name: String,
@@ -25,12 +25,16 @@ pub struct Listed {
 }
 
 pub fn list() -> Vec<Listed> {
+    list_in(Direction::Capture)
+}
+
+pub(super) fn list_in(direction: Direction) -> Vec<Listed> {
     let of_card = |card: alsa::Card| {
         let control = Ctl::from_card(&card, true).ok()?;
         let id = control.card_info().ok()?.get_id().ok()?.to_owned();
         let inputs = alsa::rawmidi::Iter::new(&control)
             .map_while(Result::ok)
-            .filter(|port| port.get_stream() == Direction::Capture);
+            .filter(|port| port.get_stream() == direction);
         let listed = inputs.map(|port| Listed {
             name: format!("hw:{id},{},{}", port.get_device(), port.get_subdevice()),
             title: port.get_subdevice_name().ok().filter(|title| !title.is_empty()).unwrap_or(id.clone()),

@@ -147,6 +147,7 @@ impl Body {
             self.ringing = None;
             return None;
         }
+        self.ringing.take_if(|_| plan.state_is_lost);
         let (exciter, coarse) = (&mut self.exciter, plan.meter.on_cpu);
         let ringing = self.ringing.get_or_insert_with(|| match stock {
             Stock::Plate(_) => Ringing::Plate(plate::Control::start(direction, coarse)),

@@ -3,3 +3,5 @@
 mod mixing;
 mod parity;
 mod purity;
+mod sources;
+mod variations;

@@ -39,12 +39,20 @@ fn one_saw_is_clean_bright_and_in_tune() {
     }
 }
 
+/// Spread deals the fundamental out between the channels by chance, so that one alone can be some dB short of it.
+/// The aliases of a spread unison are therefore held against the fundamental that it has in the centre.
 fn large_unison_is_clean(on: On, unison: u32) {
     for key in [24, 34, 35, 36, 48, 59, 60, 61, 72, 108] {
-        let alias_db = held(on, TIMING, &format!("osc1.unison={unison} osc1.spread=1"), key)
-            .worst_alias_db(note_to_hz(key.into()));
-        println!("note {key} × {unison}: alias {alias_db:.1} dB");
-        assert!(alias_db < if key < 60 { -70.0 } else { -85.0 }, "note {key}");
+        let hz = note_to_hz(key.into());
+        let [centred, spread] =
+            [0, 1].map(|spread| held(on, TIMING, &format!("osc1.unison={unison} osc1.spread={spread}"), key));
+        let alias_db =
+            [centred.worst_alias_db(hz), spread.worst_alias_db(hz) + spread.db_at(hz) - centred.db_at(hz)];
+        println!("note {key} × {unison}: alias {alias_db:.1?} dB");
+        assert!(
+            alias_db.iter().all(|&alias_db| alias_db < if key < 60 { -70.0 } else { -85.0 }),
+            "note {key}"
+        );
     }
 }
 

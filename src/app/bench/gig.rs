@@ -1,0 +1,120 @@
+//! The instrument as `tutti play` runs it, audio thread, governor and rack, with a script for its player and a clock
+//! for its sound card.
+
+use super::measurement::{Measurement, Timings};
+use crate::app::audio_thread::{AudioThread, Pulse};
+use crate::app::cli::EngineOptions;
+use crate::midi::{Event, Message};
+use crate::platform::audio::Output;
+use crate::platform::midi_ports::Stamped;
+use crate::rt::{self, Priority, Receiver, Sender};
+use crate::sound::Library;
+use crate::synth::{Health, Live, News, Pace, Rack};
+use anyhow::{Result, anyhow, bail};
+use ringbuf::traits::Consumer;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+pub const STEP: Duration = Duration::from_millis(10);
+
+/// What a script plays with.
+pub struct Hands {
+    pub rack: Rack,
+    keys: Sender<Stamped>,
+}
+
+impl Hands {
+    pub fn send(&mut self, message: Message) {
+        rt::send_patiently(
+            &mut self.keys,
+            Stamped { at: Instant::now(), port: Event::FIRST_DEVICE_PORT, message },
+        );
+    }
+}
+
+pub struct Gig {
+    hands: Hands,
+    audio: AudioThread,
+    log: Receiver<Health>,
+    backend: String,
+    _library: tempfile::TempDir,
+}
+
+impl Gig {
+    /// Its library is an empty one of its own.
+    pub fn new(engine: &EngineOptions) -> Result<Self> {
+        let (timing, library) = (engine.timing(), tempfile::tempdir()?);
+        let machine = engine.build(timing, Priority::RealTime)?;
+        let ((keys, played), (logger, log)) = (rt::ring(1024), rt::ring(16384));
+        let audio = AudioThread {
+            live: Live::new(machine.synth, machine.standby),
+            output: Output::new(timing, None).0,
+            inputs: vec![played],
+            song: None,
+            pulse: Arc::new(Pulse::default()),
+            tap: None,
+            log: Some(logger),
+        };
+        let rack = Rack::new(machine.remote, Library::open(Some(library.path().into())), Pace::Live);
+        Ok(Self { hands: Hands { rack, keys }, audio, log, backend: machine.backend, _library: library })
+    }
+
+    /// Calls the script every [`STEP`], with the step's number.
+    pub fn play(
+        self,
+        name: &str,
+        length: Duration,
+        mut script: impl FnMut(u32, &mut Hands) -> Result<()>,
+    ) -> Result<Measurement> {
+        let Self { mut hands, mut audio, mut log, backend, _library } = self;
+        let (pulse, timing) = (audio.pulse.clone(), audio.live.synth().timing());
+        // Filled now, so that the record itself does not look like a leak.
+        let mut loads = vec![f32::NAN; (1.1 * length.as_secs_f32() / timing.block_s()) as usize];
+        let (mut blocks, mut thinned, mut on_standby, mut resident_mb) = (0, 0, 0, Vec::new());
+        let audio = rt::spawn("tutti-audio", Priority::RealTime, move || audio.run())?;
+        let (started, steps) = (Instant::now(), length.div_duration_f32(STEP) as u32);
+        let played = (0..steps).try_for_each(|step| {
+            std::thread::sleep((started + STEP * step).saturating_duration_since(Instant::now()));
+            script(step, &mut hands)?;
+            for news in hands.rack.tend() {
+                if let News::Problem(problem) = news {
+                    bail!(problem);
+                }
+            }
+            for (load, health) in loads[blocks..].iter_mut().zip(log.pop_iter()) {
+                *load = health.load;
+                blocks += 1;
+                thinned += u32::from(health.share < 1.0);
+                on_standby += u32::from(health.gpu.is_away());
+            }
+            if (step + 1) % (steps / 5).max(1) == 0 {
+                resident_mb.push(resident_mb_now()?);
+            }
+            Ok(())
+        });
+        pulse.closing.store(true, Relaxed);
+        audio.join().map_err(|_| anyhow!("the audio thread failed"))?;
+        played?;
+
+        let percent = Timings::of(blocks.max(1), |block| Ok(100.0 * f64::from(loads[block])))?;
+        Ok(Measurement::new(name, percent.quantile(0.999), "% of the period at 99.9%")
+            .with("backend", format!("{backend}, {} frames", timing.frames))
+            .with("blocks", blocks)
+            .with("median_percent", percent.median())
+            .with("worst_percent", percent.quantile(1.0))
+            .with("late_blocks_by_the_engine", pulse.late.load(Relaxed))
+            .with("xruns_by_any_cause", pulse.xruns.load(Relaxed))
+            .with("thinned_blocks", thinned)
+            .with("blocks_without_the_gpu", on_standby)
+            .with("resident_mb_at_each_fifth", resident_mb))
+    }
+}
+
+fn resident_mb_now() -> Result<u64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let kilobytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<u64>().ok());
+    Ok(kilobytes.unwrap_or(0) / 1024)
+}

@@ -1,0 +1,97 @@
+//! `soak`, `soak-modes` and `overload`: hard playing at audio pace, and how long the blocks took.
+
+use super::gig::{Gig, Hands};
+use super::measurement::Measurement;
+use super::stand::Stand;
+use crate::app::cli::{BackendChoice, EngineOptions, LaunchChoice};
+use crate::dsp::random::hash;
+use crate::midi::Message;
+use crate::param::{Macro, Osc};
+use crate::sound::{Shelf, Sound};
+use anyhow::{Result, anyhow, ensure};
+use std::time::Duration;
+
+const SUSTAIN: u8 = 64;
+const HEAVIEST: &str = "osc1.unison=8192 osc1.detune=30 osc1.table=bright osc1.vary.position=1 osc1.warp.fold=0.3 osc1.warp.tilt=2 \
+    osc2.kind=swarm osc2.unison=8192 osc2.detune=9 osc2.vary.table=1 sub.level=1 noise.level=0.1 amp.release=2 \
+    body.kind=gong body.drive=1 filter1.kind=ladder filter2.kind=formant reverb.kind=plate reverb.mix=0.3";
+
+pub fn one(stand: &Stand) -> Result<Vec<Measurement>> {
+    Ok(vec![Gig::new(&stand.engine)?.play("soak", stand.soak, dense_playing)?])
+}
+
+/// Both launch modes at 128 and at 32 frames, side by side, each on its own SMs of a large GPU.
+pub fn every_mode(stand: &Stand) -> Result<Vec<Measurement>> {
+    ensure!(
+        stand.gpu().is_ok() && stand.engine.sms.is_some(),
+        "it needs --sms, and a GPU with four times as many"
+    );
+    let mut gigs = Vec::new();
+    for (launch, name) in [(LaunchChoice::Short, "short"), (LaunchChoice::Persistent, "persistent")] {
+        for frames in [128, 32] {
+            let engine = EngineOptions {
+                backend: BackendChoice::Cuda,
+                launch: Some(launch),
+                block: Some(frames),
+                threads: Some(1),
+                ..stand.engine.clone()
+            };
+            gigs.push((format!("soak-{name}-{frames}"), Gig::new(&engine)?));
+        }
+    }
+    let length = stand.soak;
+    std::thread::scope(|scope| {
+        let running: Vec<_> = gigs
+            .into_iter()
+            .map(|(name, gig)| scope.spawn(move || gig.play(&name, length, dense_playing)))
+            .collect();
+        running.into_iter().map(|gig| gig.join().map_err(|_| anyhow!("a soak failed"))?).collect()
+    })
+}
+
+/// All 128 keys at once, every two seconds, on the heaviest sound, with its position swept half of the time.
+pub fn overload(stand: &Stand) -> Result<Vec<Measurement>> {
+    let mut sound = Sound::default();
+    HEAVIEST.split_whitespace().try_for_each(|assignment| sound.patch.assign(assignment))?;
+    let script = |step: u32, hands: &mut Hands| {
+        match step % 200 {
+            _ if step == 0 => hands.rack.load_sound(0, sound.clone())?,
+            50 => (0..128).for_each(|key| hands.send(Message::NoteOn { channel: 0, key, velocity: 64 })),
+            100.. => hands.rack.set(0, Osc::Position, (step % 100) as f32 / 100.0),
+            _ => {}
+        }
+        Ok(())
+    };
+    Ok(vec![Gig::new(&stand.engine)?.play("overload", Duration::from_secs(8), script)?])
+}
+
+/// Twenty notes a second under the pedal, with a macro and the bend always moving. Every second brings the next
+/// factory sound, and every tenth a save.
+fn dense_playing(step: u32, hands: &mut Hands) -> Result<()> {
+    let key_of = |step: u32| 36 + (hash(step) % 60) as u8;
+    if step.is_multiple_of(5) {
+        hands.send(Message::NoteOn {
+            channel: 0,
+            key: key_of(step),
+            velocity: 30 + (hash(!step) % 97) as u8,
+        });
+        hands.send(Message::NoteOff { channel: 0, key: key_of(step.wrapping_sub(40)), velocity: 64 });
+    }
+    if step % 150 < 2 {
+        hands.send(Message::Control { channel: 0, number: SUSTAIN, value: 127 * (step % 150) as u8 });
+    }
+    let swing = (step as f32 * 0.04).sin();
+    hands.send(Message::Bend { channel: 0, bend: (swing * 2000.0) as i16 });
+    hands.rack.set(0, Macro::Value.of(step as usize / 30 % 8), 0.5 + 0.5 * swing);
+    if step.is_multiple_of(100) {
+        let library = hands.rack.library();
+        let factory: Vec<_> =
+            library.entries(Shelf::Sounds).iter().filter(|entry| entry.is_factory()).collect();
+        let sound = library.sound(&factory[step as usize / 100 % factory.len()].name)?;
+        hands.rack.load_sound(0, sound)?;
+    }
+    if step % 1000 == 550 {
+        hands.rack.save_sound(0, "Soak", "test")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Keeps one backend inside its deadline: learns how fast it is, and says how much of the next block it may have.
+//!
+//! Unisons are thinned first. Voices go only when even one oscillator for each is too much.
+
+use crate::dsp::Timing;
+use crate::engine::{Capacity, Meter};
+
+/// The share of a period that a block is planned to take, and that it may take while notes start.
+const GPU_LOADS: [f32; 2] = [0.68, 0.78];
+const CPU_LOADS: [f32; 2] = [0.62, 0.8];
+/// The share that control and mixing may take on the audio thread.
+const MOST_OWN_LOAD: f32 = 0.6;
+/// Until they are measured: an Orin's SM, and a core half as fast as a desktop's.
+const SM_CLOCK_S: f32 = 1e-9;
+const CPU_NS_S: f32 = 2e-9;
+/// The time constants with which a faster backend is believed, and with which thinning is undone.
+const LEARNING_S: f32 = 0.15;
+const RECOVERY_S: f32 = 0.3;
+
+/// A block as it was planned.
+pub struct Demand {
+    pub meter: Meter,
+    /// The part of the meter's fixed cost that is the voices'.
+    pub voices_fixed: f32,
+    pub voices: usize,
+}
+
+pub struct Governor {
+    timing: Timing,
+    on_cpu: bool,
+    /// The seconds that one unit of cost takes.
+    unit_s: f32,
+    /// What control and mixing have lately taken of a period.
+    own_load: f32,
+    /// None until a block has been planned.
+    share: Option<f32>,
+    last_spent: f32,
+    safe_polyphony: Option<usize>,
+}
+
+impl Governor {
+    pub fn new(timing: Timing, capacity: Capacity) -> Self {
+        let (on_cpu, unit_s) = match capacity {
+            Capacity::Sms(sms) => (false, SM_CLOCK_S / sms as f32),
+            Capacity::Threads(threads) => (true, CPU_NS_S / threads as f32),
+        };
+        Self {
+            timing,
+            on_cpu,
+            unit_s,
+            own_load: 0.0,
+            share: Some(1.0),
+            last_spent: 0.0,
+            safe_polyphony: None,
+        }
+    }
+
+    /// For a backend that takes over in mid-flight: its first plan only finds out what is wanted.
+    pub fn take_over(&mut self) {
+        (self.share, self.last_spent) = (None, 0.0);
+    }
+
+    pub fn share(&self) -> f32 {
+        self.share.unwrap_or(0.0)
+    }
+
+    /// How many notes like the last ones played fit with no thinning.
+    pub fn safe_polyphony(&self) -> Option<usize> {
+        self.safe_polyphony
+    }
+
+    pub fn meter(&self) -> Meter {
+        Meter::new(self.on_cpu, self.share(), self.ceiling() - self.last_spent)
+    }
+
+    pub fn affords(&self, meter: &Meter) -> bool {
+        meter.spent <= self.ceiling()
+    }
+
+    /// Takes note of a plan, and returns the most voices that may go on.
+    pub fn review(&mut self, Demand { meter, voices_fixed, voices }: Demand) -> usize {
+        let budget = self.budget();
+        let fitting =
+            if meter.wanted > 0.0 { ((budget - meter.fixed) / meter.wanted).clamp(0.0, 1.0) } else { 1.0 };
+        let recovered = |share: f32| share + (share + 0.01) * self.timing.block_s() / RECOVERY_S;
+        self.share =
+            Some(self.share.filter(|_| voices > 0).map_or(fitting, |share| fitting.min(recovered(share))));
+        self.last_spent = meter.spent;
+        if voices == 0 {
+            return usize::MAX;
+        }
+        let for_voices = (budget - (meter.fixed - voices_fixed)).max(0.0);
+        let own_room = MOST_OWN_LOAD / self.own_load;
+        self.safe_polyphony = Some((voices as f32 * for_voices / (voices_fixed + meter.wanted)) as usize);
+        let room = if voices_fixed > 0.0 { own_room.min(for_voices / voices_fixed) } else { own_room };
+        (voices as f32 * room) as usize
+    }
+
+    /// Learns from a rendered block's time, and from the audio thread's time outside the backend.
+    pub fn measure(&mut self, spent: f32, backend_s: f32, own_s: f32) {
+        let period_s = self.timing.block_s();
+        // One slow block, such as a page fault gives, is not a reason to drop voices.
+        self.own_load += ((own_s / period_s).min(1.0) - self.own_load) * self.timing.approach(0.03);
+        if spent <= 0.0 {
+            return;
+        }
+        let unit_s = backend_s / spent;
+        // A light block's time is mostly overhead, and on a GPU that of its longest job. It says little about a full one.
+        let is_telling = backend_s > period_s * if self.on_cpu { 0.1 } else { 0.5 };
+        if unit_s < self.unit_s {
+            self.unit_s += (unit_s - self.unit_s) * self.timing.approach(LEARNING_S);
+        } else if is_telling {
+            self.unit_s += (unit_s.min(2.0 * self.unit_s) - self.unit_s) * 0.4;
+        }
+    }
+
+    fn budget(&self) -> f32 {
+        self.amount(0)
+    }
+
+    fn ceiling(&self) -> f32 {
+        self.amount(1)
+    }
+
+    /// The CPU backend shares its time with the audio thread's own work. A GPU has all of its own.
+    fn amount(&self, level: usize) -> f32 {
+        let load = if self.on_cpu { CPU_LOADS[level] - self.own_load.min(0.5) } else { GPU_LOADS[level] };
+        load * self.timing.block_s() / self.unit_s
+    }
+}

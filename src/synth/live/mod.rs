@@ -1,0 +1,202 @@
+//! The synth against a real clock, where every block must be there in time whatever is asked and whatever breaks.
+//!
+//! The [`governor`] keeps each plan within what the backend can do. If the GPU is late all the same, the pipeline
+//! stands still and the [`gap`] is covered. If it stays away, the CPU on [`standby`] takes over the held notes: the
+//! swarm has no state, so they go on where they were.
+
+mod gap;
+mod governor;
+mod standby;
+#[cfg(test)]
+mod tests;
+
+use super::Synth;
+use crate::dsp::Frame;
+use crate::engine::plan::Output;
+use crate::engine::{Backend, Capacity, Fault};
+use crate::midi::Event;
+use crate::rt;
+use gap::Gap;
+use governor::{Demand, Governor};
+use standby::Standby;
+use std::mem::{swap, take};
+use std::time::{Duration, Instant};
+
+/// How long the pipeline stands still for a late GPU.
+const PATIENCE_S: f32 = 0.008;
+/// For how long after a take-over plans that are still too dear for the CPU are dropped.
+const LONGEST_HANDOVER_S: f32 = 0.02;
+/// A change of backend ends what rings in bodies and rooms, so the way back waits this long for a moment without any.
+const TACT_S: f32 = 10.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum GpuState {
+    #[default]
+    Absent,
+    Playing,
+    /// It may come back.
+    Stalled,
+    /// With this error code. Only a new process can have it back.
+    Failed(u32),
+}
+
+impl GpuState {
+    /// Whether the CPU has had to take over.
+    pub fn is_away(self) -> bool {
+        matches!(self, Self::Stalled | Self::Failed(_))
+    }
+}
+
+/// How the last block went.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Health {
+    /// The share of a period that the slower of the backend and the audio thread took, not counting time that the
+    /// scheduler gave to others.
+    pub load: f32,
+    /// Whether it had to be left out.
+    pub is_missing: bool,
+    /// The share of the oscillators asked for that play.
+    pub share: f32,
+    pub safe_polyphony: Option<usize>,
+    pub gpu: GpuState,
+}
+
+pub struct Live {
+    synth: Synth,
+    governor: Governor,
+    standby: Option<Standby>,
+    gap: Gap,
+    silence: Box<Output>,
+    /// When the backend was given the block in flight. None if it has been dropped.
+    submitted_at: Option<Instant>,
+    stalled_s: f32,
+    /// What is left of the time in which plans may be dropped.
+    handover_s: Option<f32>,
+}
+
+impl Live {
+    /// `standby` is the CPU backend, for a synth that plays on a GPU.
+    pub fn new(synth: Synth, standby: Option<Box<dyn Backend>>) -> Self {
+        Self {
+            governor: Governor::new(synth.timing, synth.backend.capacity()),
+            standby: standby.map(|cpu| Standby::new(synth.timing, cpu)),
+            synth,
+            gap: Gap::new(),
+            silence: bytemuck::zeroed_box(),
+            submitted_at: Some(Instant::now()),
+            stalled_s: 0.0,
+            handover_s: None,
+        }
+    }
+
+    pub fn synth(&self) -> &Synth {
+        &self.synth
+    }
+
+    /// While the pipeline stands still it takes no events: they should be kept for later.
+    pub fn takes_events(&self) -> bool {
+        self.stalled_s == 0.0
+    }
+
+    /// As [`Synth::process`], but it always fills `out`. It waits for the GPU until `deadline`, or if that is sooner,
+    /// until the GPU has had a little over a period.
+    pub fn process(
+        &mut self,
+        events: impl Iterator<Item = Event>,
+        out: &mut [Frame],
+        deadline: Instant,
+    ) -> Health {
+        let (timing, started) = (self.synth.timing, rt::cpu_time());
+        let returns = self.takes_events() && self.plan(events);
+
+        let (wait_started, fair) = (rt::cpu_time(), Duration::from_secs_f32(1.2 * timing.block_s()));
+        let waited = self.submitted_at.map(|at| self.synth.backend.wait(deadline.max(at + fair)));
+        let waiting = rt::cpu_time() - wait_started;
+        let (spent, backend_s) =
+            (self.synth.in_flight.plan.meter.spent, self.synth.backend.elapsed().as_secs_f32());
+        let on_cpu = matches!(self.synth.backend.capacity(), Capacity::Threads(_));
+        self.advance(waited, returns, out);
+
+        let (own_s, is_missing) =
+            ((rt::cpu_time() - started - waiting).as_secs_f32(), waited != Some(Ok(())));
+        if is_missing {
+            self.gap.fill(out);
+        } else {
+            self.gap.pass(timing, out);
+            if !returns {
+                self.governor.measure(spent, backend_s, own_s);
+            }
+        }
+        Health {
+            load: if on_cpu { own_s + backend_s } else { own_s.max(backend_s) } / timing.block_s(),
+            is_missing,
+            share: self.governor.share(),
+            safe_polyphony: self.governor.safe_polyphony(),
+            gpu: self.standby.as_ref().map_or(GpuState::Absent, |standby| standby.gpu),
+        }
+    }
+
+    /// Plans the next block. True if it is for a GPU that has come back.
+    fn plan(&mut self, events: impl Iterator<Item = Event>) -> bool {
+        let synth = &mut self.synth;
+        let tact_s = if synth.in_flight.plan.has_state() { TACT_S } else { 0.0 };
+        let returning = self
+            .standby
+            .as_mut()
+            .and_then(|standby| standby.gpu_has_recovered(synth.timing, tact_s).then_some(standby));
+        let returns = returning.map(|standby| swap(&mut standby.governor, &mut self.governor)).is_some();
+        let mut meter = self.governor.meter();
+        if returns {
+            // It starts with what the CPU managed, and grows from there.
+            self.governor.take_over();
+            meter.headroom = 0.0;
+        }
+        synth.plan(events, meter, returns || self.handover_s.is_some());
+        let demand = Demand {
+            meter: synth.next.plan.meter,
+            voices_fixed: synth.voices_fixed,
+            voices: synth.next.score.cues.len(),
+        };
+        for _ in self.governor.review(demand)..synth.conductor.voices() {
+            synth.conductor.shed();
+        }
+        returns
+    }
+
+    /// Submits the planned block and mixes the one in flight, as far as `waited` lets it.
+    fn advance(&mut self, waited: Option<Result<(), Fault>>, returns: bool, out: &mut [Frame]) {
+        let (block_s, synth) = (self.synth.timing.block_s(), &mut self.synth);
+        let stalled_s = take(&mut self.stalled_s);
+        match (waited, &mut self.standby) {
+            (Some(Err(Fault::Late)), _) if stalled_s < PATIENCE_S => self.stalled_s = stalled_s + block_s,
+            (Some(Err(_)), None) => self.stalled_s = stalled_s + block_s,
+            (Some(Err(fault)), Some(standby)) => {
+                // The planned block was meant for the GPU too, and is dropped with the one in flight.
+                swap(&mut standby.backend, &mut synth.backend);
+                swap(&mut standby.governor, &mut self.governor);
+                standby.receive_gpu(fault, &mut synth.in_flight.plan);
+                self.governor.take_over();
+                (self.submitted_at, self.handover_s) = (None, Some(LONGEST_HANDOVER_S));
+                synth.mix(Some(&self.silence), out);
+            }
+            (_, Some(standby)) if returns => {
+                swap(&mut standby.backend, &mut synth.backend);
+                (standby.gpu, self.submitted_at) = (GpuState::Playing, Some(Instant::now()));
+                synth.backend.submit(&synth.next.plan);
+                synth.mix(Some(standby.backend.output()), out);
+            }
+            (Some(Ok(())) | None, _) => {
+                let is_too_dear = !self.governor.affords(&synth.next.plan.meter);
+                self.handover_s = self
+                    .handover_s
+                    .map(|left_s| left_s - block_s)
+                    .filter(|&left_s| left_s > 0.0 && is_too_dear);
+                self.submitted_at = self.handover_s.is_none().then(|| {
+                    synth.backend.submit(&synth.next.plan);
+                    Instant::now()
+                });
+                synth.mix(waited.is_none().then_some(&self.silence), out);
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The backend that is not playing: the CPU while the GPU works, and a GPU that is watched for its return.
+
+use super::GpuState;
+use super::governor::Governor;
+use crate::dsp::Timing;
+use crate::engine::{Backend, Fault, Plan};
+use std::time::Instant;
+
+/// A GPU must answer empty plans for this long to be trusted again, and twice as long after each further stall.
+const FIRST_PROBATION_S: f32 = 0.5;
+const LONGEST_PROBATION_S: f32 = 30.0;
+/// An answer that takes longer than this starts the probation anew.
+const SLOW_ANSWER_S: f32 = 0.02;
+
+pub struct Standby {
+    pub backend: Box<dyn Backend>,
+    pub governor: Governor,
+    pub gpu: GpuState,
+    /// The plan that the GPU was left with. It holds its assets for as long as the GPU may touch them.
+    abandoned: Plan,
+    probation_s: f32,
+    answered_s: f32,
+    unanswered_s: f32,
+}
+
+impl Standby {
+    pub fn new(timing: Timing, cpu: Box<dyn Backend>) -> Self {
+        Self {
+            governor: Governor::new(timing, cpu.capacity()),
+            backend: cpu,
+            gpu: GpuState::Playing,
+            abandoned: Plan::new(timing.frames),
+            probation_s: FIRST_PROBATION_S / 2.0,
+            answered_s: 0.0,
+            unanswered_s: 0.0,
+        }
+    }
+
+    /// Takes note that the GPU has become the standby, and keeps its last plan.
+    pub fn receive_gpu(&mut self, fault: Fault, plan: &mut Plan) {
+        std::mem::swap(&mut self.abandoned, plan);
+        plan.serial = self.abandoned.serial;
+        self.gpu = state_after(fault);
+        (self.probation_s, self.answered_s) = ((2.0 * self.probation_s).min(LONGEST_PROBATION_S), 0.0);
+    }
+
+    /// Looks in on a stalled GPU, without waiting. True if it is idle, and has been well for `extra_s` past its probation.
+    pub fn gpu_has_recovered(&mut self, timing: Timing, extra_s: f32) -> bool {
+        if self.gpu != GpuState::Stalled {
+            return false;
+        }
+        self.answered_s += timing.block_s();
+        self.unanswered_s += timing.block_s();
+        match self.backend.wait(Instant::now()) {
+            Ok(()) if self.answered_s > self.probation_s + extra_s => return true,
+            Ok(()) => {
+                self.unanswered_s = 0.0;
+                self.abandoned.clear();
+                self.backend.submit(&self.abandoned);
+            }
+            Err(fault) => self.gpu = state_after(fault),
+        }
+        if self.unanswered_s > SLOW_ANSWER_S {
+            self.answered_s = 0.0;
+        }
+        false
+    }
+}
+
+fn state_after(fault: Fault) -> GpuState {
+    match fault {
+        Fault::Late => GpuState::Stalled,
+        Fault::Failed(code) => GpuState::Failed(code),
+    }
+}
