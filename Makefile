@@ -5,7 +5,7 @@ TUTTI := $(or $(CARGO_TARGET_DIR),target)/release/tutti
 # Where there is a GPU its tests run too. Elsewhere they are reported as skipped.
 HAS_GPU := $(shell nvidia-smi --list-gpus 2>/dev/null | grep -c '^GPU')
 
-.PHONY: run build test lint bench demo setup package update board-test
+.PHONY: run build test lint bench latency docs demo setup package update board-test
 
 run: build
 	$(TUTTI) play $(ARGS)
@@ -26,6 +26,13 @@ lint: setup
 
 bench: build
 	$(TUTTI) bench $(ARGS)
+
+latency: setup
+	@.ci/need jackd2 libasound2-plugins
+	cargo test --locked --test cli -- --ignored --nocapture key_to_sound
+
+docs: build
+	$(TUTTI) params --markdown >docs/parameters.md
 
 demo: build
 	$(TUTTI) demo --out demo.wav $(ARGS)

@@ -5,6 +5,7 @@ mod support;
 mod corpus;
 mod devices;
 mod files;
+mod latency;
 mod limits;
 mod play;
 mod render;
