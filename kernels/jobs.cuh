@@ -4,10 +4,15 @@
 // Who takes which job differs from run to run, but every sum has a fixed order, so the audio does not.
 #pragma once
 #include "body.cuh"
+#include "convolution.cuh"
 #include "gong.cuh"
+#include "impulse.cuh"
+#include "input.cuh"
 #include "noise.cuh"
 #include "plate.cuh"
 #include "plate/studio.cuh"
+#include "spectral.cuh"
+#include "spectral/listener.cuh"
 #include "springs.cuh"
 #include "swarm.cuh"
 
@@ -16,6 +21,8 @@ __device__ inline void run_source(const Inputs& in, Desk& desk, Job job, float2*
   switch (JobKind(job.kind)) {
     case JobKind::Swarm: return swarm::render(in, desk.shelves, job, row);
     case JobKind::Noise: return noise::render(in, job, row);
+    case JobKind::Spectral: return spectral::render(in, job, row);
+    case JobKind::Input: return input::render(in, job, row);
   }
 }
 
@@ -23,7 +30,8 @@ __device__ inline void run_source(const Inputs& in, Desk& desk, Job job, float2*
 __device__ inline void run_room(const Inputs& in, Job job, float2* out) {
   switch (RoomKind(job.kind)) {
     case RoomKind::Plate: return plate::render_room(in, job, out);
-    case RoomKind::Convolution: if (threadIdx.x < in.frames) out[threadIdx.x] = {};
+    case RoomKind::Convolution: return convolution::render(in, job, out);
+    case RoomKind::Listener: return listener::render(in, job);
   }
 }
 
@@ -33,8 +41,7 @@ __device__ inline void run_body(const Inputs& in, const BodyJob& body, Team team
     case BodyEngine::Plate: return plate::render(in, body, team, out);
     case BodyEngine::Gong: return gong::render(in, body, team, out);
     case BodyEngine::Springs: return springs::render(in, body, team, out);
-    case BodyEngine::Impulse:
-      for (int n = team.rank(); n < in.frames; n += team.threads()) out[n] = {team.port().force[n], team.port().force[n]};
+    case BodyEngine::Impulse: return impulse::render(in, body, out);
   }
 }
 

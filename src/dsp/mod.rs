@@ -12,6 +12,8 @@ pub mod measure;
 pub mod one_pole;
 pub mod ramp;
 pub mod random;
+pub mod resample;
+pub mod follower;
 pub mod silence;
 mod timing;
 pub mod units;

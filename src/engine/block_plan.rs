@@ -27,6 +27,8 @@ pub struct Plan {
     pub(super) shelves: Shelves,
     /// Counts the blocks.
     pub serial: u64,
+    /// The block's live input, for the controls to copy from.
+    pub input: [f32; super::plan::MAX_FRAMES],
     frames: usize,
     rooms: Vec<Job>,
     sources: Vec<Job>,
@@ -45,6 +47,7 @@ impl Plan {
             state_is_lost: false,
             shelves: Shelves::new(),
             serial: 0,
+            input: [0.0; _],
             frames,
             rooms: Vec::with_capacity(MAX_ROOMS),
             sources: Vec::with_capacity(MAX_SOURCES),

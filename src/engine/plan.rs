@@ -28,6 +28,8 @@ pub type Stereo = [[f32; 2]; MAX_FRAMES];
 pub enum JobKind {
     Swarm,
     Noise,
+    Spectral,
+    Input,
 }
 
 /// A *room* belongs to no voice. It has a whole thread block, keeps state, and returns a block of its own.
@@ -36,6 +38,8 @@ pub enum JobKind {
 pub enum RoomKind {
     Convolution,
     Plate,
+    /// It returns no audio.
+    Listener,
 }
 
 #[repr(C)]

@@ -20,6 +20,7 @@ mod playing;
 mod reverb;
 mod row;
 mod settings;
+mod spectral;
 mod table_files;
 mod values;
 mod voice;
@@ -38,6 +39,7 @@ pub use reverb::{Hall, Reverb, ReverbKind};
 pub use row::{Curve, FileKind, Kind, Row};
 pub use section::{Choice, Scope, Section};
 pub use settings::{Audio, LaunchMode, Panel, ProgramTarget, Programs, Takeover, TuningFiles};
+pub use spectral::{Capture, Impulse, Input, Looping, Space, Spectral, Window};
 pub use table_files::{Framing, TableFiles};
 pub use values::{Patch, Values};
 pub use voice::{Amp, GlideMode, KeyPriority, VoiceMode, Voicing};
@@ -49,14 +51,17 @@ const LISTED: &[Section] = &[
     Osc::SECTION,
     Vary::SECTION,
     Warp::SECTION,
+    Spectral::SECTION,
     Sub::SECTION,
     Noise::SECTION,
+    Input::SECTION,
     TableFiles::SECTION,
     Body::SECTION,
     Exciter::SECTION,
     Plate::SECTION,
     Pickup::SECTION,
     Springs::SECTION,
+    Impulse::SECTION,
     Filter::SECTION,
     Routing::SECTION,
     Amp::SECTION,
@@ -72,6 +77,7 @@ const LISTED: &[Section] = &[
     Compressor::SECTION,
     Reverb::SECTION,
     Hall::SECTION,
+    Space::SECTION,
     Arp::SECTION,
     ArpStep::SECTION,
     Part::SECTION,
@@ -82,6 +88,7 @@ const LISTED: &[Section] = &[
     Mpe::SECTION,
     Programs::SECTION,
     Audio::SECTION,
+    Capture::SECTION,
     Panel::SECTION,
 ];
 

@@ -2,7 +2,7 @@
 
 use super::{FileKind, Row};
 
-choices!(OscKind { Off = "off", Swarm = "swarm", });
+choices!(OscKind { Off = "off", Swarm = "swarm", Spectral = "spectral", });
 
 choices!(DetuneShape { Even = "even", Supersaw = "supersaw", Clustered = "clustered", });
 choices!(Stack {
@@ -16,9 +16,9 @@ choices!(
 
 section!(Osc("Oscillator", "osc#.", 2, Sound) {
     Kind = Row::choice::<OscKind>("kind", "Kind", OscKind::Swarm as usize).in_later_copies(OscKind::Off as usize as f32)
-        .help("The engine that plays."),
+        .prepared().help("The engine that plays."),
     Table = Row::file("table", "Table", "saw", FileKind::Table).help("A factory wavetable's name, or a file."),
-    Position = Row::amount("position", "Position", 0.0).help("The place among the table's frames."),
+    Position = Row::amount("position", "Position", 0.0).help("The place among the table's frames, or in the recording."),
     Level = Row::amount("level", "Level", 1.0).help("The oscillator's gain."),
     Unison = Row::whole("unison", "Unison", 1, 8192, 1).log().help("Oscillators in each note, at about equal loudness."),
     Detune = Row::number("detune", "Detune", 0.0, 1200.0, 0.0).unit("cents").cubic()

@@ -1,7 +1,7 @@
 //! What the instrument comes with. It is part of the program, so it plays whatever has happened to the disk.
 
 use super::{Item, Performance, Shelf, Sound};
-use crate::engine::swarm;
+use crate::engine::{convolution, impulse, spectral, swarm};
 use crate::param::FileKind;
 use anyhow::Context;
 use include_dir::{Dir, include_dir};
@@ -41,9 +41,8 @@ pub fn performances() -> impl Iterator<Item = Performance> {
 pub fn material_names(kind: FileKind) -> Vec<&'static str> {
     match kind {
         FileKind::Table => swarm::factory::names().collect(),
-        FileKind::Recording => Vec::new(),
-
-        FileKind::Impulse => Vec::new(),
+        FileKind::Recording => [&spectral::factory::NAMES[..], &[super::LIVE_INPUT]].concat(),
+        FileKind::Impulse => [&convolution::NAMES[..], &impulse::factory::NAMES].concat(),
 
         FileKind::Network => Vec::new(),
 

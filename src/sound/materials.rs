@@ -25,7 +25,8 @@ pub struct Materials {
     assets: Arc<Assets>,
     /// The least recently used comes first.
     memory: Arc<Mutex<Vec<Kept>>>,
-    library: Option<PathBuf>,
+    pub(super) library: Option<PathBuf>,
+    pub progress: super::Progress,
     is_for_good: bool,
 }
 
@@ -55,7 +56,7 @@ pub fn framing_of(table: Param) -> Option<Param> {
 
 impl Materials {
     pub fn new(assets: Assets) -> Self {
-        Self { assets: Arc::new(assets), memory: Arc::default(), library: None, is_for_good: false }
+        Self { assets: Arc::new(assets), memory: Arc::default(), library: None, progress: Default::default(), is_for_good: false }
     }
 
     /// Looks for files in a library's folder first.

@@ -20,7 +20,7 @@ const BLAST: f32 = 1e4;
 pub struct Mixer {
     timing: Timing,
     amps: Amps,
-    sends: Sends,
+    pub sends: Sends,
     equalizer: Equalizer,
     limiter: Limiter,
 }

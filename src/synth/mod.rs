@@ -15,8 +15,10 @@ mod filters;
 mod glide;
 mod inbox;
 mod knobs;
+mod input;
 mod layer;
 mod live;
+mod spectral;
 mod mixer;
 mod modulation;
 mod notice;
@@ -48,6 +50,7 @@ pub use live::{GpuState, Health, Live};
 pub use modulation::{contour, lfo_wave};
 pub use notice::Notice;
 pub use rack::{Errand, Loaded, News, Pace, Rack};
+pub use input::{Input, Jack};
 pub use remote::Remote;
 pub use snapshot::{NoteView, PartView, Snapshot};
 
@@ -74,6 +77,7 @@ struct Block {
 }
 
 pub struct Synth {
+    pub input: Input,
     inbox: Inbox,
     camera: Camera,
     volume: Volume,
@@ -104,7 +108,7 @@ impl Synth {
         let (conductor, mixer) = (Conductor::new(timing, seed), Mixer::new(timing));
         (
             Self {
-                inbox,
+                input: Input::default(), inbox,
                 camera,
                 volume: Volume::new(),
                 layers: Layers::default(),
@@ -167,6 +171,7 @@ impl Synth {
         self.next.plan.clear();
         (self.next.plan.meter, self.next.plan.state_is_lost) = (meter, state_is_lost);
         self.next.plan.serial = self.in_flight.plan.serial + 1;
+        self.input.plan(self.timing, self.conductor.settings(), &mut self.layers, &mut self.next.plan);
         self.conductor.plan(&mut self.layers, &mut self.next.plan, &mut self.next.score);
         body::ask_for_picture(&self.next.score, &mut self.next.plan);
         self.voices_fixed = self.next.plan.meter.fixed;
@@ -176,6 +181,7 @@ impl Synth {
     /// Finishes the block in flight, from the backend's output unless another is given. The planned one takes its place.
     fn mix(&mut self, instead: Option<&Output>, out: &mut [Frame]) {
         let rendered = instead.unwrap_or_else(|| self.backend.output());
+        self.mixer.sends.add_input(&mut self.layers, &self.in_flight.plan.input[..out.len()]);
         self.mixer.mix(&self.in_flight.score, rendered, &mut self.layers, self.conductor.settings(), out);
         self.camera.take(out, &self.conductor, &self.layers, |snapshot| {
             snapshot.body.take(&self.in_flight.score, rendered, &self.layers);

@@ -1,11 +1,12 @@
 //! A voice's sources: two oscillators, the sub and noise. Which engine plays each, and at what pitch.
 
+use super::spectral::{Recordings, Singer};
 use crate::dsp::Timing;
 use crate::dsp::random::hash;
 use crate::dsp::units::cents_to_ratio;
 use crate::engine::swarm::{self, Direction, Settings, Wavetable};
-use crate::engine::{Plan, noise};
-use crate::param::{Choice, DetuneShape, Osc, OscKind, Patch, Stack, Sub, SubWave, Values};
+use crate::engine::{Plan, input, noise};
+use crate::param::{Choice, DetuneShape, Input, Osc, OscKind, Patch, Stack, Sub, SubWave, Values};
 use crate::sound::Materials;
 use anyhow::Result;
 
@@ -18,6 +19,7 @@ const CHANGE_S: f32 = 0.02;
 pub struct Sources {
     tables: [[Wavetable; 2]; OSCILLATORS],
     sub_waves: Vec<Wavetable>,
+    pub recordings: [Option<Recordings>; OSCILLATORS],
 }
 
 impl Sources {
@@ -27,6 +29,7 @@ impl Sources {
         let tables = [pair(0)?, pair(1)?];
         Ok(Self {
             tables,
+            recordings: [Recordings::prepare(patch, 0, materials)?, Recordings::prepare(patch, 1, materials)?],
             sub_waves: SubWave::NAMES.iter().map(|name| materials.table(name)).collect::<Result<_>>()?,
         })
     }
@@ -48,6 +51,7 @@ pub struct Oscillators {
     main: [Oscillator; OSCILLATORS],
     sub: Option<swarm::Control>,
     noise: noise::Control,
+    input: input::Control,
     seed: u32,
     onset: i64,
 }
@@ -60,7 +64,7 @@ impl Oscillators {
             let seed = hash(seed ^ osc as u32);
             Oscillator { osc, seed, playing: Ensemble::new(values, osc, seed, onset), leaving: None }
         });
-        Self { main, sub: None, noise: noise::Control::new(!seed), seed, onset }
+        Self { main, sub: None, noise: noise::Control::new(!seed), input: input::Control::default(), seed, onset }
     }
 
     /// Adds the block's sources to the plan's current voice. `hz` is the note's pitch at the block's end.
@@ -69,6 +73,7 @@ impl Oscillators {
         self.main.iter_mut().for_each(|oscillator| oscillator.plan(&beat, plan));
         self.plan_sub(&beat, plan);
         self.noise.plan(timing, values, plan);
+        self.input.plan(values[Input::Level], plan);
         self.onset -= timing.frames as i64;
     }
 
@@ -173,6 +178,7 @@ struct Ensemble {
 enum Member {
     Silent,
     Swarm(swarm::Control),
+    Spectral(Singer),
 }
 
 impl Ensemble {
@@ -188,6 +194,7 @@ impl Ensemble {
             match layout.kind {
                 _ if i as u32 >= pitches => Member::Silent,
                 OscKind::Off => Member::Silent,
+                OscKind::Spectral => Member::Spectral(Singer::new(seed, count, onset)),
                 OscKind::Swarm => Member::Swarm(
                     swarm::Control::new(seed, count, &Settings::of(values, osc), onset).among(pitches),
                 ),
@@ -211,6 +218,7 @@ impl Ensemble {
             let direction = Direction { settings: &settings, hz: hz * ratio, level };
             match member {
                 Member::Silent => {}
+                Member::Spectral(singer) => singer.plan(beat.timing, beat.values, direction, beat.sources.recordings[osc].as_ref(), plan),
                 Member::Swarm(control) => {
                     control.plan(beat.timing, &direction, beat.sources.tables[osc].each_ref(), plan)
                 }

@@ -19,6 +19,19 @@ pub enum On {
     Gpu(Launch),
 }
 
+impl On {
+    pub fn backend(self) -> (Box<dyn Backend>, Assets) {
+        match self {
+            On::Cpu => (Box::new(CpuBackend::new(1, Priority::Normal).unwrap()), Assets::default()),
+            On::Gpu(launch) => {
+                let (backend, assets) =
+                    CudaBackend::new(&Gpu::open(Some(8)).unwrap(), launch, Priority::Normal).unwrap();
+                (Box::new(backend), assets)
+            }
+        }
+    }
+}
+
 /// `init` with `ID=VALUE` assignments, separated by spaces.
 pub fn sound(assignments: &str) -> Sound {
     let mut sound = Sound::default();
@@ -44,14 +57,7 @@ impl Rig {
     }
 
     pub fn with(on: On, timing: Timing, assignments: &str) -> Self {
-        let (backend, assets): (Box<dyn Backend>, _) = match on {
-            On::Cpu => (Box::new(CpuBackend::new(1, Priority::Normal).unwrap()), Assets::default()),
-            On::Gpu(launch) => {
-                let (backend, assets) =
-                    CudaBackend::new(&Gpu::open(Some(8)).unwrap(), launch, Priority::Normal).unwrap();
-                (Box::new(backend), assets)
-            }
-        };
+        let (backend, assets) = on.backend();
         Self::around(backend, assets, timing, assignments)
     }
 

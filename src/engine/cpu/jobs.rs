@@ -3,13 +3,15 @@
 use crate::engine::body::plan::{BodyEngine, BodyJob};
 use crate::engine::plan::{Job, JobKind, RoomKind, Stereo};
 use crate::engine::plate::plan::PlateRoom;
-use crate::engine::{Plan, gong, plate, springs, swarm};
+use crate::engine::{Plan, convolution, gong, impulse, input, plate, spectral, springs, swarm};
 
 /// One thread's scratch memory and caches. What a job renders never depends on which thread has it.
 pub struct Engines {
     swarm: swarm::cpu::Renderer,
     plate: plate::cpu::Renderer,
     springs: springs::cpu::Renderer,
+    convolution: convolution::cpu::Renderer,
+    listener: spectral::listener::Renderer,
 }
 
 impl Engines {
@@ -18,13 +20,15 @@ impl Engines {
             swarm: swarm::cpu::Renderer::new(),
             plate: plate::cpu::Renderer::new(),
             springs: springs::cpu::Renderer::new(),
-        }
+convolution: convolution::cpu::Renderer::new(), listener: spectral::listener::Renderer::new() }
     }
 
     pub fn run_source(&mut self, plan: &Plan, job: Job, row: &mut Stereo) {
         match job.kind() {
             JobKind::Swarm => self.swarm.render(plan, job, row),
             JobKind::Noise => crate::engine::noise::render(plan, job, row),
+            JobKind::Spectral => spectral::cpu::render(plan, job, row),
+            JobKind::Input => input::render(plan, job, row),
         }
     }
 
@@ -37,9 +41,7 @@ impl Engines {
                 let springs: &springs::plan::Springs = plan.record(body.job);
                 self.springs.render(springs, plan.asset(springs.asset).words(), &mut state(), force, out);
             }
-            BodyEngine::Impulse => {
-                out[..plan.frames()].iter_mut().zip(force).for_each(|(frame, &force)| *frame = [force; 2])
-            }
+            BodyEngine::Impulse => impulse::cpu::render(plan, body, force, out),
         }
     }
 
@@ -54,7 +56,8 @@ impl Engines {
                     out,
                 );
             }
-            RoomKind::Convolution => out[..plan.frames()].fill([0.0; 2]),
+            RoomKind::Convolution => self.convolution.render(plan, job, out),
+            RoomKind::Listener => self.listener.render(plan, job),
         }
     }
 }

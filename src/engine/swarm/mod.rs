@@ -29,4 +29,6 @@ pub use settings::Settings;
 pub(super) use shelves::Shelves;
 pub(super) use simd::Avx2OrNeon;
 pub use simd::simd_name;
+pub(super) use player::Player;
+pub(super) use simd::Avx2OrNeon;
 pub use wavetable::{Spectrum, Wavetable, analyse};

@@ -16,7 +16,7 @@ use std::fs::{self, File};
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
-/// Of a file with more, the first two are played.
+/// Of a file with more, the first two are played. Only a true-stereo impulse response keeps its four.
 const KEPT_CHANNELS: usize = 2;
 const HIGHEST_RATE_HZ: u32 = 768_000;
 /// Two minutes of stereo at 384 kHz, which is 370 MB as floats.
@@ -26,7 +26,7 @@ const MOST_SAMPLES: u64 = 2 * 120 * 384_000;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Audio {
     pub rate_hz: u32,
-    /// One or two, of the same length.
+    /// One, two or four, of the same length.
     pub channels: Vec<Vec<f32>>,
 }
 
@@ -119,12 +119,17 @@ impl AudioFile {
             "its sample rate, {rate_hz} Hz, is not from 1 to {HIGHEST_RATE_HZ} Hz"
         );
         let too_long = format!("it is longer than {limit_s} s, the limit for {kind}");
-        Ok(Audio { rate_hz, channels: self.decode(limit_s * u64::from(rate_hz), &too_long)? })
+        let kept = if purpose == Purpose::Impulse && self.header.channels == 4 { 4 } else { KEPT_CHANNELS };
+        Ok(Audio { rate_hz, channels: self.decode_channels(kept, limit_s * u64::from(rate_hz), &too_long)? })
     }
 
     /// The channels that are kept, whatever the rate. `too_long` is the error for more than `most_frames`.
     pub fn decode(self, most_frames: u64, too_long: &str) -> Result<Vec<Vec<f32>>> {
-        let (kept, frames) = (self.header.channels.min(KEPT_CHANNELS), self.header.frames.unwrap_or(0));
+        self.decode_channels(KEPT_CHANNELS, most_frames, too_long)
+    }
+
+    fn decode_channels(self, most: usize, most_frames: u64, too_long: &str) -> Result<Vec<Vec<f32>>> {
+        let (kept, frames) = (self.header.channels.min(most), self.header.frames.unwrap_or(0));
         let check = |frames: u64| {
             ensure!(frames <= most_frames, "{too_long}");
             ensure!(

@@ -8,6 +8,7 @@
 //! A room on the GPU is sent a block with the next plan, and so answers two blocks later.
 
 mod plate;
+mod convolution;
 mod room;
 mod slot;
 
@@ -19,7 +20,7 @@ use crate::dsp::units::equal_power;
 use crate::dsp::{Frame, Timing};
 use crate::engine::Plan;
 use crate::engine::plan::{MAX_FRAMES, Output, Stereo};
-use crate::param::{Patch, Reverb, Values};
+use crate::param::{Input, Patch, Reverb, Values};
 use crate::sound::Materials;
 use anyhow::Result;
 use slot::Slot;
@@ -37,6 +38,7 @@ pub struct Patchbay {
     shares: [f32; LAYERS],
     dry: Ramp,
     wet: Ramp,
+    input: Ramp,
     has_guests: bool,
     /// It was one room too many, and takes no more sends unless it comes to lead.
     is_closed: bool,
@@ -46,7 +48,7 @@ pub struct Patchbay {
 impl Patchbay {
     /// None for a sound with no reverb.
     pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Result<Option<Self>> {
-        let (host, shares, [dry, wet], [has_guests, is_closed], blocks_since_leading) = Default::default();
+        let (host, shares, [dry, wet, input], [has_guests, is_closed], blocks_since_leading) = Default::default();
         let slot = Slot::prepare(patch, materials, timing)?;
         Ok(slot.map(|slot| Self {
             slot,
@@ -54,6 +56,7 @@ impl Patchbay {
             shares,
             dry,
             wet,
+            input,
             has_guests,
             is_closed,
             blocks_since_leading,
@@ -103,6 +106,21 @@ impl Sends {
             }
         }
         bus.iter_mut().enumerate().for_each(|(n, frame)| *frame = frame.map(|sample| sample * dry.at(n)));
+    }
+
+    /// Sends the live input to the rooms of the sounds that ask for it.
+    pub fn add_input(&mut self, layers: &mut Layers, input: &[f32]) {
+        let current: [_; PARTS] = std::array::from_fn(|part| layers.current(part));
+        for (place, layer) in layers.iter_mut() {
+            let (values, Strip { reverb: Some(bay), .. }) = layer.values_and_strip() else { continue };
+            let level = if current.contains(&Some(place)) { values[Input::Reverb] } else { 0.0 };
+            let (is_off, level) = (bay.input.rests(level), bay.input.to(level, input.len()));
+            if let (false, Some(host)) = (is_off, bay.host) {
+                for (n, (sum, sample)) in self.0[host].iter_mut().zip(input).enumerate() {
+                    *sum = sum.map(|side| side + level.at(n) * sample);
+                }
+            }
+        }
     }
 
     /// Adds every room's return to `out`, and empties the sends.

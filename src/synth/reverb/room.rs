@@ -47,7 +47,7 @@ pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Resu
         ReverbKind::Off => return Ok(None),
         ReverbKind::Hall => Box::new(hall::Hall::new(timing)),
         ReverbKind::Plate => Box::new(Studio::new(materials.assets())?),
-        ReverbKind::Convolution => Box::new(hall::Hall::new(timing)),
+        ReverbKind::Convolution => Box::new(super::convolution::prepare(patch, materials, timing)?),
     }))
 }
 

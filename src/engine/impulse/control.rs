@@ -1,0 +1,87 @@
+//! Turns a voice's pitch and its force into an impulse body's plan, block by block.
+
+use super::Response;
+use super::plan::{IMPULSE_GRAIN, IMPULSE_WARPS, Impulse, ImpulseMemory, Voicing};
+use super::response::FASTEST;
+use crate::dsp::units::note_to_hz;
+use crate::engine::body::Booking;
+use crate::engine::body::plan::{BodyEngine, Touch};
+use crate::engine::plan::VOICE_SLOTS;
+use crate::engine::{Assets, Cost, Plan, State};
+use crate::param::{self, Body, Values};
+use anyhow::Result;
+use std::sync::Arc;
+
+const SLOWEST: f32 = 1.0 / 64.0;
+
+/// For a block; for a tap in each frame; and for making the taps anew.
+const BLOCK: Cost = Cost { gpu_clocks: 2000.0, cpu_ns: 2000.0 };
+const PRODUCT: Cost = Cost { gpu_clocks: 0.02, cpu_ns: 0.1 };
+const VOICING: Cost = Cost { gpu_clocks: 4000.0, cpu_ns: 25_000.0 };
+
+/// A sound's response, and the memory of all its voices.
+pub struct Resonator {
+    pub response: Response,
+    state: Arc<State>,
+}
+
+impl Resonator {
+    /// Not for the audio thread.
+    pub fn new(response: Response, assets: &Assets) -> Result<Self> {
+        Ok(Self { response, state: assets.state(VOICE_SLOTS, size_of::<ImpulseMemory>() / size_of::<f32>())? })
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Control {
+    /// That of the taps that the backend keeps, while the body rings.
+    voicing: Option<Voicing>,
+    position: u64,
+    /// The frames since there was last any force.
+    untouched: f32,
+}
+
+impl Control {
+    /// Gives the plan's current voice its body, unless that is at rest. Returns whether it did.
+    pub fn plan(&mut self, resonator: &Resonator, values: &Values, slot: usize, hz: f64, mut touch: Touch, plan: &mut Plan) -> bool {
+        let octaves = values[Body::Tracking] * (hz / note_to_hz(60.0)).log2() as f32 + values[Body::Semitone] / 12.0;
+        let ratio = octaves.exp2().clamp(SLOWEST, FASTEST);
+        let voicing = resonator.response.voicing(ratio, values[param::Impulse::Length]);
+        let frames = plan.frames() as f32;
+        let is_struck = touch.peak != 0.0 && touch.since_peak * touch.fall < 1.0;
+        if is_struck || touch.is_driven() {
+            self.untouched = -frames;
+        } else if self.voicing.is_none() || self.untouched >= voicing.length {
+            *self = Self::default();
+            return false;
+        }
+        // A stroke is to peak near 1, however long or fast the response is.
+        touch.peak /= resonator.response.peak * ratio;
+
+        if false /* state_is_lost */ {
+            (self.voicing, self.position) = (None, 0);
+        }
+        let last = self.voicing.replace(voicing);
+        let taps = (last.map_or(1.0, |last| last.length).max(voicing.length).ceil() as u32).next_multiple_of(IMPULSE_GRAIN);
+        let is_changed = last != Some(voicing);
+        let passes = f32::from(last.is_some()) + f32::from(is_changed);
+        let record = Impulse {
+            response: plan.refer(&resonator.response.points),
+            voicing,
+            is_changed: is_changed.into(),
+            taps,
+            position: self.position as u32,
+            age: self.position.min(1 << 30) as u32,
+        };
+        self.position += plan.frames() as u64;
+        self.untouched += frames;
+        let cost = BLOCK + PRODUCT * (passes * taps as f32 * frames) + VOICING * f32::from(is_changed);
+        let state = plan.refer_state(&resonator.state, slot);
+        plan.add_body(Booking { engine: BodyEngine::Impulse, warps: IMPULSE_WARPS, cost, touch, state }, &record)
+    }
+
+    /// From 1 while there is any force, to 0 when the last of it has passed through the response.
+    pub fn loudness(&self) -> f32 {
+        self.voicing.map_or(0.0, |voicing| (1.0 - self.untouched / voicing.length).max(0.01))
+    }
+}

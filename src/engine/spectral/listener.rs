@@ -1,0 +1,114 @@
+//! The live input's analysis: a room that makes one frame of partials in every block.
+//!
+//! It finds peaks as the analysis of a recording does. Each of the last frame's partials then claims the peak nearest
+//! to it, and the peaks that are left take the slots that were empty. Banks read the frame of the block before,
+//! since a block's jobs run in no order. `kernels/spectral/listener.cuh` is the twin of [`Renderer`].
+
+use super::analysis::{Peak, PeakFinder};
+use super::frame::{self, Frame};
+use super::plan::{Cell, ENVELOPE_BANDS, Hearing, LIVE_HILL_HZ, LIVE_POINTS, LIVE_REACH, LIVE_SLOTS, FRAME_HEADER};
+use crate::dsp::Timing;
+use crate::engine::plan::{Job, RoomKind, StateRef};
+use crate::engine::{Assets, Cost, Plan, State};
+use anyhow::Result;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Long enough to tell apart the harmonics of a low voice. The partials are late by half of it.
+const WINDOW_S: f64 = 0.05;
+const COST: Cost = Cost { gpu_clocks: 25_000.0, cpu_ns: 70_000.0 };
+/// Pages 0 and 1 take turns at holding the frame.
+const RING_PAGE: usize = 2;
+
+pub struct Listener {
+    state: Arc<State>,
+    /// The last block planned. Every sound that listens asks, and the first is enough.
+    planned: AtomicU64,
+}
+
+impl Listener {
+    pub const BYTES: usize = 3 * LIVE_POINTS * size_of::<f32>();
+
+    pub fn new(assets: &Assets) -> Result<Self> {
+        Ok(Self { state: assets.state(3, LIVE_POINTS)?, planned: AtomicU64::new(u64::MAX) })
+    }
+
+    /// Has the plan's input analysed.
+    pub fn plan(&self, timing: Timing, plan: &mut Plan) {
+        if self.planned.swap(plan.serial, Relaxed) == plan.serial {
+            return;
+        }
+        let hearing = Hearing {
+            input: plan.input,
+            ring: plan.refer_state(&self.state, RING_PAGE),
+            before: self.newest(plan),
+            after: plan.refer_state(&self.state, (plan.serial % 2) as usize),
+            position: (plan.serial * timing.frames as u64) as u32,
+            length: 2 * ((WINDOW_S * timing.rate()) as u32 / 2).min(LIVE_POINTS as u32 / 2),
+            bin_hz: timing.rate() as f32 / LIVE_POINTS as f32,
+            unused: [0; 3],
+        };
+        plan.meter.charge(COST);
+        plan.add_room(RoomKind::Listener, &hearing);
+    }
+
+    pub(super) fn newest(&self, plan: &mut Plan) -> StateRef {
+        plan.refer_state(&self.state, ((plan.serial + 1) % 2) as usize)
+    }
+}
+
+pub struct Renderer {
+    finder: PeakFinder,
+    samples: Vec<f32>,
+    peaks: Vec<Peak>,
+    /// For each peak, the distance and the slot of the nearest partial that claims it.
+    claims: Vec<Option<(f32, usize)>>,
+    bands_hz: [f32; ENVELOPE_BANDS],
+}
+
+impl Renderer {
+    pub fn new() -> Self {
+        Self {
+            finder: PeakFinder::new(LIVE_POINTS),
+            samples: Vec::with_capacity(LIVE_POINTS),
+            peaks: Vec::with_capacity(LIVE_POINTS / 4),
+            claims: Vec::with_capacity(LIVE_POINTS / 4),
+            bands_hz: frame::bands_hz(),
+        }
+    }
+
+    pub fn render(&mut self, plan: &Plan, job: Job) {
+        let hearing: &Hearing = plan.record(job);
+        let (mut ring, position) = (plan.state(hearing.ring).borrow_mut(), hearing.position as usize);
+        hearing.input[..plan.frames()].iter().enumerate().for_each(|(n, &sample)| ring[(position + n) % LIVE_POINTS] = sample);
+        let first = position + plan.frames() + LIVE_POINTS - hearing.length as usize;
+        self.samples.clear();
+        self.samples.extend((first..first + hearing.length as usize).map(|n| ring[n % LIVE_POINTS]));
+        self.finder.find(&self.samples, hearing.bin_hz, &mut self.peaks);
+
+        let (before, mut after) = (plan.state(hearing.before).borrow(), plan.state(hearing.after).borrow_mut());
+        let after = &mut after[..FRAME_HEADER + 2 * LIVE_SLOTS];
+        self.claim(Frame(&before), LIVE_REACH as f32 * hearing.bin_hz);
+        after.fill(0.0);
+        let mut empty = (0..LIVE_SLOTS).filter(|&slot| Frame(&before).cell(slot).packed == 0);
+        for (peak, claim) in self.peaks.iter().zip(&self.claims) {
+            if let Some(slot) = claim.map(|(_, slot)| slot).or_else(|| empty.next()) {
+                after[FRAME_HEADER + 2 * slot..][..2].copy_from_slice(&Cell::new(peak.hz, peak.amplitude, peak.turns).words());
+            }
+        }
+        frame::finish(after, LIVE_HILL_HZ, &self.bands_hz);
+    }
+
+    fn claim(&mut self, before: Frame, reach_hz: f32) {
+        self.claims.clear();
+        self.claims.resize(self.peaks.len(), None);
+        for slot in (0..LIVE_SLOTS).filter(|&slot| before.cell(slot).packed != 0) {
+            if let Some((nearest, distance_hz)) = Peak::nearest(&self.peaks, before.cell(slot).pitch.exp2())
+                && distance_hz < self.claims[nearest].map_or(reach_hz, |(rival_hz, _)| rival_hz)
+            {
+                self.claims[nearest] = Some((distance_hz, slot));
+            }
+        }
+    }
+}

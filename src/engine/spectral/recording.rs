@@ -1,0 +1,87 @@
+//! What a spectral oscillator plays: an analysed recording, or the live input.
+
+use super::analysis::{Analysis, OCTAVES, Summary};
+use super::plan::{FRAME_HEADER, LIVE_SLOTS, MIDDLE_PITCH, Reel};
+use super::{Frame, Listener};
+use crate::engine::{Asset, Assets, Plan};
+use anyhow::Result;
+use std::sync::Arc;
+
+/// Cloning and dropping one is safe on the audio thread.
+#[derive(Clone)]
+pub struct Recording {
+    pub summary: Summary,
+    frames: Arc<Asset>,
+}
+
+impl Recording {
+    pub fn new(analysis: Analysis, assets: &Assets) -> Result<Self> {
+        Ok(Self { summary: analysis.summary, frames: assets.add(analysis.frames)? })
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.frames.words())
+    }
+
+    /// The frame nearest to a share of the way through.
+    pub fn frame_at(&self, position: f32) -> Frame<'_> {
+        let (words, last) = (self.summary.frame_words(), (self.summary.frames - 1) as f32);
+        Frame(&self.frames.words()[(position.clamp(0.0, 1.0) * last).round() as usize * words..][..words])
+    }
+}
+
+#[derive(Clone)]
+pub enum Source {
+    Recording(Recording),
+    Live(Arc<Listener>),
+}
+
+impl Source {
+    pub(super) fn summary(&self) -> &Summary {
+        // Nothing is known of the input beforehand, so it is taken for a voice.
+        const LIVE: Summary = Summary {
+            frames: 1,
+            slots: LIVE_SLOTS as u32,
+            hop_s: 0.0,
+            root: MIDDLE_PITCH,
+            powers: {
+                let mut powers = [0.0; OCTAVES];
+                (powers[0], powers[1], powers[2], powers[3], powers[4]) = (0.6, 0.25, 0.1, 0.04, 0.01);
+                powers
+            },
+        };
+        match self {
+            Self::Recording(recording) => &recording.summary,
+            Self::Live(_) => &LIVE,
+        }
+    }
+
+    /// About how many partials sound at a position.
+    pub(super) fn partials_at(&self, position: f32) -> f32 {
+        match self {
+            Self::Recording(recording) => recording.frame_at(position).count(),
+            Self::Live(_) => LIVE_SLOTS as f32 / 3.0,
+        }
+    }
+
+    /// `position` and `spread` are shares of the whole.
+    pub(super) fn reel(&self, position: f32, spread: f32, blur_s: f32, plan: &mut Plan) -> Reel {
+        match self {
+            Self::Recording(Recording { summary, frames }) => {
+                let last = (summary.frames - 1) as f32;
+                Reel {
+                    recording: plan.refer(frames),
+                    last_frame: summary.frames - 1,
+                    words: summary.frame_words() as u32,
+                    at: position.clamp(0.0, 1.0) * last,
+                    spread: spread * last,
+                    blur: (blur_s / summary.hop_s).min(last / 2.0),
+                    ..Reel::default()
+                }
+            }
+            Self::Live(listener) => {
+                Reel { live: listener.newest(plan), is_live: 1, words: (FRAME_HEADER + 2 * LIVE_SLOTS) as u32, ..Reel::default() }
+            }
+        }
+    }
+}
