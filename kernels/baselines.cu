@@ -1,5 +1,6 @@
 // What `tutti bench` compares the instrument with, and its clock. The instrument never loads this program.
 #include "baselines/oscillators.cuh"
+#include "baselines/sines.cuh"
 
 // Counts SM clocks over 20 ms: what the SM really runs at, whatever the driver reports.
 extern "C" __global__ void count_clocks(float* hz) {

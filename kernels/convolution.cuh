@@ -19,12 +19,15 @@ struct DirectWorkspace {
 
 struct Room {
   const Convolution& record;
+  uint32_t position;
+  int age;
   const float* response;
   float* state;
 
   // The input `back` frames before the block's start.
   __device__ float2 past(int back) const {
-    return back > int(record.age) ? float2{} : reinterpret_cast<const float2*>(state)[(record.position - back) % INPUT_RING];
+    // It is loaded even if it is too old, because a branch would keep a loop's loads from overlapping.
+    return reinterpret_cast<const float2*>(state)[(position - back) % uint32_t(INPUT_RING)] * float(back <= age);
   }
 };
 
@@ -33,7 +36,7 @@ __device__ inline void analyse(const Room& room, const Stage& stage, int log2_ro
   const int points = 2 * stage.period, first_back = points - stage.period_end;
   float* history = room.state + stage.history + stage.newest * TILE_WORDS;
   const int stride = stage.partitions * TILE_WORDS;
-#pragma unroll 4
+#pragma unroll 8
   for (int n = threadIdx.x; n < points; n += THREADS) transform::input(n) = room.past(first_back - n);
   transform::inverse(log2_rows);
   for (int k = threadIdx.x; k <= points / 2; k += THREADS) {
@@ -89,12 +92,12 @@ __device__ inline void synthesise(const Room& room, const Stage& stage, int log2
 }
 
 // Each warp takes a share of the first taps, and leaves its sums in the workspace.
-__device__ inline void convolve_directly(const Room& room, int frames, DirectWorkspace& work) {
+__device__ inline void convolve_directly(const Room& room, DirectWorkspace& work) {
   constexpr int SHARE = DIRECT_TAPS / WARPS;
   const int paths = room.record.paths;
   for (int n = threadIdx.x; n < DIRECT_TAPS + MAX_FRAMES; n += THREADS) {
     const int back = int(DIRECT_TAPS) - 1 - n;
-    const float2 frame = -back < frames ? room.past(back) : float2{};
+    const float2 frame = room.past(back);
     work.signal[0][n] = frame.x, work.signal[1][n] = frame.y;
   }
   for (int n = threadIdx.x; n < paths * DIRECT_TAPS / 4; n += THREADS)
@@ -113,10 +116,10 @@ __device__ inline void convolve_directly(const Room& room, int frames, DirectWor
   __syncthreads();
 }
 
-__device__ __noinline__ void render(const Inputs& in, Job job, float2* out) {
+__device__ __noinline__ void render(Inputs in, Job job, float2* out) {
   static_assert(sizeof(Workspace) <= SHARED_BYTES);
   const Convolution& record = in.record<Convolution>(job);
-  const Room room = {record, in.asset<float>(record.response), in.state<float>(record.state)};
+  const Room room = {record, record.position, int(record.age), in.asset<float>(record.response), in.state<float>(record.state)};
   const int frames = in.frames;
   if (threadIdx.x < frames)
     reinterpret_cast<float2*>(room.state)[(record.position + threadIdx.x) % INPUT_RING] = reinterpret_cast<const float2*>(record.send)[threadIdx.x];
@@ -128,7 +131,7 @@ __device__ __noinline__ void render(const Inputs& in, Job job, float2* out) {
   for (int s = 0; s < STAGES; ++s) {
     const Stage& stage = record.stages[s];
     if (stage.period_end) analyse(room, stage, 2 * s);
-    for (uint32_t tile = stage.first_tile + (threadIdx.x / WARP - dealt) % WARPS; tile < stage.end_tile; tile += WARPS)
+    for (uint32_t tile = stage.first_tile + (warp_index() - dealt) % WARPS; tile < stage.end_tile; tile += WARPS)
       record.paths == 2 ? multiply<2>(room, stage, tile) : multiply<4>(room, stage, tile);
     dealt += stage.end_tile - stage.first_tile;
   }
@@ -138,7 +141,7 @@ __device__ __noinline__ void render(const Inputs& in, Job job, float2* out) {
     if (record.stages[s].is_complete) synthesise(room, record.stages[s], 2 * s);
 
   DirectWorkspace& work = block_arena<DirectWorkspace>();
-  convolve_directly(room, frames, work);
+  convolve_directly(room, work);
   if (const int n = threadIdx.x; n < frames) {
     float2 sum = {};
     for (int warp = 0; warp < WARPS; ++warp) sum = sum + float2{work.sums[warp][0][n], work.sums[warp][1][n]};

@@ -50,19 +50,20 @@ __device__ inline float convolve(Workspace& work, Team team, int taps, int frame
   return total;
 }
 
-__device__ __noinline__ void render(const Inputs& in, const BodyJob& body, float2* out) {
+__device__ __noinline__ void render(Inputs in, const BodyJob& body, float2* out) {
   static_assert(TEAM == 2 * MAX_FRAMES);
   const Team team = {IMPULSE_WARPS};
   const Impulse impulse = in.record<Impulse>(body.job);
   ImpulseMemory& memory = *in.state<ImpulseMemory>(body.state);
   Workspace& work = *team.workspace<Workspace>();
   const int rank = team.rank(), frames = in.frames, first = IMPULSE_TAPS - impulse.taps;
-#pragma unroll 4
-  for (int i = first + rank; i < IMPULSE_TAPS + MAX_FRAMES; i += TEAM) {
+#pragma unroll 8
+  for (int i = first + rank; i < int(IMPULSE_TAPS - 1); i += TEAM) {
     const int n = i - int(IMPULSE_TAPS - 1);
-    work.signal[i] = n >= frames || -n > int(impulse.age) ? 0 : n >= 0 ? team.port().force[n] : memory.ring[(impulse.position + n) % IMPULSE_RING];
+    // It is loaded even if it is too old, because a branch would keep the loads from overlapping.
+    work.signal[i] = memory.ring[(impulse.position + n) % uint32_t(IMPULSE_RING)] * float(-n <= int(impulse.age));
   }
-  if (rank < frames) memory.ring[(impulse.position + rank) % IMPULSE_RING] = team.port().force[rank];
+  if (rank < frames) work.signal[IMPULSE_TAPS - 1 + rank] = memory.ring[(impulse.position + rank) % IMPULSE_RING] = team.port().force[rank];
 
   // A change of voicing is a cross-fade: the kept taps play fading out, then the new ones fading in.
   float sample = 0;

@@ -4,9 +4,9 @@
 
 namespace input {
 
-__device__ inline void render(const Inputs& in, Job job, float2* out) {
+__device__ __noinline__ void render(Inputs in, Job job, float2* out) {
   const Passage& passage = in.record<Passage>(job);
-  for (int n = lane(); n < in.frames; n += WARP) out[n] = {passage.samples[n], passage.samples[n]};
+  for (int first = 0, n = lane(); first < in.frames; first += WARP, n += WARP) out[n] = {passage.samples[n], passage.samples[n]};
 }
 
 }  // namespace input

@@ -26,7 +26,7 @@ struct Workspace {
 };
 
 // Returns the height of the tallest column, times the number of places.
-__device__ __noinline__ int stage_chunk(const Inputs& in, Job job, Page& any_page) {
+__device__ __noinline__ int stage_chunk(Inputs in, Job job, Page& any_page) {
   const Bank& bank = in.record<Bank>(job);
   float4* held = reinterpret_cast<float4*>(Inputs::in_global(any_page.held));
   Workspace& work = warp_arena<Workspace>();
@@ -80,7 +80,7 @@ __device__ inline void set_in_motion(const Swarm& swarm, int partials, uint32_t 
   __syncwarp();
 }
 
-__device__ __noinline__ void render(const Inputs& in, Job job, float2* any_out) {
+__device__ __noinline__ void render(Inputs in, Job job, float2* any_out) {
   constexpr float SIDES[PLACES] = {0, 0.7f, -0.7f, -1, 1, 0.4f, -0.4f, 0};
   const Bank& bank = in.record<Bank>(job);
   Page& page = in.state<Page>(bank.memory)[bank.pages[job.part]];
@@ -94,23 +94,31 @@ __device__ __noinline__ void render(const Inputs& in, Job job, float2* any_out) 
   const int segments = frames > 2 * SEGMENT ? 4 : frames > SEGMENT ? 2 : 1, team = lane() / PLACES;
   const int first_frame = team % segments * SEGMENT, first_partial = team / segments * PLACES + lane() % PLACES, stride = WARP / segments;
   float4 totals[TEAMS] = {};  // left and right, of the middle and of the side
-  swarm::Player own = {};
+  float2 own_steps = {}, own_from = {}, own_to = {};  // the lanes take turns at being members
 #pragma unroll 1
   for (int m = 0; m < members; ++m) {
-    if (m % WARP == 0) own = swarm::player(bank.swarm, (m + lane()) * groups + group, frames, {1, 1});
-    auto of_member = [&](float value) { return __shfl_sync(ALL_LANES, value, m % WARP); };
-    const float2 steps = {of_member(own.step), of_member(own.step + own.chirp * (2 * frames))};
-    set_in_motion(bank.swarm, partials, m * groups + group, first_slot, steps, page.phases + m * bank.chunk_slots, frames);
+    if (m % WARP == 0) {
+      const swarm::Traits traits = swarm::traits_of(bank.swarm, (m + lane()) * groups + group);
+      const swarm::Motion motion = swarm::motion(bank.swarm, traits, frames);
+      own_steps = {float(motion.step), float(motion.step + motion.chirp * (2 * frames))};
+      own_from = swarm::gains(traits, bank.swarm.from, bank.swarm.from.gain);
+      own_to = swarm::gains(traits, bank.swarm.to, bank.swarm.to.gain);
+    }
+    auto of_member = [&](float2 own) { return float2{__shfl_sync(ALL_LANES, own.x, m % WARP), __shfl_sync(ALL_LANES, own.y, m % WARP)}; };
+    set_in_motion(bank.swarm, partials, m * groups + group, first_slot, of_member(own_steps), page.phases + m * bank.chunk_slots, frames);
 
     float sums[SEGMENT] = {};
-#pragma unroll 2
-    for (int i = first_partial; i < partials; i += stride)
-      add_segment(sums, first_frame, work.motions[i].x, work.motions[i].y, work.motions[i].z, work.gains[i].x, work.gains[i].y);
+#pragma unroll 1
+    for (int first = 0; first < partials; first += stride) {
+      const uint4 motion = work.motions[first + first_partial];
+      const float2 gain = work.gains[first + first_partial];
+      add_segment(sums, first_frame, motion.x, motion.y, motion.z, gain.x, gain.y);
+    }
     __syncwarp();
 #pragma unroll
     for (int n = 0; n < SEGMENT; ++n) work.sums[lane()][n] = sums[n];
     __syncwarp();
-    const float4 gain = {of_member(own.left), of_member(own.right), of_member(own.left_slope), of_member(own.right_slope)};
+    const float2 from = of_member(own_from), slope = (of_member(own_to) - from) * bank.swarm.per_frame;
 #pragma unroll
     for (int t = 0; t < TEAMS; ++t) {
       float middle = 0, side = 0;
@@ -120,7 +128,7 @@ __device__ __noinline__ void render(const Inputs& in, Job job, float2* any_out) 
         middle += sum;
         if (SIDES[place] != 0) side = fmaf(SIDES[place], sum, side);
       }
-      const float n = (t & segments - 1) * SEGMENT + lane(), left = fmaf(n, gain.z, gain.x), right = fmaf(n, gain.w, gain.y);
+      const float n = (t & segments - 1) * int(SEGMENT) + lane(), left = fmaf(n, slope.x, from.x), right = fmaf(n, slope.y, from.y);
       totals[t] = {fmaf(middle, left, totals[t].x), fmaf(middle, right, totals[t].y), fmaf(side, left, totals[t].z), fmaf(side, right, totals[t].w)};
     }
   }

@@ -41,7 +41,7 @@ __device__ __noinline__ void inverse(int log2_rows) {
   if (log2_rows == 4) columns<16>();
   if (log2_rows == 2) columns<4>();
   __syncthreads();
-  if (threadIdx.x / WARP < 1 << log2_rows) {
+  if (warp_index() < 1 << log2_rows) {
     Row& row = rows()[threadIdx.x / WARP];
     float2 z[WARP];
 #pragma unroll

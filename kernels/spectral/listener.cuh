@@ -133,7 +133,7 @@ __device__ inline void write_frame(float* frame, Workspace& work) {
   if (threadIdx.x % 4 == 0) frame[band] = band < ENVELOPE_BANDS ? height : band == ENVELOPE_BANDS ? __fdividef(1, peak) : partials;
 }
 
-__device__ __noinline__ void render(const Inputs& in, Job job) {
+__device__ __noinline__ void render(Inputs in, Job job) {
   const Hearing& hearing = in.record<Hearing>(job);
   Workspace& work = block_arena<Workspace>();
   float* ring = in.state<float>(hearing.ring);

@@ -2,6 +2,8 @@
 
 use super::cli::{BackendChoice, EngineOptions, SoundOptions};
 use super::machine::Machine;
+use crate::dsp::resample::resample;
+use crate::formats::audio_file::{self, Purpose};
 use crate::formats::{Replacement, wav_writer};
 use crate::midi::Sequence;
 use crate::rt::{self, Priority};
@@ -28,6 +30,9 @@ pub struct Options {
     /// How long to go on after the song's end
     #[arg(long, value_name = "SECONDS", default_value_t = 2.0, value_parser = seconds)]
     tail: f64,
+    /// An audio file that stands in for the live input
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
     #[command(flatten)]
     sound: SoundOptions,
     #[command(flatten)]
@@ -48,7 +53,11 @@ pub fn run(options: &Options) -> Result<()> {
     let same_file =
         options.out.canonicalize().is_ok_and(|out| options.song.canonicalize().is_ok_and(|song| song == out));
     ensure!(!same_file, "{}: the output would replace the song", options.out.display());
-    let Machine { synth, remote, backend, .. } = options.engine.build(timing, Priority::Normal)?;
+    let Machine { mut synth, remote, backend, .. } = options.engine.build(timing, Priority::Normal)?;
+    if let Some(path) = &options.input {
+        let audio = audio_file::read(path, Purpose::Recording)?;
+        synth.input.play(resample(&audio.mono(), audio.rate_hz, timing.rate_hz));
+    }
     let rack = options.sound.rack(remote, Pace::Offline)?;
     if options.engine.backend == BackendChoice::Auto {
         super::say(format_args!("rendering on {backend}"));

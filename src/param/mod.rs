@@ -39,7 +39,7 @@ pub use reverb::{Hall, Reverb, ReverbKind};
 pub use row::{Curve, FileKind, Kind, Row};
 pub use section::{Choice, Scope, Section};
 pub use settings::{Audio, LaunchMode, Panel, ProgramTarget, Programs, Takeover, TuningFiles};
-pub use spectral::{Capture, Impulse, Input, Looping, Space, Spectral, Window};
+pub use spectral::{Capture, Impulse, Input, Looping, Partials, Space, Spectral, Window};
 pub use table_files::{Framing, TableFiles};
 pub use values::{Patch, Values};
 pub use voice::{Amp, GlideMode, KeyPriority, VoiceMode, Voicing};
@@ -52,6 +52,7 @@ const LISTED: &[Section] = &[
     Vary::SECTION,
     Warp::SECTION,
     Spectral::SECTION,
+    Partials::SECTION,
     Sub::SECTION,
     Noise::SECTION,
     Input::SECTION,

@@ -16,16 +16,19 @@ section!(Spectral("Recording", "osc#.", 2, Sound) {
     LoopEnd = Row::amount("loop_end", "End", 1.0).help("Where the loop ends."),
     Window = Row::choice::<Window>("window", "Window", 0).prepared()
         .help("The analysis window: short keeps attacks, and long tells close partials apart."),
-    KeepFormants = Row::amount("keep_formants", "Keep", 0.0).help("At 1 the formants stay where they are on every key."),
-    Formant = Row::number("formant", "Formant", -24.0, 24.0, 0.0).unit("semitones").help("Moves the formants and not the pitch."),
-    Stretch = Row::number("stretch", "Stretch", -0.5, 0.5, 0.0).help("Harmonic h moves to h to the power of 1 plus this."),
-    Tilt = Row::number("tilt", "Tilt", -12.0, 12.0, 0.0).unit("dB/octave").help("Darkens or brightens the partials, at about the same power."),
     OtherSource = Row::file("other_source", "Other", "flute", FileKind::Recording).help("The recording that `morph` and `imprint` lead to."),
     Morph = Row::amount("morph", "Morph", 0.0).help("Moves pitch, formants and partials over to the other recording's."),
     Imprint = Row::amount("imprint", "Imprint", 0.0).help("Gives the partials the other recording's formants and loudness, as a vocoder does."),
     Gain = Row::number("gain", "Gain", -24.0, 24.0, 0.0).unit("dB").help("For a recording that is too quiet or too loud."),
+});
+
+section!(Partials("Partials", "osc#.", 2, Sound) {
+    KeepFormants = Row::amount("keep_formants", "Keep", 0.0).help("At 1 the formants stay where they are on every key."),
+    Formant = Row::number("formant", "Formant", -24.0, 24.0, 0.0).unit("semitones").help("Moves the formants and not the pitch."),
+    Stretch = Row::number("stretch", "Stretch", -0.5, 0.5, 0.0).help("Harmonic h moves to h to the power of 1 plus this."),
+    Tilt = Row::number("tilt", "Tilt", -12.0, 12.0, 0.0).unit("dB/octave").help("Darkens or brightens the partials, at about the same power."),
     Thin = Row::amount("thin", "Thin", 0.0).help("Takes away the weaker partials, at 1 all but the strongest."),
-    Partials = Row::whole("partials", "Partials", 1, 1024, 1024).log().help("The most partials that a new note plays, strongest first. Fewer cost less."),
+    Count = Row::whole("partials", "Partials", 1, 1024, 1024).log().help("The most partials that a new note plays, strongest first. Fewer cost less."),
     Width = Row::amount("width", "Width", 0.0).help("Deals the partials out from left to right."),
 });
 

@@ -17,7 +17,7 @@ mod tests;
 pub use item::{Item, Shelf, tidy_category};
 pub use kinds::{anchor, browse, likely_kind};
 pub use library::{Clash, Entry, LastState, Library, Restored, newest_backup};
-pub use recordings::{LIVE_INPUT, Progress};
+pub use recordings::{LIVE_INPUT, Likeness, Progress};
 pub use materials::{Materials, Table, framing_of};
 pub use settings::{Learned, Settings};
 

@@ -7,7 +7,7 @@ use crate::engine::impulse;
 use crate::engine::spectral::analysis::{Analysis, cache};
 use crate::engine::spectral::{self, Listener, Pages, Recording, Source};
 use crate::formats::audio_file::Audio;
-use crate::param::{FileKind, Window};
+use crate::param::{Body, BodyKind, FileKind, Impulse, Osc, OscKind, Param, Patch, Reverb, ReverbKind, Spectral, Window};
 use anyhow::{Context, Result};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -30,8 +30,37 @@ impl Progress {
     }
 }
 
+/// What a sound has made of a file parameter, for the screen to draw.
+pub enum Likeness {
+    /// An oscillator's two.
+    Sources([Source; 2]),
+    Room(Arc<Partitions>),
+    Body(impulse::Response),
+}
+
 impl Materials {
-    pub fn spectral_source(&self, name: &str, window: Window) -> Result<Source> {
+    /// Those of a sound that has just been prepared, which are therefore at hand.
+    pub fn likenesses(&self, patch: &Patch, timing: Timing) -> Vec<(Param, Likeness)> {
+        let values = &patch.values;
+        let oscillators = (0..Osc::SECTION.copies).filter(|&osc| values.choice::<OscKind>(Osc::Kind.of(osc)) == OscKind::Spectral);
+        let mut all: Vec<_> = oscillators.map(|osc| (Spectral::Source.of(osc), self.spectral_sources(patch, osc).map(Likeness::Sources))).collect();
+        if values.choice::<ReverbKind>(Reverb::Kind) == ReverbKind::Convolution {
+            all.push((Reverb::Impulse.into(), self.reverb_response(patch, timing).map(Likeness::Room)));
+        }
+        if values.choice::<BodyKind>(Body::Kind) == BodyKind::Impulse {
+            all.push((Impulse::Response.into(), self.body_response(patch, timing.rate_hz).map(Likeness::Body)));
+        }
+        all.into_iter().filter_map(|(param, likeness)| Some((param, likeness.ok()?))).collect()
+    }
+
+    /// An oscillator's `source` and `other_source`.
+    pub fn spectral_sources(&self, patch: &Patch, osc: usize) -> Result<[Source; 2]> {
+        let window = patch.values.choice(Spectral::Window.of(osc));
+        let source = |param: Param| self.spectral_source(patch.text(param), window).with_context(|| param.to_string());
+        Ok([source(Spectral::Source.of(osc))?, source(Spectral::OtherSource.of(osc))?])
+    }
+
+    fn spectral_source(&self, name: &str, window: Window) -> Result<Source> {
         if name.eq_ignore_ascii_case(LIVE_INPUT) {
             let make = |materials: &Self| Ok((Arc::new(Listener::new(materials.assets())?), Listener::BYTES));
             return self.clone().for_good().keep(FileKind::Recording, LIVE_INPUT, (), make).map(Source::Live);
@@ -64,21 +93,25 @@ impl Materials {
         self.clone().for_good().keep(FileKind::Recording, "", (), make)
     }
 
-    pub fn reverb_response(&self, name: &str, shaping: Shaping, timing: Timing) -> Result<Arc<Partitions>> {
-        self.keep(FileKind::Impulse, name, (shaping, timing), |materials| {
+    pub fn reverb_response(&self, patch: &Patch, timing: Timing) -> Result<Arc<Partitions>> {
+        let (name, shaping) = (patch.text(Reverb::Impulse), Shaping::of(&patch.values));
+        let kept = self.keep(FileKind::Impulse, name, (shaping, timing), |materials| {
             let audio = materials.impulse_audio(name, timing.rate_hz)?;
             let response = convolution::Response::new(&audio, timing.rate_hz, shaping).with_context(|| name.to_owned())?;
             let partitions = Arc::new(Partitions::new(&response, timing, materials.assets())?);
             Ok((partitions.clone(), partitions.bytes()))
-        })
+        });
+        kept.with_context(|| Param::from(Reverb::Impulse).to_string())
     }
 
-    pub fn body_response(&self, name: &str, rate_hz: u32) -> Result<impulse::Response> {
-        self.keep(FileKind::Impulse, name, rate_hz, |materials| {
+    pub fn body_response(&self, patch: &Patch, rate_hz: u32) -> Result<impulse::Response> {
+        let name = patch.text(Impulse::Response);
+        let kept = self.keep(FileKind::Impulse, name, rate_hz, |materials| {
             let audio = materials.impulse_audio(name, rate_hz)?;
             let response = impulse::Response::new(&audio, rate_hz, materials.assets()).with_context(|| name.to_owned())?;
             Ok((response.clone(), response.bytes()))
-        })
+        });
+        kept.with_context(|| Param::from(Impulse::Response).to_string())
     }
 
     /// Kept too, since each step of a knob that shapes the response needs it again.

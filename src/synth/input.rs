@@ -9,11 +9,14 @@ use crate::engine::Plan;
 use crate::param::{self, Capture, Values};
 use crate::rt::{self, Receiver, Sender};
 use ringbuf::traits::{Consumer, Observer, Producer};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 const RING_FRAMES: usize = 1 << 14;
+/// For the screen.
+pub(super) const RECENT_FRAMES: usize = 2048;
 /// A file of floats or a gain can give anything. The engines get no more than this.
 const LOUDEST: f32 = 4.0;
 
@@ -43,20 +46,24 @@ impl Jack {
     }
 }
 
-#[derive(Default)]
 enum Feed {
-    #[default]
     Nothing,
     Tape(std::vec::IntoIter<f32>),
     Card(Receiver<f32>, Box<Follower>),
 }
 
 /// Its feed is chosen before the synth goes to the audio thread.
-#[derive(Default)]
 pub struct Input {
     feed: Feed,
     shared: Arc<Shared>,
     gain: Ramp,
+    recent: VecDeque<f32>,
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self { feed: Feed::Nothing, shared: Arc::default(), gain: Ramp::default(), recent: vec![0.0; RECENT_FRAMES].into() }
+    }
 }
 
 impl Input {
@@ -71,6 +78,10 @@ impl Input {
         Jack { samples, shared: self.shared.clone() }
     }
 
+    pub(super) fn portray(&self, recent: &mut [f32]) {
+        recent.iter_mut().zip(&self.recent).for_each(|(copy, &sample)| *copy = sample);
+    }
+
     /// Gives the plan its block of input, and has that analysed if any sound plays its partials.
     pub(super) fn plan(&mut self, timing: Timing, settings: &Values, layers: &mut Layers, plan: &mut Plan) {
         let block = &mut plan.input[..timing.frames];
@@ -83,6 +94,8 @@ impl Input {
         }
         let gain = self.gain.to(db_to_gain(settings[Capture::Gain]), timing.frames);
         block.iter_mut().enumerate().for_each(|(n, sample)| *sample = (*sample * gain.at(n)).clamp(-LOUDEST, LOUDEST));
+        self.recent.drain(..block.len());
+        self.recent.extend(&*block);
 
         let mut is_wanted = false;
         for (_, layer) in layers.iter_mut() {

@@ -56,7 +56,7 @@ impl Layer {
             part,
             modulation: Modulation::new(&sound.patch.values),
             sources: Sources::prepare(&sound.patch, materials)?,
-            body: Stock::prepare(&sound.patch, materials)?,
+            body: Stock::prepare(&sound.patch, materials, timing.rate_hz)?,
             strip: Strip::prepare(&sound.patch, materials, timing)?,
             age: Age::Current,
             is_attached: true,

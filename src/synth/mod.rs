@@ -185,6 +185,7 @@ impl Synth {
         self.mixer.mix(&self.in_flight.score, rendered, &mut self.layers, self.conductor.settings(), out);
         self.camera.take(out, &self.conductor, &self.layers, |snapshot| {
             snapshot.body.take(&self.in_flight.score, rendered, &self.layers);
+            self.input.portray(&mut snapshot.input);
         });
         self.volume.apply(self.timing, out);
 

@@ -77,6 +77,10 @@ impl Oscillators {
         self.onset -= timing.frames as i64;
     }
 
+    pub fn playheads(&self) -> [Option<[f32; 2]>; OSCILLATORS] {
+        self.main.each_ref().map(|oscillator| if let Member::Spectral(singer) = &oscillator.playing.members[0] { singer.playheads() } else { None })
+    }
+
     fn plan_sub(&mut self, beat: &Beat, plan: &mut Plan) {
         let (settings, level) = (Settings::default(), beat.values[Sub::Level]);
         if level > 0.0 || self.sub.is_some() {

@@ -25,6 +25,8 @@ pub struct Snapshot {
     pub peaks: [f32; 2],
     /// The latest output, oldest first.
     pub recent: Vec<Frame>,
+    /// The same of the live input.
+    pub input: Vec<f32>,
     pub voices: usize,
     pub tempo_bpm: f32,
     pub beats: f64,
@@ -44,6 +46,8 @@ pub struct PartView {
     /// The sum of its voices' gains.
     pub loudness: f32,
     pub newest: Option<NoteView>,
+    /// Its places in each spectral oscillator's two recordings, from 0 to 1.
+    pub playheads: [Option<[f32; 2]>; 2],
     /// As modulated for the newest voice of the current sound or, with none, for the part.
     pub values: Values,
     levels: Levels,
@@ -69,6 +73,7 @@ impl Default for Snapshot {
             rate_hz: 48000,
             peaks: [0.0; 2],
             recent: vec![[0.0; 2]; RECENT_FRAMES],
+            input: vec![0.0; super::input::RECENT_FRAMES],
             voices: 0,
             tempo_bpm: 120.0,
             beats: 0.0,
@@ -88,6 +93,7 @@ impl Default for PartView {
             keys: 0,
             loudness: 0.0,
             newest: None,
+            playheads: [None; 2],
             values: Values::default(),
             levels: [0.0; Source::ALL.len()],
             lfo_turns: [0.0; LFOS],
@@ -107,7 +113,7 @@ impl PartView {
         self.voices = seats.clone().count();
         self.loudness = seats.clone().map(|seat| seat.loudness).sum();
         self.keys = seats.filter(|seat| seat.is_held()).fold(0, |keys, seat| keys | 1 << seat.note.key);
-        self.newest = None;
+        (self.newest, self.playheads) = (None, [None; 2]);
         let Some(place) = layers.current(part) else { return };
         let (modulation, newest) = (&layers[place].modulation, pool.newest_voice(place));
         let modulators = newest.map_or(modulation.part(), |(_, voice)| &voice.modulators);

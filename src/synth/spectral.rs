@@ -3,15 +3,15 @@
 use crate::dsp::Timing;
 use crate::engine::spectral::{Control, Direction, Pages, Source};
 use crate::engine::{Plan, swarm};
-use crate::param::{Osc, OscKind, Patch, Spectral, Values};
+use crate::param::{Osc, OscKind, Patch, Values};
 use crate::sound::Materials;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use std::sync::Arc;
 
 /// What one oscillator of a sound reads.
 pub struct Recordings {
     osc: usize,
-    pub sources: [Source; 2],
+    sources: [Source; 2],
     pages: Arc<Pages>,
 }
 
@@ -21,9 +21,7 @@ impl Recordings {
         if patch.values.choice::<OscKind>(Osc::Kind.of(osc)) != OscKind::Spectral {
             return Ok(None);
         }
-        let window = patch.values.choice(Spectral::Window.of(osc));
-        let source = |row: Spectral| materials.spectral_source(patch.text(row.of(osc)), window).with_context(|| row.of(osc).to_string());
-        Ok(Some(Self { osc, sources: [source(Spectral::Source)?, source(Spectral::OtherSource)?], pages: materials.spectral_pages()? }))
+        Ok(Some(Self { osc, sources: materials.spectral_sources(patch, osc)?, pages: materials.spectral_pages()? }))
     }
 
     /// Has the input analysed if it is one of the sources, even with no key down: a note needs the moments before it.
@@ -50,9 +48,9 @@ impl Singer {
 
     pub fn plan(&mut self, timing: Timing, values: &Values, unison: swarm::Direction, recordings: Option<&Recordings>, plan: &mut Plan) {
         let Some(Recordings { osc, sources, pages }) = recordings else { return };
-        let direction = Direction { values, osc: *osc, unison, sources, pages };
+        let direction = Direction { values, osc: *osc, unison, sources };
         let control = self.control.get_or_insert_with(|| Control::new(self.seed, self.count, self.onset, timing, &direction));
-        control.plan(timing, &direction, plan);
+        control.plan(timing, &direction, pages, plan);
     }
 
     pub fn playheads(&self) -> Option<[f32; 2]> {

@@ -86,6 +86,7 @@ impl Voice {
 
     /// For the screen, if this is its part's newest voice.
     pub fn portray(&self, seat: &Seat, view: &mut PartView) {
+        view.playheads = self.oscillators.playheads();
         view.newest = Some(NoteView {
             key: seat.note.key,
             hz: self.hz as f32,

@@ -30,6 +30,8 @@ pub struct Desk {
     pub message: Option<Message>,
     pub question: Option<Question>,
     pub requests: Vec<Request>,
+    /// The oscillator that is to play what is being recorded.
+    pub recording_for: usize,
     /// Where a screen has sent the player.
     pub going_to: Option<Place>,
 }

@@ -36,7 +36,7 @@ pub use host::{Request, Status};
 pub use input::{Button, ENCODERS, Input, Pot};
 
 use crate::midi::Message;
-use crate::param::Panel;
+use crate::param::{Osc, OscKind, Spectral, Panel};
 use crate::synth::{News, Rack};
 use anyhow::Result;
 use desk::{Desk, Editor};
@@ -155,6 +155,15 @@ impl Ui {
     /// Opens lines to scroll through, at the next tick.
     pub fn report(&mut self, title: impl Into<String>, lines: Vec<String>) {
         self.desk.going_to = Some(screens::Place::Report(title.into(), lines));
+    }
+
+    /// Gives a new recording in the library to the oscillator that it was made for.
+    pub fn play_recording(&mut self, rack: &mut Rack, name: &str) -> Result<()> {
+        self.act(rack, |_, _, editor| {
+            let osc = editor.desk.recording_for;
+            editor.set_text(Spectral::Source.of(osc), name)?;
+            editor.set(Osc::Kind.of(osc), OscKind::Spectral as usize as f32)
+        })
     }
 
     /// Imports a file as what it seems to be, as if it had been chosen on a stick.

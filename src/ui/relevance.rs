@@ -1,6 +1,6 @@
 //! Which parameters have no effect as a sound is set now. The screen dims them, and they can still be edited.
 
-use crate::param::{Kind, Lfo, LfoShape, LfoSteps, Param, Route, Values};
+use crate::param::{Osc, OscKind, Reverb, ReverbKind, Kind, Lfo, LfoShape, LfoSteps, Param, Route, Values};
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -31,6 +31,9 @@ pub fn is_idle(param: Param, values: &Values) -> bool {
     match (title, param.row().key) {
         ("LFO", "rate") => values.is_on(Lfo::Sync.of(copy)),
         ("LFO", "division") => !values.is_on(Lfo::Sync.of(copy)),
+        ("Recording" | "Partials", _) => values.choice::<OscKind>(Osc::Kind.of(copy)) != OscKind::Spectral,
+        ("Convolution", _) => values.choice::<ReverbKind>(Reverb::Kind) != ReverbKind::Convolution,
+        ("Input", _) => false,
         ("LFO", "steps") => lacks_steps(),
         _ if title == LfoSteps::SECTION.title => lacks_steps(),
         _ => is_switched_off(param, values),

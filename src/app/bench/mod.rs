@@ -1,7 +1,12 @@
 //! `tutti bench`: speed, each figure beside its baseline from the same run. `docs/performance.md` has the method.
 
+mod additive;
+mod convolution;
 mod csound;
 mod gig;
+mod roundtrip;
+mod sines;
+mod trip;
 mod latency;
 mod measurement;
 mod soak;
@@ -34,6 +39,12 @@ const BENCHMARKS: &[Benchmark] = &[
     ("swarm-morph", Needs::Gpu, swarm::morphing),
     ("swarm-cpu", Needs::Nothing, swarm::on_cpu),
     ("voice", Needs::Nothing, voice::run),
+    ("additive", Needs::Gpu, additive::on_gpu),
+    ("additive-cpu", Needs::Nothing, additive::on_cpu),
+    ("analysis", Needs::Nothing, additive::analysis),
+    ("roundtrip", Needs::Gpu, roundtrip::run),
+    ("convolution", Needs::Gpu, convolution::reverb),
+    ("impulse", Needs::Gpu, convolution::bodies),
     ("latency-short", Needs::Gpu, latency::short),
     ("latency-persistent", Needs::Gpu, latency::persistent),
     ("stage", Needs::Gpu, stage::run),

@@ -2,6 +2,7 @@
 //!
 //! A panic in here costs the screen its place and nothing more: the sound goes on, and the edits are in the rack.
 
+use super::capture::Recorder;
 use super::demo::Demo;
 use super::front::Front;
 use super::imports::Imports;
@@ -10,7 +11,7 @@ use super::requests::Job;
 use crate::app::doctor::Courier;
 use crate::app::say;
 use crate::midi::Message;
-use crate::param::{Audio, Macro};
+use crate::param::{Audio, Capture, Macro};
 use crate::platform::board::Board;
 use crate::platform::panel::{self, Event};
 use crate::platform::system::Supervisor;
@@ -35,6 +36,7 @@ pub struct Lines {
     pub orders: mpsc::Sender<Order>,
     pub supervisor: Supervisor,
     pub demo: Demo,
+    pub recorder: Recorder,
 }
 
 pub struct Console {
@@ -138,6 +140,7 @@ impl Console {
         self.serve_requests();
         self.lines.demo.tend(&mut self.rack);
         self.follow_audio_device();
+        self.lines.recorder.use_device(self.rack.settings().text(Capture::Device));
         if self.now >= self.next_frame {
             self.draw();
         }
@@ -218,7 +221,8 @@ impl Console {
 
     fn draw(&mut self) {
         (self.drawn_at, self.next_frame) = (self.now, self.now + FRAME_INTERVAL);
-        self.ui.status.job = self.job.as_ref().map(Job::progress);
+        self.ui.status.job = self.job.as_ref().map(Job::progress).or_else(|| Some(("Analysing".into(), self.rack.analysis_progress()?)));
+        self.ui.status.is_recording = self.lines.recorder.is_recording();
         self.ui.status.is_demo_playing = self.lines.demo.is_playing();
         self.ui.draw(&self.rack, &mut self.frame);
         self.lines.front.frames.publish(&self.frame, self.ui.backlight(&self.rack));

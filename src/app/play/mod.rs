@@ -8,6 +8,7 @@
 //! | a job ([`requests`]) | a stick, for a while | the screen says so |
 //! | each driver, each browser | its device or socket | it is tried again |
 
+mod capture;
 mod card;
 mod console;
 mod demo;
@@ -24,7 +25,7 @@ use super::audio_thread::{AudioThread, Pulse};
 use super::cli::{EngineOptions, LaunchChoice, SoundOptions};
 use super::say;
 use crate::midi::Sequence;
-use crate::param::{Audio, LaunchMode, Param, Patch, Scope};
+use crate::param::{Audio, Capture, LaunchMode, Param, Patch, Scope};
 use crate::platform::board::Board;
 use crate::platform::midi_ports;
 use crate::platform::system::{self, Supervisor};
@@ -32,6 +33,7 @@ use crate::platform::web::Address;
 use crate::rt::{self, Priority};
 use crate::synth::{Live, Pace};
 use anyhow::{Context, Result, anyhow};
+use capture::Recorder;
 use card::{Card, Choices};
 use console::{Console, Lines};
 use demo::Demo;
@@ -146,13 +148,15 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
         Card::open(choices, engine.timing(), engine.period_frames(), announcer.clone())?;
     let mut machine = engine.build(timing, Priority::RealTime)?;
     machine.remote.take_midi_out().map(midi_ports::forward).transpose()?;
+    let jack = machine.synth.input.connect(timing);
+    let recorder = Recorder::start(jack, settings.text(Capture::Device), timing.rate_hz, engine.period_frames(), announcer.clone())?;
     let rack = options.sound.rack_with(library, machine.remote, Pace::Live).map(Box::new)?;
 
     let ((demo, demo_notes), pulse) = (Demo::new(), Arc::new(Pulse::default()));
     let watched = pulse.clone();
     let supervisor = Supervisor::start(move || watched.blocks.load(Relaxed))?;
     Ok(Parts {
-        console: Console::new(rack, board, Lines { front, news, orders, supervisor, demo }, timing.rate_hz),
+        console: Console::new(rack, board, Lines { front, news, orders, supervisor, demo, recorder }, timing.rate_hz),
         keeper: Keeper::new(card, pulse.clone(), machine.backend, port_changes, ordered, announcer),
         audio: AudioThread {
             live: Live::new(machine.synth, machine.standby),

@@ -26,6 +26,7 @@ pub enum Outcome {
     UpdateFound { version: String },
     UpdateInstalled,
     Findings(Vec<String>),
+    Recorded(String),
 }
 
 impl Job {
@@ -40,6 +41,13 @@ impl Console {
     pub(super) fn serve_requests(&mut self) {
         for request in self.ui.take_requests() {
             self.serve(request).unwrap_or_else(|error| self.warn(format!("{error:#}")));
+        }
+        if self.job.is_none()
+            && let Some(take) = self.lines.recorder.finished()
+        {
+            let library = self.rack.library().clone();
+            let started = self.start("Recording", move || take?.keep(&library).map(Outcome::Recorded));
+            self.rack.report(started);
         }
         if let Some(Job { title, errand, .. }) = self.job.take_if(|job| job.errand.is_done()) {
             let concluded = errand.finish().and_then(|outcome| self.conclude(outcome));
@@ -77,7 +85,10 @@ impl Console {
             }
             Request::Restart => self.restart(),
             Request::Demo => self.lines.demo.toggle(&mut self.rack).map(|line| self.ui.say(line)),
-            Request::Record => bail!("There is no audio input to record"),
+            Request::Record => {
+                library.folder().context("There is no data folder to keep a recording in")?;
+                self.lines.recorder.toggle()
+            }
             Request::BeginCalibration => {
                 self.lines.front.calibration.begin();
                 self.ui.say("Turn each pot from end to end");
@@ -113,6 +124,10 @@ impl Console {
             }
             Outcome::UpdateInstalled => return self.restart(),
             Outcome::Findings(lines) => self.ui.report("Doctor", lines),
+            Outcome::Recorded(name) => {
+                self.ui.say(format!("Recorded {name}"));
+                return self.ui.play_recording(&mut self.rack, &name);
+            }
         }
         Ok(())
     }

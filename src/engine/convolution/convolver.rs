@@ -36,7 +36,7 @@ impl Convolver {
 
     /// Returns the room's place in the plan's output.
     pub fn plan(&mut self, send: &[Frame], plan: &mut Plan) -> Option<usize> {
-        if false /* state_is_lost */ {
+        if plan.state_is_lost {
             self.position = 0;
         }
         let record = Convolution {

@@ -13,6 +13,8 @@ use anyhow::Result;
 use std::sync::Arc;
 
 const SLOWEST: f32 = 1.0 / 64.0;
+/// Makes up for a mallet's softness.
+const STROKE_GAIN: f32 = 3.0;
 
 /// For a block; for a tap in each frame; and for making the taps anew.
 const BLOCK: Cost = Cost { gpu_clocks: 2000.0, cpu_ns: 2000.0 };
@@ -56,9 +58,9 @@ impl Control {
             return false;
         }
         // A stroke is to peak near 1, however long or fast the response is.
-        touch.peak /= resonator.response.peak * ratio;
+        touch.peak *= STROKE_GAIN / (resonator.response.peak * ratio);
 
-        if false /* state_is_lost */ {
+        if plan.state_is_lost {
             (self.voicing, self.position) = (None, 0);
         }
         let last = self.voicing.replace(voicing);

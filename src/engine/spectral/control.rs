@@ -3,19 +3,17 @@
 //! A morph is two banks. Each plays its own recording's partials, with their pitches and envelope moved towards the
 //! other's, and the two cross-fade. Unlike pairing the partials off, that works for any two sounds.
 
-use super::plan::{BANK_JOBS, Bank, CHUNK, MIDDLE_PITCH, PAGE_PHASES};
-use super::playhead::{Playhead, Transport};
-use super::{Pages, Source};
+use super::colour::colour;
+use super::plan::{BANK_JOBS, Bank, CHUNK, PAGE_PHASES};
+use super::playhead::Playhead;
+use super::{Direction, Pages, Source};
 use crate::dsp::Timing;
-use crate::dsp::units::db_to_gain;
 use crate::engine::plan::JobKind;
 use crate::engine::swarm::{self, Settings};
 use crate::engine::{Cost, Plan};
-use crate::param::{Osc, Spectral, Values};
+use crate::param::{Partials, Spectral};
 use bytemuck::Zeroable;
 
-/// No partial sounds above this, nor near half the rate.
-const CEILING_HZ: f64 = 22_000.0;
 /// How long the partials take to change over at a loop's jump, and to fade when the recording has run out.
 const SPLICE_S: f32 = 0.03;
 const RUN_OUT_S: f32 = 0.01;
@@ -27,37 +25,6 @@ const STAGING: Cost = Cost { gpu_clocks: 2.5, cpu_ns: 15.0 };
 const MIXING: Cost = Cost { gpu_clocks: 150.0, cpu_ns: 350.0 };
 const DERIVING: Cost = Cost { gpu_clocks: 0.4, cpu_ns: 2.5 };
 const FRAME: Cost = Cost { gpu_clocks: 0.05, cpu_ns: 0.17 };
-
-/// What an oscillator is to do in one block.
-pub struct Direction<'a> {
-    pub values: &'a Values,
-    pub osc: usize,
-    /// With the pitch and the level.
-    pub unison: swarm::Direction<'a>,
-    pub sources: &'a [Source; 2],
-    pub pages: &'a Pages,
-}
-
-impl Direction<'_> {
-    fn value(&self, row: Spectral) -> f32 {
-        self.values[row.of(self.osc)]
-    }
-
-    /// The shares of the two recordings.
-    fn shares(&self) -> [f32; 2] {
-        [1.0 - self.value(Spectral::Morph), self.value(Spectral::Morph)]
-    }
-
-    fn transport(&self, timing: Timing, source: &Source) -> Transport {
-        let speed = self.value(Spectral::Speed) * (1.0 - self.value(Spectral::Freeze));
-        Transport {
-            position: self.values[Osc::Position.of(self.osc)].into(),
-            step: (speed * timing.block_s() / source.summary().seconds().max(1e-3)).into(),
-            looping: self.values.choice(Spectral::Loop.of(self.osc)),
-            loop_ends: [Spectral::LoopStart, Spectral::LoopEnd].map(|end| self.value(end).into()),
-        }
-    }
-}
 
 /// One spectral oscillator through the life of its note.
 #[derive(Clone, Copy)]
@@ -71,7 +38,7 @@ pub struct Control {
 impl Control {
     /// As [`swarm::Control::new`]. A unison that would need more than [`BANK_JOBS`] jobs is made smaller.
     pub fn new(seed: u32, count: u32, onset: i64, timing: Timing, direction: &Direction) -> Self {
-        let partials = direction.value(Spectral::Partials) as u32;
+        let partials = direction.shape(Partials::Count) as u32;
         let slots = direction.sources.each_ref().map(|source| source.summary().slots.min(partials));
         let widest = slots[0].max(slots[1]);
         let count = count.min(BANK_JOBS as u32 / widest.div_ceil(CHUNK as u32) * (PAGE_PHASES as u32 / widest.min(CHUNK as u32)));
@@ -80,7 +47,7 @@ impl Control {
             unison: swarm::Control::new(seed, count, settings, onset),
             decks: [0, 1].map(|i| Deck::new(slots[i], count, settings, Playhead::start(&direction.transport(timing, &direction.sources[i])))),
             blur_clock: 0,
-            width: direction.value(Spectral::Width),
+            width: direction.shape(Partials::Width),
         }
     }
 
@@ -90,7 +57,7 @@ impl Control {
     }
 
     /// Adds the next block to the plan's current voice, thinned as the plan's meter says.
-    pub fn plan(&mut self, timing: Timing, direction: &Direction, plan: &mut Plan) {
+    pub fn plan(&mut self, timing: Timing, direction: &Direction, pages: &Pages, plan: &mut Plan) {
         let Direction { sources, unison, .. } = direction;
         let had = self.unison.sounding();
         let gains = [0, 1].map(|i| self.decks[i].advance(timing, direction, i));
@@ -98,11 +65,11 @@ impl Control {
         let costs = [0, 1].map(|i| self.decks[i].member_cost(timing, &sources[i]) * f32::from(is_heard[i]));
         let sounding = plan.meter.grant(DERIVING + costs[0] + costs[1], self.decks[0].members, had);
 
-        let width = direction.value(Spectral::Width);
+        let width = direction.shape(Partials::Width);
         self.blur_clock = self.blur_clock.wrapping_add((BLUR_HZ * f64::from(timing.block_s()) * f64::from(1 << 24)) as u32);
         let shared = Bank {
             swarm: self.unison.advance(timing, unison, sounding),
-            memory: plan.refer_state(&direction.pages.state, 0),
+            memory: plan.refer_state(&pages.state, 0),
             is_onset: had.is_none().into(),
             blur_clock: self.blur_clock,
             width: [std::mem::replace(&mut self.width, width), width],
@@ -114,35 +81,9 @@ impl Control {
             if is_heard[i] {
                 let (spread, blur_s) = (unison.settings.shape.position_spread, direction.value(Spectral::Blur).powi(2));
                 let [own, other] = [i, 1 - i].map(|j| sources[j].reel(places[j], spread, blur_s, plan));
-                deck.plan(Bank { own, other, ..colour(shared, timing, direction, i) }, direction.pages, plan);
+                deck.plan(Bank { own, other, ..colour(shared, timing, direction, i) }, pages, plan);
             }
         }
-    }
-}
-
-/// Fills in what is made of the partials of source `i`.
-fn colour(bank: Bank, timing: Timing, direction: &Direction, i: usize) -> Bank {
-    let value = |row| direction.value(row);
-    let (own, other) = (direction.sources[i].summary(), direction.sources[1 - i].summary());
-    let (share, settings) = (direction.shares()[i], direction.unison.settings);
-    let transposition = direction.unison.hz.log2() as f32 - MIDDLE_PITCH;
-    let (keep, tilt) = (value(Spectral::KeepFormants), value(Spectral::Tilt) / 6.0206);
-    let imprint = if i == 0 { 1.0 - share * (1.0 - value(Spectral::Imprint)) } else { (1.0 - share) * (1.0 - value(Spectral::Imprint)) };
-    Bank {
-        hop_s: own.hop_s,
-        travel_s: direction.transport(timing, &direction.sources[i]).step as f32 * own.seconds(),
-        thinning: 2.0 * db_to_gain(100.0 * (1.0 - value(Spectral::Thin)).powi(2)),
-        root: own.root,
-        stretch: value(Spectral::Stretch),
-        shift: (1.0 - share) * (other.root - own.root),
-        keep,
-        envelope_shift: keep * transposition - value(Spectral::Formant) / 12.0,
-        imprint,
-        imprint_spread: if i == 0 { settings.shape.other_share } else { 0.0 },
-        tilt,
-        tilt_level: own.level_for(tilt * (1.0 + value(Spectral::Stretch))),
-        ceiling: (CEILING_HZ.min(0.47 * timing.rate()) / settings.sharpest()).log2() as f32 - transposition,
-        ..bank
     }
 }
 
@@ -176,7 +117,7 @@ impl Deck {
     /// Moves on by a block, and returns the gain at its end.
     fn advance(&mut self, timing: Timing, direction: &Direction, i: usize) -> f32 {
         let source = &direction.sources[i];
-        let gain = direction.shares()[i].sqrt() * db_to_gain(direction.value(Spectral::Gain));
+        let gain = direction.gain(i);
         if let Source::Live(_) = source {
             // There is no other moment to read, so blur and freeze hold on to the partials that are there.
             let is_moving = direction.value(Spectral::Speed) != 0.0;
@@ -201,7 +142,7 @@ impl Deck {
 
     fn plan(&mut self, bank: Bank, pages: &Pages, plan: &mut Plan) {
         let groups = self.groups.min(bank.swarm.from.sounding.max(bank.swarm.to.sounding));
-        let kept = if self.owned.1 == plan.serial && !false /* state_is_lost */ { self.owned.0.min(groups * self.chunks) } else { 0 };
+        let kept = if self.owned.1 == plan.serial && !plan.state_is_lost { self.owned.0.min(groups * self.chunks) } else { 0 };
         self.pages[..kept as usize].iter().for_each(|&page| pages.keep(page, plan.serial));
         let mut jobs = kept;
         while jobs < groups * self.chunks

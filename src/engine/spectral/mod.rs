@@ -9,7 +9,10 @@
 
 pub mod analysis;
 mod bank;
+mod colour;
 mod control;
+mod direction;
+mod portrait;
 pub mod cpu;
 pub mod factory;
 mod frame;
@@ -20,7 +23,9 @@ mod playhead;
 mod recording;
 mod stage;
 
-pub use control::{Control, Direction};
+pub use control::Control;
+pub use direction::Direction;
+pub use portrait::{hear, portrait};
 pub use frame::Frame;
 pub use listener::Listener;
 pub use pages::Pages;

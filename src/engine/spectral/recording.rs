@@ -23,6 +23,23 @@ impl Recording {
         size_of_val(self.frames.words())
     }
 
+    pub(super) fn words(&self) -> &[f32] {
+        self.frames.words()
+    }
+
+    /// All but where the frames are.
+    pub(super) fn reel(&self, position: f32, spread: f32, blur_s: f32) -> Reel {
+        let last = (self.summary.frames - 1) as f32;
+        Reel {
+            last_frame: self.summary.frames - 1,
+            words: self.summary.frame_words() as u32,
+            at: position.clamp(0.0, 1.0) * last,
+            spread: spread * last,
+            blur: (blur_s / self.summary.hop_s).min(last / 2.0),
+            ..Reel::default()
+        }
+    }
+
     /// The frame nearest to a share of the way through.
     pub fn frame_at(&self, position: f32) -> Frame<'_> {
         let (words, last) = (self.summary.frame_words(), (self.summary.frames - 1) as f32);
@@ -67,18 +84,7 @@ impl Source {
     /// `position` and `spread` are shares of the whole.
     pub(super) fn reel(&self, position: f32, spread: f32, blur_s: f32, plan: &mut Plan) -> Reel {
         match self {
-            Self::Recording(Recording { summary, frames }) => {
-                let last = (summary.frames - 1) as f32;
-                Reel {
-                    recording: plan.refer(frames),
-                    last_frame: summary.frames - 1,
-                    words: summary.frame_words() as u32,
-                    at: position.clamp(0.0, 1.0) * last,
-                    spread: spread * last,
-                    blur: (blur_s / summary.hop_s).min(last / 2.0),
-                    ..Reel::default()
-                }
-            }
+            Self::Recording(own) => Reel { recording: plan.refer(&own.frames), ..own.reel(position, spread, blur_s) },
             Self::Live(listener) => {
                 Reel { live: listener.newest(plan), is_live: 1, words: (FRAME_HEADER + 2 * LIVE_SLOTS) as u32, ..Reel::default() }
             }

@@ -30,5 +30,4 @@ pub(super) use shelves::Shelves;
 pub(super) use simd::Avx2OrNeon;
 pub use simd::simd_name;
 pub(super) use player::Player;
-pub(super) use simd::Avx2OrNeon;
 pub use wavetable::{Spectrum, Wavetable, analyse};

@@ -1,9 +1,11 @@
 //! Where the audio goes, and the clock that the instrument runs by.
 
+mod capture;
 mod encoding;
 mod pacer;
 mod pcm;
 
+pub use capture::Capture;
 pub use pcm::{Pcm, Wish};
 
 use crate::dsp::{Frame, Timing};

@@ -14,7 +14,7 @@ use crate::engine::body::{Direction, Exciter};
 use crate::engine::plan::{MAX_FRAMES, VOICE_SLOTS};
 use crate::engine::springs::shapes::Recipe;
 use crate::engine::springs::{Model, Models, layout};
-use crate::engine::{Plan, State, gong, plate, springs};
+use crate::engine::{Plan, State, gong, impulse, plate, springs};
 use crate::formats::network::Network;
 use crate::param::{self, BodyKind, FileKind, Patch};
 use crate::sound::Materials;
@@ -28,11 +28,12 @@ pub enum Stock {
     Plate(Arc<State>),
     Gong(Arc<State>),
     Springs(Arc<State>, Models),
+    Impulse(impulse::Resonator),
 }
 
 impl Stock {
     /// Not for the audio thread.
-    pub fn prepare(patch: &Patch, materials: &Materials) -> Result<Option<Self>> {
+    pub fn prepare(patch: &Patch, materials: &Materials, rate_hz: u32) -> Result<Option<Self>> {
         // A slot has one voice at a time, so all sounds can share the pages.
         let state = || {
             materials.keep(FileKind::Network, "the bodies' state", (), |materials| {
@@ -43,7 +44,8 @@ impl Stock {
             })
         };
         Ok(match patch.values.choice(param::Body::Kind) {
-            BodyKind::Off | BodyKind::Impulse => None,
+            BodyKind::Off => None,
+            BodyKind::Impulse => Some(Self::Impulse(impulse::Resonator::new(materials.body_response(patch, rate_hz)?, materials.assets())?)),
             BodyKind::Plate => Some(Self::Plate(state()?)),
             BodyKind::Gong => Some(Self::Gong(state()?)),
             BodyKind::Springs => Some(Self::Springs(state()?, models(patch, materials)?)),
@@ -98,6 +100,7 @@ pub struct Body {
     exciter: Exciter,
     /// A body at rest costs nothing.
     ringing: Option<Ringing>,
+    impulse: impulse::Control,
     /// At the end of the last block.
     gain: Option<f32>,
     dry: Option<f32>,
@@ -149,13 +152,23 @@ impl Body {
         }
         self.ringing.take_if(|_| plan.state_is_lost);
         let (exciter, coarse) = (&mut self.exciter, plan.meter.on_cpu);
+        let state = match stock {
+            Stock::Plate(state) | Stock::Gong(state) | Stock::Springs(state, _) => plan.refer_state(state, slot),
+            Stock::Impulse(resonator) => {
+                let mut rings = false;
+                exciter.play_response(direction, |touch| {
+                    rings = self.impulse.plan(resonator, direction.values, slot, direction.hz, touch, plan);
+                    self.impulse.loudness()
+                });
+                return rings.then_some(Outline::Response);
+            }
+        };
         let ringing = self.ringing.get_or_insert_with(|| match stock {
             Stock::Plate(_) => Ringing::Plate(plate::Control::start(direction, coarse)),
             Stock::Gong(_) => Ringing::Gong(gong::Control::start(direction, coarse)),
             Stock::Springs(_, models) => Ringing::Springs(springs::Control::start(models, direction, coarse)),
+            Stock::Impulse(_) => unreachable!("it has been played above"),
         });
-        let (Stock::Plate(state) | Stock::Gong(state) | Stock::Springs(state, _)) = stock;
-        let state = plan.refer_state(state, slot);
         match (ringing, stock) {
             (Ringing::Plate(plate), _) => {
                 plate.plan(direction, exciter, state, plan).then(|| Outline::Grid(plate.outline(direction)))

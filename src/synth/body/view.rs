@@ -12,6 +12,8 @@ use crate::synth::score::Score;
 pub enum Outline {
     Grid(plate::Outline),
     Network(springs::Outline),
+    /// An impulse response has no shape.
+    Response,
 }
 
 #[derive(Clone)]
@@ -41,6 +43,7 @@ impl Outline {
         match self {
             Self::Grid(grid) => (grid.columns * grid.rows) as usize,
             Self::Network(network) => 4 * network.masses,
+            Self::Response => 0,
         }
     }
 }

@@ -7,7 +7,7 @@ use super::errand::Errand;
 use super::{Loaded, News, PARTS, Pace, Rack};
 use crate::dsp::Timing;
 use crate::param::{FileKind, Param, Scope};
-use crate::sound::{Materials, Performance, Sound, Table};
+use crate::sound::{Likeness, Materials, Performance, Sound, Table};
 use crate::synth::layer::Layer;
 use anyhow::Result;
 
@@ -20,6 +20,7 @@ pub struct Prepared {
     pub sound: Sound,
     layer: Box<Layer>,
     tables: Vec<(Param, Table)>,
+    likenesses: Vec<(Param, Likeness)>,
 }
 
 impl Prepared {
@@ -28,7 +29,7 @@ impl Prepared {
         let names = Param::all().filter(|param| param.row().file == Some(FileKind::Table));
         let tables =
             names.filter_map(|param| Some((param, materials.table_of(&sound.patch, param).ok()?))).collect();
-        Ok(Self { part, sound, layer, tables })
+        Ok(Self { part, layer, tables, likenesses: materials.likenesses(&sound.patch, timing), sound })
     }
 }
 
@@ -209,8 +210,8 @@ impl Rack {
 
     fn install(&mut self, lags: [Lag; PARTS], prepared: Vec<Prepared>) {
         let mut layers = [const { None }; PARTS];
-        for Prepared { part, layer, tables, .. } in prepared {
-            (layers[part], self.tables[part]) = (Some(layer), tables);
+        for Prepared { part, layer, tables, likenesses, .. } in prepared {
+            (layers[part], self.tables[part], self.likenesses[part]) = (Some(layer), tables, likenesses);
         }
         if lags.contains(&Lag::Rearranged) {
             self.remote.install_performance(layers, &self.loaded.performance.patch.values);

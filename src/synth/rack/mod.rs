@@ -20,7 +20,7 @@ pub use errand::Errand;
 
 use super::{PARTS, Remote};
 use crate::param::{Param, Patch, Scope};
-use crate::sound::{Library, Materials, Performance, SetList, Settings, Sound, Table};
+use crate::sound::{Likeness, Library, Materials, Performance, SetList, Settings, Sound, Table};
 use anyhow::Result;
 use autosave::Autosave;
 use loading::Loader;
@@ -63,6 +63,7 @@ pub struct Rack {
     loaded: Box<Loaded>,
     /// Each part's wavetables, to draw.
     tables: [Vec<(Param, Table)>; PARTS],
+    likenesses: [Vec<(Param, Likeness)>; PARTS],
     /// With what the command line has changed for this run.
     settings: Patch,
     stored_settings: Settings,
@@ -100,6 +101,7 @@ impl Rack {
             pace,
             loaded: Box::default(),
             tables: Default::default(),
+            likenesses: Default::default(),
             settings: Patch::default(),
             stored_settings: Settings::default(),
             set_list: None,
@@ -199,6 +201,16 @@ impl Rack {
     /// The table that new notes get from a parameter such as `osc1.table`.
     pub fn table(&self, part: usize, param: Param) -> Option<&Table> {
         self.tables[part].iter().find(|(named_by, _)| *named_by == param).map(|(_, table)| table)
+    }
+
+    /// As [`Self::table`], for a recording or an impulse response.
+    pub fn likeness(&self, part: usize, param: Param) -> Option<&Likeness> {
+        self.likenesses[part].iter().find(|(named_by, _)| *named_by == param).map(|(_, likeness)| likeness)
+    }
+
+    /// How far the analysis of a recording has come, while there is one.
+    pub fn analysis_progress(&self) -> Option<f32> {
+        self.materials.progress.get()
     }
 
     /// How that table's file was cut.

@@ -3,16 +3,9 @@
 use super::room::Room;
 use crate::dsp::{Frame, Timing};
 use crate::engine::Plan;
-use crate::engine::convolution::{Convolver, Shaping};
+use crate::engine::convolution::Convolver;
 use crate::engine::plan::Stereo;
-use crate::param::{Param, Patch, Reverb, Values};
-use crate::sound::Materials;
-use anyhow::{Context, Result};
-
-pub fn prepare(patch: &Patch, materials: &Materials, timing: Timing) -> Result<Convolver> {
-    let response = materials.reverb_response(patch.text(Reverb::Impulse), Shaping::of(&patch.values), timing);
-    Convolver::new(response.with_context(|| Param::from(Reverb::Impulse).to_string())?, materials.assets())
-}
+use crate::param::Values;
 
 impl Room for Convolver {
     fn plan(&mut self, _: Timing, _: &Values, send: &[Frame], plan: &mut Plan) -> Option<usize> {

@@ -3,6 +3,7 @@
 use crate::dsp::effects::hall;
 use crate::dsp::{Frame, Timing};
 use crate::engine::Plan;
+use crate::engine::convolution::Convolver;
 use crate::engine::plan::Stereo;
 use crate::engine::plate::Studio;
 use crate::param::{Hall, Patch, Reverb, ReverbKind, Values};
@@ -47,7 +48,7 @@ pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Resu
         ReverbKind::Off => return Ok(None),
         ReverbKind::Hall => Box::new(hall::Hall::new(timing)),
         ReverbKind::Plate => Box::new(Studio::new(materials.assets())?),
-        ReverbKind::Convolution => Box::new(super::convolution::prepare(patch, materials, timing)?),
+        ReverbKind::Convolution => Box::new(Convolver::new(materials.reverb_response(patch, timing)?, materials.assets())?),
     }))
 }
 

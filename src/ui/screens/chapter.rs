@@ -10,7 +10,7 @@ use crate::ui::paint::Canvas;
 use crate::ui::readout::Readout;
 use crate::ui::relevance::is_idle;
 use crate::ui::turn::Turn;
-use crate::ui::{ENCODERS, modulate, pictures};
+use crate::ui::{ENCODERS, Request, modulate, pictures};
 use anyhow::Result;
 
 /// Offered to a macro's name as it is turned; any other can be spelt out.
@@ -45,6 +45,7 @@ enum Extra {
     ClearRoute,
     Rename,
     Import,
+    Record,
 }
 
 impl Pages {
@@ -87,6 +88,8 @@ impl Pages {
             _ if self.chapter().copies[0].len() == ENCODERS => None,
             title if title == Route::SECTION.title => Some(("Clear", Extra::ClearRoute)),
             title if title == Macro::SECTION.title => Some(("Rename", Extra::Rename)),
+            "Input" | "Capture" => Some(("Record", Extra::Record)),
+            "Recording" if self.bookmark(desk).0 == 1 => Some(("Record", Extra::Record)),
             _ => params(self.page(desk))
                 .any(|param| param.row().file.is_some())
                 .then_some(("Import", Extra::Import)),
@@ -116,8 +119,8 @@ impl Screen for Pages {
         let tab = |page| Key::new(chapter.page_title(page)).lit(page == open);
         let pages = chapter.copies[0].len();
         let mut keys = std::array::from_fn(|page| (page < pages && pages > 1).then(|| tab(page)));
-        if let Some((label, _)) = self.extra(view.desk) {
-            keys[ENCODERS - 1] = Some(Key::new(label));
+        if let Some((label, extra)) = self.extra(view.desk) {
+            keys[ENCODERS - 1] = Some(Key::new(label).lit(matches!(extra, Extra::Record) && view.status.is_recording));
         }
         Controls { columns: self.page(view.desk).map(|cell| Some(self.column(cell?, view))), keys }
     }
@@ -165,6 +168,10 @@ impl Screen for Pages {
                 editor.desk.going_to = Some(Place::Naming(Subject::Text(Macro::Name.of(copy))))
             }
             Some((_, Extra::Import)) => editor.desk.going_to = Some(Place::Import),
+            Some((_, Extra::Record)) => {
+                editor.desk.recording_for = self.chapter().first.copy();
+                editor.desk.requests.push(Request::Record);
+            }
             None if encoder < self.chapter().copies[0].len() => {
                 editor.desk.bookmarks.chapters.insert(self.index, (encoder, copy));
             }

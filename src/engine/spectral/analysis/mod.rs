@@ -91,6 +91,13 @@ impl Analysis {
         Ok(Self::lay_out(&peaks, &tracks::slots(&peaks, bin_hz), hop as f32 / rate))
     }
 
+    /// As if a recording had these partials: a frequency in Hz and an amplitude for each frame and slot.
+    pub fn from_partials(frames: usize, slots: usize, hop_s: f32, partial: impl Fn(usize, usize) -> (f32, f32)) -> Self {
+        let peak = |(hz, amplitude)| Peak { hz, amplitude, turns: hz.fract(), doubt: 0.0 };
+        let peaks: Vec<Vec<Peak>> = (0..frames).map(|frame| (0..slots).map(|slot| peak(partial(frame, slot))).collect()).collect();
+        Self::lay_out(&peaks, &vec![(0..slots as u16).map(Some).collect(); frames], hop_s)
+    }
+
     fn lay_out(peaks: &[Vec<Peak>], slots: &[Vec<Option<u16>>], hop_s: f32) -> Self {
         let root = root(peaks);
         let summary = Summary {

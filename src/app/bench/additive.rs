@@ -1,0 +1,123 @@
+//! `additive`, `additive-cpu` and `analysis`: the spectral oscillator's real jobs on 1,024 partials that all move.
+
+use super::measurement::{Measurement, Timings, projected_on_orin};
+use super::sines;
+use super::stand::Stand;
+use super::trip::{Trip, Trips, check_it_sounds};
+use crate::dsp::Timing;
+use crate::dsp::random::{bipolar, hash};
+use crate::dsp::units::note_to_hz;
+use crate::engine::spectral::analysis::Analysis;
+use crate::engine::spectral::{Control, Direction, Pages, Recording, Source};
+use crate::engine::swarm::{self, Settings};
+use crate::engine::{Assets, Plan};
+use crate::param::{Patch, Window};
+use crate::rt;
+use anyhow::Result;
+
+pub const PARTIALS: usize = 1024;
+const SOUND: &str = "osc1.detune=20 osc1.spread=1 osc1.width=0.5 osc1.loop=ping_pong osc1.keep_formants=0.5 osc1.tilt=-1 \
+    osc1.vary.detune=1 osc1.vary.vibrato=1 osc1.vary.phase_drift=1 osc1.vary.tremolo=1 osc1.vary.pan_drift=1 osc1.vary.position=0.5";
+
+/// Notes from 48 to 72, each with a playhead of its own. None of their partials reaches the ceiling.
+pub struct Choir {
+    patch: Patch,
+    pub sources: [Source; 2],
+    pages: Pages,
+    notes: Vec<Option<Control>>,
+    members: u32,
+}
+
+impl Choir {
+    pub fn new(assets: &Assets) -> Result<Self> {
+        let mut patch = Patch::default();
+        SOUND.split_whitespace().try_for_each(|assignment| patch.assign(assignment))?;
+        let wobble = |frame: usize, salt: usize| (0.2 * frame as f32 + 3.0 * bipolar(hash(salt as u32))).sin();
+        let partial = |frame, i| ((40.0 + 8.5 * i as f32) * (1.0 + 0.003 * wobble(frame, i)), 0.02 + 0.01 * wobble(frame, !i));
+        let source = Source::Recording(Recording::new(Analysis::from_partials(375, PARTIALS, 256.0 / 48000.0, partial), assets)?);
+        Ok(Self { patch, sources: [source.clone(), source], pages: Pages::new(assets)?, notes: Vec::new(), members: 1 })
+    }
+
+    /// Silences it for long enough that its pages are free, and then has it sing until its playheads have parted.
+    pub fn begin(&mut self, trips: &mut Trips, notes: usize, members: u32) -> Result<()> {
+        (self.notes, self.members) = (vec![None; notes], members);
+        (0..2).try_for_each(|_| trips.run(|_| {}).map(drop))?;
+        (0..4).try_for_each(|_| self.sing(trips, |_| {}).map(drop))?;
+        trips.output().voices[..notes].iter().try_for_each(|voice| check_it_sounds(&voice.oscillators[..trips.timing.frames]))
+    }
+
+    /// One block, beside whatever else `fill` plans.
+    pub fn sing(&mut self, trips: &mut Trips, fill: impl FnOnce(&mut Plan)) -> Result<Trip> {
+        let timing = trips.timing;
+        trips.run(|plan| {
+            fill(plan);
+            (0..self.notes.len()).for_each(|note| self.plan_note(timing, note, plan));
+        })
+    }
+
+    fn plan_note(&mut self, timing: Timing, note: usize, plan: &mut Plan) {
+        self.patch.values.set(crate::param::Osc::Position, note as f32 / self.notes.len() as f32);
+        let (values, settings) = (&self.patch.values, Settings::of(&self.patch.values, 0));
+        let unison = swarm::Direction { settings: &settings, hz: note_to_hz((48 + note * 11 % 25) as f64), level: 1.0 };
+        let direction = Direction { values, osc: 0, unison, sources: &self.sources };
+        plan.add_voice();
+        let control = self.notes[note].get_or_insert_with(|| Control::new(note as u32, self.members, 0, timing, &direction));
+        control.plan(timing, &direction, &self.pages, plan);
+    }
+
+    pub fn sinusoids(&self) -> f64 {
+        (self.notes.len() * self.members as usize * PARTIALS) as f64
+    }
+}
+
+pub fn on_gpu(stand: &Stand) -> Result<Vec<Measurement>> {
+    const UNIT: &str = "samples per SM clock";
+    let (ways, timing) = (sines::measure(stand)?, stand.timing());
+    let baseline = ways[0].samples_per_sm_clock;
+    let mut trips = Trips::on_gpu(stand)?;
+    let (mut choir, mut results) = (Choir::new(&trips.assets)?, Vec::new());
+    for (name, notes, members) in [("additive", 64, 32), ("additive-no-unison", 128, 1)] {
+        choir.begin(&mut trips, notes, members)?;
+        let total = Timings::of(301, |_| Ok(choir.sing(&mut trips, |_| {})?.total))?.median();
+        let kernel = Timings::of(301, |_| Ok(choir.sing(&mut trips, |_| {})?.kernel))?.median();
+        let per_clock = |seconds| stand.sm_clocks(seconds).map(|clocks| choir.sinusoids() * timing.frames as f64 / clocks);
+        results.push(
+            Measurement::new(name, per_clock(total)?, UNIT)
+                .over(baseline)
+                .with("sinusoids", choir.sinusoids())
+                .with("projected_orin_sinusoids", projected_on_orin(per_clock(total)?, timing.rate()))
+                .with("block_us", total * 1e6)
+                .with("kernel_us", kernel * 1e6)
+                .with("kernel_samples_per_sm_clock", per_clock(kernel)?)
+                .with("phase_bytes_a_block", 8.0 * choir.sinusoids())
+                .with("mapped_bytes_a_block", trips.plan.mapped_bytes()),
+        );
+    }
+    let rival = |way: &sines::Way| Measurement::new(format!("additive-{}", way.name), way.samples_per_sm_clock, UNIT).over(baseline).with("error_db", way.error_db);
+    Ok(results.into_iter().chain(ways.iter().map(rival)).collect())
+}
+
+pub fn on_cpu(stand: &Stand) -> Result<Vec<Measurement>> {
+    let mut trips = Trips::on_cpu(stand)?;
+    let mut choir = Choir::new(&trips.assets)?;
+    let mut measure = |(name, notes, members)| {
+        choir.begin(&mut trips, notes, members)?;
+        let seconds = Timings::of(21, |_| Ok(choir.sing(&mut trips, |_| {})?.kernel))?.median();
+        anyhow::Ok(Measurement::new(name, (choir.sinusoids() * f64::from(stand.timing().block_s()) / seconds).floor(), "sinusoids"))
+    };
+    Ok(vec![measure(("additive-cpu", 4, 32))?, measure(("additive-cpu-no-unison", 32, 1))?])
+}
+
+/// Of 10 s of noise, which has the most partials.
+pub fn analysis(_: &Stand) -> Result<Vec<Measurement>> {
+    let noise: Vec<f32> = (0..480_000).map(|n| bipolar(hash(n))).collect();
+    let time = |window| {
+        let timings = Timings::of(3, |_| {
+            let started = rt::cpu_time();
+            Analysis::of(&noise, 48000, window, |_| {})?;
+            Ok((rt::cpu_time() - started).as_secs_f64())
+        });
+        timings.map(|timings| timings.median())
+    };
+    Ok(vec![Measurement::new("analysis", time(Window::Auto)?, "s").with("longest_window_s", time(Window::Longest)?)])
+}

@@ -1,0 +1,199 @@
+//! The capturing thread, and recording from the panel.
+//!
+//! The device is open only while a sound listens or a take is running. If it goes, it is looked for again.
+
+use super::news::Announcer;
+use crate::dsp::ramp::smoothstep;
+use crate::formats::wav_writer;
+use crate::param::{FileKind, Framing};
+use crate::platform::audio::Capture;
+use crate::rt::{self, Priority};
+use crate::sound::Library;
+use crate::synth::Jack;
+use anyhow::{Context, Result, ensure};
+use std::io::{BufWriter, Write};
+use std::sync::mpsc::{self, TryRecvError};
+use std::time::{Duration, Instant};
+
+const IDLE: Duration = Duration::from_millis(20);
+const REOPEN: Duration = Duration::from_millis(500);
+/// The limit for recordings.
+const LONGEST_S: usize = 120;
+
+enum Order {
+    UseDevice(String),
+    /// Into this, until it is full.
+    Record(Vec<f32>),
+    Stop,
+}
+
+/// The panel thread's end. The thread ends when it is dropped.
+pub struct Recorder {
+    orders: mpsc::Sender<Order>,
+    takes: mpsc::Receiver<Result<Vec<f32>>>,
+    device: String,
+    rate_hz: u32,
+    is_recording: bool,
+}
+
+pub struct Take {
+    samples: Vec<f32>,
+    rate_hz: u32,
+}
+
+impl Recorder {
+    /// `period_frames` is that of the output.
+    pub fn start(jack: Jack, device: &str, rate_hz: u32, period_frames: usize, announcer: Announcer) -> Result<Self> {
+        let ((orders, ordered), (finished, takes)) = (mpsc::channel(), mpsc::channel());
+        let ear = Ear { jack, announcer, finished, device: device.into(), rate_hz, period_frames, card: None, take: None, failed_at: None };
+        rt::spawn("tutti-capture", Priority::RealTime, move || ear.run(&ordered)).context("cannot start the capturing thread")?;
+        Ok(Self { orders, takes, device: device.into(), rate_hz, is_recording: false })
+    }
+
+    pub fn use_device(&mut self, device: &str) {
+        if device != self.device {
+            self.device = device.into();
+            let _ = self.orders.send(Order::UseDevice(device.into()));
+        }
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.is_recording
+    }
+
+    /// Starts a take, or asks for the end of the one that is running.
+    pub fn toggle(&mut self) -> Result<()> {
+        let order = if self.is_recording { Order::Stop } else { Order::Record(Vec::with_capacity(LONGEST_S * self.rate_hz as usize)) };
+        self.orders.send(order).ok().context("The audio input has failed")?;
+        self.is_recording = true;
+        Ok(())
+    }
+
+    /// A take that has been stopped, is full or has lost its device; or why there is none.
+    pub fn finished(&mut self) -> Option<Result<Take>> {
+        let take = self.takes.try_recv().ok()?;
+        self.is_recording = false;
+        Some(take.map(|samples| Take { samples, rate_hz: self.rate_hz }))
+    }
+}
+
+impl Take {
+    /// Puts it in the library, and returns its name there. It is made to peak at -1 dB, and to start with its sound, so
+    /// that a key speaks at once.
+    pub fn keep(self, library: &Library) -> Result<String> {
+        let mean = (self.samples.iter().map(|&sample| f64::from(sample)).sum::<f64>() / self.samples.len().max(1) as f64) as f32;
+        let peak = self.samples.iter().fold(0f32, |peak, sample| peak.max((sample - mean).abs()));
+        ensure!(peak > 1e-3, "the input was silent");
+        let (is_heard, margin) = (|sample: &f32| (sample - mean).abs() > 0.02 * peak, self.rate_hz as usize / 200);
+        let first = self.samples.iter().position(is_heard).unwrap_or(0).saturating_sub(margin);
+        let end = self.samples.len().min(self.samples.iter().rposition(is_heard).unwrap_or(0) + 40 * margin);
+        let fade = |n: usize| smoothstep(((end - n) as f32 / margin as f32).min(1.0));
+        let frames: Vec<_> = (first..end).map(|n| [(self.samples[n] - mean) * 0.89 / peak * fade(n); 2]).collect();
+
+        let folder = tempfile::tempdir().context("there is nowhere to write it")?;
+        let path = folder.path().join("take.wav");
+        let mut file = BufWriter::new(std::fs::File::create(&path)?);
+        wav_writer::write_header(&mut file, self.rate_hz, frames.len() as u64)?;
+        wav_writer::write_frames(&mut file, &frames)?;
+        file.flush()?;
+        library.import(FileKind::Recording, &path, Framing::Auto)
+    }
+}
+
+struct Ear {
+    jack: Jack,
+    announcer: Announcer,
+    finished: mpsc::Sender<Result<Vec<f32>>>,
+    device: String,
+    rate_hz: u32,
+    period_frames: usize,
+    card: Option<Capture>,
+    take: Option<Vec<f32>>,
+    /// Set for as long as a fault lasts, so that it is announced once.
+    failed_at: Option<Instant>,
+}
+
+impl Ear {
+    fn run(mut self, orders: &mpsc::Receiver<Order>) {
+        loop {
+            match orders.try_recv() {
+                Ok(Order::UseDevice(device)) => (self.device, self.card, self.failed_at) = (device, None, None),
+                Ok(Order::Record(take)) => self.take = Some(take),
+                Ok(Order::Stop) => self.finish(),
+                Err(TryRecvError::Disconnected) => return,
+                Err(TryRecvError::Empty) => {}
+            }
+            let is_waiting = self.failed_at.is_some_and(|at| at.elapsed() < REOPEN);
+            if self.take.is_none() && (is_waiting || !self.jack.is_wanted()) {
+                self.card = None;
+                std::thread::sleep(IDLE);
+            } else if let Err(error) = self.listen() {
+                self.fail(error);
+            }
+        }
+    }
+
+    fn listen(&mut self) -> Result<()> {
+        let card = match &mut self.card {
+            Some(card) => card,
+            none => none.insert(Capture::open(&self.device, self.rate_hz, self.period_frames)?),
+        };
+        let burst_frames = card.period_frames() + self.period_frames;
+        let samples = card.read().context("the audio input is lost")?;
+        self.jack.send(samples, burst_frames);
+        if self.failed_at.take().is_some() {
+            self.announcer.say("the audio input works again".into());
+        }
+        if let Some(take) = &mut self.take {
+            let room = LONGEST_S * self.rate_hz as usize - take.len();
+            take.extend(samples.iter().take(room));
+            if room <= samples.len() {
+                self.finish();
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) {
+        self.take.take().into_iter().for_each(|take| _ = self.finished.send(Ok(take)));
+    }
+
+    /// What has been recorded so far is kept.
+    fn fail(&mut self, error: anyhow::Error) {
+        self.card = None;
+        let is_news = self.failed_at.replace(Instant::now()).is_none();
+        if self.take.take_if(|take| take.is_empty()).is_some() {
+            let _ = self.finished.send(Err(error));
+        } else if is_news {
+            self.announcer.warn(format!("{error:#}"));
+        }
+        self.finish();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dsp::measure::{peak, sine};
+    use crate::formats::audio_file::{Purpose, read};
+
+    #[test]
+    fn a_take_is_trimmed_levelled_and_never_replaces_another() {
+        let folder = tempfile::tempdir().unwrap();
+        let library = Library::open(Some(folder.path().into()));
+        let keep = |hz| Take { samples: [vec![0.0; 48000], sine(hz, 0.05, 9600), vec![0.0; 48000]].concat(), rate_hz: 48000 }.keep(&library);
+        assert_eq!([keep(300.0).unwrap(), keep(400.0).unwrap()], ["take.wav", "take 2.wav"]);
+        let kept = read(&library.locate(FileKind::Recording, "take.wav").unwrap(), Purpose::Recording).unwrap().mono();
+        assert!(kept.len() < 20_000 && (peak(&kept[..480]) - 0.89).abs() < 0.01);
+        assert_eq!(keep(0.0).unwrap_err().to_string(), "the input was silent");
+    }
+
+    #[test]
+    fn a_take_with_no_device_ends_with_the_reason() {
+        let jack = crate::synth::Input::default().connect(crate::synth::testing::TIMING);
+        let mut recorder = Recorder::start(jack, "no-such-input", 48000, 128, Announcer::new().0).unwrap();
+        recorder.toggle().unwrap();
+        let error = recorder.takes.recv_timeout(Duration::from_secs(60)).unwrap().unwrap_err();
+        assert!(error.to_string().contains("no-such-input"));
+    }
+}

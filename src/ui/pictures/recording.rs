@@ -1,0 +1,118 @@
+//! A spectral oscillator's source: its partials through time with the playhead, or those of one moment as they sound.
+
+use super::{PLOT, Scene};
+use crate::dsp::units::gain_to_db;
+use crate::engine::spectral::{Recording, Source, hear, portrait};
+use crate::param::{Looping, Osc, Partials, Spectral};
+use crate::sound::Likeness;
+use crate::ui::paint::theme::{BACKGROUND, FAINT, KNOBS, MOTION, RAISED, TEXT};
+use crate::ui::paint::{Canvas, Colour, Rect, Style};
+
+/// The binary logarithms of the lowest and the highest frequency shown.
+const PITCHES: [f32; 2] = [5.3, 14.3];
+const RANGE_DB: f32 = 72.0;
+
+fn along(pitch: f32) -> f32 {
+    (pitch - PITCHES[0]) / (PITCHES[1] - PITCHES[0])
+}
+
+fn height(amplitude: f32) -> f32 {
+    (1.0 + gain_to_db(amplitude.max(1e-9)) / RANGE_DB).clamp(0.0, 1.0)
+}
+
+fn sources<'a>(scene: &'a Scene) -> Option<&'a [Source; 2]> {
+    match scene.view.rack.likeness(scene.view.desk.part, Spectral::Source.of(scene.copy))? {
+        Likeness::Sources(sources) => Some(sources),
+        _ => None,
+    }
+}
+
+fn playheads(scene: &Scene) -> [f32; 2] {
+    scene.playing.playheads[scene.copy].unwrap_or([scene.values[Osc::Position.of(scene.copy)]; 2])
+}
+
+pub fn draw(canvas: &mut Canvas, scene: &Scene) {
+    let Some(sources) = sources(scene) else { return explain(canvas, scene) };
+    let has_both = scene.shows(Spectral::Morph.of(scene.copy));
+    for (i, source) in sources.iter().enumerate().take(1 + usize::from(has_both)) {
+        let field = if has_both { PLOT.cell(i, 2, 1).inset(3.0, 0.0) } else { PLOT };
+        match source {
+            Source::Recording(recording) => through_time(canvas, scene, field, recording, KNOBS[i], playheads(scene)[i]),
+            Source::Live(_) => live(canvas, scene, field, KNOBS[i]),
+        }
+        if has_both {
+            canvas.tint(field, BACKGROUND, 0.6 * (i as f32 - scene.values[Spectral::Morph.of(scene.copy)]).abs());
+        }
+    }
+}
+
+/// What the partials become, over what they were.
+pub fn partials(canvas: &mut Canvas, scene: &Scene) {
+    let Some(sources) = sources(scene) else { return explain(canvas, scene) };
+    let Source::Recording(recording) = &sources[0] else { return live(canvas, scene, PLOT, KNOBS[0]) };
+    let (playheads, hz) = (playheads(scene), scene.playing.newest.as_ref().map_or(261.626, |note| note.hz));
+    // With no note, the very start would show little.
+    let playheads = if scene.playing.newest.is_none() { playheads.map(|place| place.max(0.05)) } else { playheads };
+    scale(canvas, PLOT);
+    sticks(canvas, PLOT, recording.frame_at(playheads[0]).partials().map(|cell| (cell.pitch.exp2(), cell.amplitude())), FAINT);
+    let colour = if scene.shows(Partials::Thin.of(scene.copy)) { KNOBS[0] } else { scene.accent() };
+    sticks(canvas, PLOT, portrait(scene.values, scene.copy, sources, playheads, hz.into()).into_iter(), colour);
+}
+
+fn explain(canvas: &mut Canvas, scene: &Scene) {
+    let line = format!("Set Osc {}'s kind to spectral", scene.copy + 1);
+    canvas.text(&line, PLOT.centre(), Style::SMALL.centred());
+}
+
+fn through_time(canvas: &mut Canvas, scene: &Scene, field: Rect, recording: &Recording, colour: Colour, playhead: f32) {
+    let mut column = vec![0f32; field.height as usize];
+    for x in 0..field.width as usize {
+        column.fill(0.0);
+        // The strongest partials have the first slots.
+        for cell in recording.frame_at(x as f32 / field.width).partials().take(128) {
+            let row = ((1.0 - along(cell.pitch)) * field.height) as usize;
+            column.get_mut(row).into_iter().for_each(|most| *most = most.max(cell.amplitude()));
+        }
+        for (row, strength) in column.iter().enumerate().filter(|(_, most)| **most > 0.0).map(|(row, &most)| (row, height(most))) {
+            let ink = colour.mix(TEXT, (3.0 * strength - 2.0).max(0.0)).faded((1.3 * strength).min(1.0));
+            canvas.fill(Rect::new(field.x.round() + x as f32, field.y + row as f32, 1.0, 1.0), ink);
+        }
+    }
+    if scene.values.choice::<Looping>(Spectral::Loop.of(scene.copy)) != Looping::Off {
+        for end in [Spectral::LoopStart, Spectral::LoopEnd].map(|end| end.of(scene.copy)) {
+            canvas.line(field.at(scene.values[end], 0.0), field.at(scene.values[end], 1.0), 1.5, scene.colour(end));
+        }
+    }
+    let across = playhead.clamp(0.0, 1.0);
+    canvas.line(field.at(across, 0.0), field.at(across, 1.0), 2.0, MOTION);
+    canvas.text(&format!("{:.1} s", recording.summary.seconds()), (field.right() - 3.0, field.bottom() + 4.0), Style::TINY.right());
+}
+
+fn live(canvas: &mut Canvas, scene: &Scene, field: Rect, colour: Colour) {
+    scale(canvas, field);
+    sticks(canvas, field, hear(&scene.live.input, scene.live.rate_hz).into_iter(), colour);
+    let peak = scene.live.input.iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
+    let level = if peak > 1e-5 { format!("Input {:.0} dB", gain_to_db(peak)) } else { "No input".into() };
+    canvas.text(&level, (field.right(), field.y + 6.0), Style::TINY.right());
+}
+
+pub fn input(canvas: &mut Canvas, scene: &Scene) {
+    live(canvas, scene, PLOT, scene.accent());
+}
+
+fn scale(canvas: &mut Canvas, field: Rect) {
+    for (hz, label) in [(100f32, "100"), (1000.0, "1k"), (10_000.0, "10k")] {
+        let (x, y) = field.at(along(hz.log2()), 0.0);
+        canvas.fill(Rect::new(x.round(), field.y, 1.0, field.height - 8.0), RAISED);
+        canvas.text(label, (x, y + 4.0), Style::TINY.centred());
+    }
+}
+
+/// Frequencies and amplitudes.
+fn sticks(canvas: &mut Canvas, field: Rect, partials: impl Iterator<Item = (f32, f32)>, colour: Colour) {
+    let field = Rect { height: field.height - 8.0, ..field };
+    for (across, up) in partials.map(|(hz, amplitude)| (along(hz.log2()), height(amplitude))).filter(|(across, _)| (0.0..1.0).contains(across)) {
+        let (x, y) = field.at(across, up);
+        canvas.fill(Rect::new(x.round(), y, 1.0 + up.round(), field.bottom() - y), colour);
+    }
+}
