@@ -27,7 +27,8 @@ struct Room {
   // The input `back` frames before the block's start.
   __device__ float2 past(int back) const {
     // It is loaded even if it is too old, because a branch would keep a loop's loads from overlapping.
-    return reinterpret_cast<const float2*>(state)[(position - back) % uint32_t(INPUT_RING)] * float(back <= age);
+    const float2 frame = reinterpret_cast<const float2*>(state)[(position - back) % uint32_t(INPUT_RING)];
+    return {back <= age ? frame.x : 0, back <= age ? frame.y : 0};
   }
 };
 

@@ -61,7 +61,8 @@ __device__ __noinline__ void render(Inputs in, const BodyJob& body, float2* out)
   for (int i = first + rank; i < int(IMPULSE_TAPS - 1); i += TEAM) {
     const int n = i - int(IMPULSE_TAPS - 1);
     // It is loaded even if it is too old, because a branch would keep the loads from overlapping.
-    work.signal[i] = memory.ring[(impulse.position + n) % uint32_t(IMPULSE_RING)] * float(-n <= int(impulse.age));
+    const float sample = memory.ring[(impulse.position + n) % uint32_t(IMPULSE_RING)];
+    work.signal[i] = -n <= int(impulse.age) ? sample : 0;
   }
   if (rank < frames) work.signal[IMPULSE_TAPS - 1 + rank] = memory.ring[(impulse.position + rank) % IMPULSE_RING] = team.port().force[rank];
 

@@ -8,5 +8,6 @@ mod files;
 mod latency;
 mod limits;
 mod play;
+mod recordings;
 mod render;
 mod reports;
