@@ -22,7 +22,8 @@ pub fn resample(samples: &[f32], from_hz: u32, to_hz: u32) -> Vec<f32> {
     let units = (samples.len().div_ceil(from) + MARGIN.div_ceil(from.min(to))).next_power_of_two();
     let mut planner = RealFftPlanner::new();
     let (forward, inverse) = (planner.plan_fft_forward(units * from), planner.plan_fft_inverse(units * to));
-    let (mut padded, mut bins, mut out) = (forward.make_input_vec(), forward.make_output_vec(), inverse.make_output_vec());
+    let (mut padded, mut bins, mut out) =
+        (forward.make_input_vec(), forward.make_output_vec(), inverse.make_output_vec());
     padded[..samples.len()].copy_from_slice(samples);
     forward.process(&mut padded, &mut bins).expect("the buffers are the transform's own");
     let edge = units * from.min(to) / 2;
@@ -47,7 +48,10 @@ mod tests {
     fn a_tone_keeps_its_phase_and_level_and_nothing_folds_back() {
         for from_hz in [8000, 44100, 44101, 192_000] {
             let tone = sine(1000.0 * 48000.0 / f64::from(from_hz), 0.5, from_hz as usize / 4);
-            assert!(error_db(&resample(&tone, from_hz, 48000)[3000..9000], &sine(1000.0, 0.5, 9000)[3000..]) < -100.0);
+            assert!(
+                error_db(&resample(&tone, from_hz, 48000)[3000..9000], &sine(1000.0, 0.5, 9000)[3000..])
+                    < -100.0
+            );
         }
         assert!(db(rms(&resample(&sine(15_000.0, 1.0, 24000), 96000, 48000)[3000..9000])) < -100.0);
     }

@@ -56,7 +56,13 @@ pub fn framing_of(table: Param) -> Option<Param> {
 
 impl Materials {
     pub fn new(assets: Assets) -> Self {
-        Self { assets: Arc::new(assets), memory: Arc::default(), library: None, progress: Default::default(), is_for_good: false }
+        Self {
+            assets: Arc::new(assets),
+            memory: Arc::default(),
+            library: None,
+            progress: Default::default(),
+            is_for_good: false,
+        }
     }
 
     /// Looks for files in a library's folder first.

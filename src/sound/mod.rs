@@ -17,8 +17,8 @@ mod tests;
 pub use item::{Item, Shelf, tidy_category};
 pub use kinds::{anchor, browse, likely_kind};
 pub use library::{Clash, Entry, LastState, Library, Restored, newest_backup};
-pub use recordings::{LIVE_INPUT, Likeness, Progress};
 pub use materials::{Materials, Table, framing_of};
+pub use recordings::{LIVE_INPUT, Likeness, Progress};
 pub use settings::{Learned, Settings};
 
 use crate::param::{Part, Patch};

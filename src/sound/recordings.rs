@@ -7,7 +7,9 @@ use crate::engine::impulse;
 use crate::engine::spectral::analysis::{Analysis, cache};
 use crate::engine::spectral::{self, Listener, Pages, Recording, Source};
 use crate::formats::audio_file::Audio;
-use crate::param::{Body, BodyKind, FileKind, Impulse, Osc, OscKind, Param, Patch, Reverb, ReverbKind, Spectral, Window};
+use crate::param::{
+    Body, BodyKind, FileKind, Impulse, Osc, OscKind, Param, Patch, Reverb, ReverbKind, Spectral, Window,
+};
 use anyhow::{Context, Result};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -42,13 +44,19 @@ impl Materials {
     /// Those of a sound that has just been prepared, which are therefore at hand.
     pub fn likenesses(&self, patch: &Patch, timing: Timing) -> Vec<(Param, Likeness)> {
         let values = &patch.values;
-        let oscillators = (0..Osc::SECTION.copies).filter(|&osc| values.choice::<OscKind>(Osc::Kind.of(osc)) == OscKind::Spectral);
-        let mut all: Vec<_> = oscillators.map(|osc| (Spectral::Source.of(osc), self.spectral_sources(patch, osc).map(Likeness::Sources))).collect();
+        let oscillators = (0..Osc::SECTION.copies)
+            .filter(|&osc| values.choice::<OscKind>(Osc::Kind.of(osc)) == OscKind::Spectral);
+        let mut all: Vec<_> = oscillators
+            .map(|osc| (Spectral::Source.of(osc), self.spectral_sources(patch, osc).map(Likeness::Sources)))
+            .collect();
         if values.choice::<ReverbKind>(Reverb::Kind) == ReverbKind::Convolution {
             all.push((Reverb::Impulse.into(), self.reverb_response(patch, timing).map(Likeness::Room)));
         }
         if values.choice::<BodyKind>(Body::Kind) == BodyKind::Impulse {
-            all.push((Impulse::Response.into(), self.body_response(patch, timing.rate_hz).map(Likeness::Body)));
+            all.push((
+                Impulse::Response.into(),
+                self.body_response(patch, timing.rate_hz).map(Likeness::Body),
+            ));
         }
         all.into_iter().filter_map(|(param, likeness)| Some((param, likeness.ok()?))).collect()
     }
@@ -56,7 +64,8 @@ impl Materials {
     /// An oscillator's `source` and `other_source`.
     pub fn spectral_sources(&self, patch: &Patch, osc: usize) -> Result<[Source; 2]> {
         let window = patch.values.choice(Spectral::Window.of(osc));
-        let source = |param: Param| self.spectral_source(patch.text(param), window).with_context(|| param.to_string());
+        let source =
+            |param: Param| self.spectral_source(patch.text(param), window).with_context(|| param.to_string());
         Ok([source(Spectral::Source.of(osc))?, source(Spectral::OtherSource.of(osc))?])
     }
 
@@ -80,7 +89,9 @@ impl Materials {
         let audio = self.audio(FileKind::Recording, name)?;
         let report = |share| self.progress.set(Some(share));
         let analysis = match &self.library {
-            Some(library) => cache::analyse(&library.join(CACHE_FOLDER), &audio.mono(), audio.rate_hz, window, report),
+            Some(library) => {
+                cache::analyse(&library.join(CACHE_FOLDER), &audio.mono(), audio.rate_hz, window, report)
+            }
             None => Analysis::of(&audio.mono(), audio.rate_hz, window, report),
         };
         self.progress.set(None);
@@ -97,7 +108,8 @@ impl Materials {
         let (name, shaping) = (patch.text(Reverb::Impulse), Shaping::of(&patch.values));
         let kept = self.keep(FileKind::Impulse, name, (shaping, timing), |materials| {
             let audio = materials.impulse_audio(name, timing.rate_hz)?;
-            let response = convolution::Response::new(&audio, timing.rate_hz, shaping).with_context(|| name.to_owned())?;
+            let response = convolution::Response::new(&audio, timing.rate_hz, shaping)
+                .with_context(|| name.to_owned())?;
             let partitions = Arc::new(Partitions::new(&response, timing, materials.assets())?);
             Ok((partitions.clone(), partitions.bytes()))
         });
@@ -108,7 +120,8 @@ impl Materials {
         let name = patch.text(Impulse::Response);
         let kept = self.keep(FileKind::Impulse, name, rate_hz, |materials| {
             let audio = materials.impulse_audio(name, rate_hz)?;
-            let response = impulse::Response::new(&audio, rate_hz, materials.assets()).with_context(|| name.to_owned())?;
+            let response = impulse::Response::new(&audio, rate_hz, materials.assets())
+                .with_context(|| name.to_owned())?;
             Ok((response.clone(), response.bytes()))
         });
         kept.with_context(|| Param::from(Impulse::Response).to_string())
@@ -118,7 +131,8 @@ impl Materials {
     fn impulse_audio(&self, name: &str, rate_hz: u32) -> Result<Arc<Audio>> {
         self.keep(FileKind::Impulse, name, rate_hz, |materials| {
             let plain = name.to_ascii_lowercase();
-            let made = convolution::generate(&plain, rate_hz).or_else(|| impulse::factory::generate(&plain, rate_hz));
+            let made = convolution::generate(&plain, rate_hz)
+                .or_else(|| impulse::factory::generate(&plain, rate_hz));
             let audio = made.map_or_else(|| materials.audio(FileKind::Impulse, name), Ok)?;
             let bytes = audio.channels.len() * audio.frames() * size_of::<f32>();
             Ok((Arc::new(audio), bytes))

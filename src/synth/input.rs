@@ -62,7 +62,12 @@ pub struct Input {
 
 impl Default for Input {
     fn default() -> Self {
-        Self { feed: Feed::Nothing, shared: Arc::default(), gain: Ramp::default(), recent: vec![0.0; RECENT_FRAMES].into() }
+        Self {
+            feed: Feed::Nothing,
+            shared: Arc::default(),
+            gain: Ramp::default(),
+            recent: vec![0.0; RECENT_FRAMES].into(),
+        }
     }
 }
 
@@ -89,18 +94,26 @@ impl Input {
             Feed::Nothing => {}
             Feed::Tape(samples) => block.fill_with(|| samples.next().unwrap_or(0.0)),
             Feed::Card(arriving, follower) => {
-                follower.fill(block, arriving.occupied_len(), self.shared.burst_frames.load(Relaxed), || arriving.try_pop());
+                follower.fill(block, arriving.occupied_len(), self.shared.burst_frames.load(Relaxed), || {
+                    arriving.try_pop()
+                });
             }
         }
         let gain = self.gain.to(db_to_gain(settings[Capture::Gain]), timing.frames);
-        block.iter_mut().enumerate().for_each(|(n, sample)| *sample = (*sample * gain.at(n)).clamp(-LOUDEST, LOUDEST));
+        block
+            .iter_mut()
+            .enumerate()
+            .for_each(|(n, sample)| *sample = (*sample * gain.at(n)).clamp(-LOUDEST, LOUDEST));
         self.recent.drain(..block.len());
         self.recent.extend(&*block);
 
         let mut is_wanted = false;
         for (_, layer) in layers.iter_mut() {
-            is_wanted |= layer.sources.recordings.iter().flatten().any(|recordings| recordings.listen(timing, plan));
-            is_wanted |= [param::Input::Level, param::Input::Reverb].into_iter().any(|row| layer.values()[row] > 0.0 || layer.modulation.is_target(row));
+            is_wanted |=
+                layer.sources.recordings.iter().flatten().any(|recordings| recordings.listen(timing, plan));
+            is_wanted |= [param::Input::Level, param::Input::Reverb]
+                .into_iter()
+                .any(|row| layer.values()[row] > 0.0 || layer.modulation.is_target(row));
         }
         self.shared.is_wanted.store(is_wanted, Relaxed);
     }

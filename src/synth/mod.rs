@@ -14,11 +14,10 @@ mod eq;
 mod filters;
 mod glide;
 mod inbox;
-mod knobs;
 mod input;
+mod knobs;
 mod layer;
 mod live;
-mod spectral;
 mod mixer;
 mod modulation;
 mod notice;
@@ -33,6 +32,7 @@ mod score;
 mod seat;
 mod smoothing;
 mod snapshot;
+mod spectral;
 mod strip;
 #[cfg(test)]
 pub mod testing;
@@ -45,12 +45,12 @@ pub use body::{BodyView, Outline};
 pub use effects::{compressor_settings, delay_settings, drive_settings};
 pub use eq::eq_response;
 pub use filters::filter_response;
+pub use input::{Input, Jack};
 pub use knobs::Binding;
 pub use live::{GpuState, Health, Live};
 pub use modulation::{contour, lfo_wave};
 pub use notice::Notice;
 pub use rack::{Errand, Loaded, News, Pace, Rack};
-pub use input::{Input, Jack};
 pub use remote::Remote;
 pub use snapshot::{NoteView, PartView, Snapshot};
 
@@ -108,7 +108,8 @@ impl Synth {
         let (conductor, mixer) = (Conductor::new(timing, seed), Mixer::new(timing));
         (
             Self {
-                input: Input::default(), inbox,
+                input: Input::default(),
+                inbox,
                 camera,
                 volume: Volume::new(),
                 layers: Layers::default(),

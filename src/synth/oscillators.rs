@@ -29,7 +29,10 @@ impl Sources {
         let tables = [pair(0)?, pair(1)?];
         Ok(Self {
             tables,
-            recordings: [Recordings::prepare(patch, 0, materials)?, Recordings::prepare(patch, 1, materials)?],
+            recordings: [
+                Recordings::prepare(patch, 0, materials)?,
+                Recordings::prepare(patch, 1, materials)?,
+            ],
             sub_waves: SubWave::NAMES.iter().map(|name| materials.table(name)).collect::<Result<_>>()?,
         })
     }
@@ -64,7 +67,14 @@ impl Oscillators {
             let seed = hash(seed ^ osc as u32);
             Oscillator { osc, seed, playing: Ensemble::new(values, osc, seed, onset), leaving: None }
         });
-        Self { main, sub: None, noise: noise::Control::new(!seed), input: input::Control::default(), seed, onset }
+        Self {
+            main,
+            sub: None,
+            noise: noise::Control::new(!seed),
+            input: input::Control::default(),
+            seed,
+            onset,
+        }
     }
 
     /// Adds the block's sources to the plan's current voice. `hz` is the note's pitch at the block's end.
@@ -78,7 +88,13 @@ impl Oscillators {
     }
 
     pub fn playheads(&self) -> [Option<[f32; 2]>; OSCILLATORS] {
-        self.main.each_ref().map(|oscillator| if let Member::Spectral(singer) = &oscillator.playing.members[0] { singer.playheads() } else { None })
+        self.main.each_ref().map(|oscillator| {
+            if let Member::Spectral(singer) = &oscillator.playing.members[0] {
+                singer.playheads()
+            } else {
+                None
+            }
+        })
     }
 
     fn plan_sub(&mut self, beat: &Beat, plan: &mut Plan) {
@@ -222,7 +238,13 @@ impl Ensemble {
             let direction = Direction { settings: &settings, hz: hz * ratio, level };
             match member {
                 Member::Silent => {}
-                Member::Spectral(singer) => singer.plan(beat.timing, beat.values, direction, beat.sources.recordings[osc].as_ref(), plan),
+                Member::Spectral(singer) => singer.plan(
+                    beat.timing,
+                    beat.values,
+                    direction,
+                    beat.sources.recordings[osc].as_ref(),
+                    plan,
+                ),
                 Member::Swarm(control) => {
                     control.plan(beat.timing, &direction, beat.sources.tables[osc].each_ref(), plan)
                 }

@@ -21,13 +21,20 @@ impl Recordings {
         if patch.values.choice::<OscKind>(Osc::Kind.of(osc)) != OscKind::Spectral {
             return Ok(None);
         }
-        Ok(Some(Self { osc, sources: materials.spectral_sources(patch, osc)?, pages: materials.spectral_pages()? }))
+        Ok(Some(Self {
+            osc,
+            sources: materials.spectral_sources(patch, osc)?,
+            pages: materials.spectral_pages()?,
+        }))
     }
 
     /// Has the input analysed if it is one of the sources, even with no key down: a note needs the moments before it.
     /// Returns whether it is.
     pub fn listen(&self, timing: Timing, plan: &mut Plan) -> bool {
-        let listener = self.sources.iter().find_map(|source| if let Source::Live(listener) = source { Some(listener) } else { None });
+        let listener = self
+            .sources
+            .iter()
+            .find_map(|source| if let Source::Live(listener) = source { Some(listener) } else { None });
         listener.inspect(|listener| listener.plan(timing, plan)).is_some()
     }
 }
@@ -46,10 +53,19 @@ impl Singer {
         Self { seed, count, onset, control: None }
     }
 
-    pub fn plan(&mut self, timing: Timing, values: &Values, unison: swarm::Direction, recordings: Option<&Recordings>, plan: &mut Plan) {
+    pub fn plan(
+        &mut self,
+        timing: Timing,
+        values: &Values,
+        unison: swarm::Direction,
+        recordings: Option<&Recordings>,
+        plan: &mut Plan,
+    ) {
         let Some(Recordings { osc, sources, pages }) = recordings else { return };
         let direction = Direction { values, osc: *osc, unison, sources };
-        let control = self.control.get_or_insert_with(|| Control::new(self.seed, self.count, self.onset, timing, &direction));
+        let control = self
+            .control
+            .get_or_insert_with(|| Control::new(self.seed, self.count, self.onset, timing, &direction));
         control.plan(timing, &direction, pages, plan);
     }
 

@@ -36,7 +36,7 @@ pub use host::{Request, Status};
 pub use input::{Button, ENCODERS, Input, Pot};
 
 use crate::midi::Message;
-use crate::param::{Osc, OscKind, Spectral, Panel};
+use crate::param::{Osc, OscKind, Panel, Spectral};
 use crate::synth::{News, Rack};
 use anyhow::Result;
 use desk::{Desk, Editor};

@@ -1,6 +1,6 @@
 //! Which parameters have no effect as a sound is set now. The screen dims them, and they can still be edited.
 
-use crate::param::{Osc, OscKind, Reverb, ReverbKind, Kind, Lfo, LfoShape, LfoSteps, Param, Route, Values};
+use crate::param::{Kind, Lfo, LfoShape, LfoSteps, Osc, OscKind, Param, Reverb, ReverbKind, Route, Values};
 use std::collections::HashMap;
 use std::sync::LazyLock;
 

@@ -11,7 +11,12 @@ fn tone(hz: f32, seconds: usize) -> impl Iterator<Item = f32> {
 fn studio_with_a_note_an_octave_up() -> Studio {
     let studio = Studio::new();
     studio.write("a.mid", song(&[(0, &[0x90, 72, 100]), (1500, &[0x80, 72, 0])]));
-    let spec = hound::WavSpec { channels: 1, sample_rate: 48000, bits_per_sample: 32, sample_format: hound::SampleFormat::Float };
+    let spec = hound::WavSpec {
+        channels: 1,
+        sample_rate: 48000,
+        bits_per_sample: 32,
+        sample_format: hound::SampleFormat::Float,
+    };
     let mut file = hound::WavWriter::create(studio.path("tone.wav"), spec).unwrap();
     tone(300.0, 2).for_each(|sample| file.write_sample(sample).unwrap());
     file.finalize().unwrap();
@@ -50,8 +55,14 @@ fn the_keys_play_a_capture_device() {
     studio.write(".asoundrc", devices).write("microphone.raw", stereo);
     // A busy machine breaks the input up, so any clean moment of it will do.
     studio.write("a.mid", song(&[(0, &[0x90, 72, 100]), (4000, &[0x80, 72, 0])]));
-    studio.succeed(&format!("play --audio tape --web off --song a.mid --once {LIVE} --set capture.device=microphone"));
+    studio.succeed(&format!(
+        "play --audio tape --web off --song a.mid --once {LIVE} --set capture.device=microphone"
+    ));
     let bytes = std::fs::read(studio.path("tape.raw")).unwrap();
-    let left: Vec<f32> = bytes.as_chunks().0.iter().step_by(2).map(|&word| f32::from_le_bytes(word)).collect();
-    assert!(left.chunks_exact(960).any(|stretch| peak(stretch) > 0.01 && (sine_hz(stretch, 48000) - 600.0).abs() < 20.0));
+    let left: Vec<f32> =
+        bytes.as_chunks().0.iter().step_by(2).map(|&word| f32::from_le_bytes(word)).collect();
+    assert!(
+        left.chunks_exact(960)
+            .any(|stretch| peak(stretch) > 0.01 && (sine_hz(stretch, 48000) - 600.0).abs() < 20.0)
+    );
 }

@@ -32,10 +32,22 @@ impl Choir {
     pub fn new(assets: &Assets) -> Result<Self> {
         let mut patch = Patch::default();
         SOUND.split_whitespace().try_for_each(|assignment| patch.assign(assignment))?;
-        let wobble = |frame: usize, salt: usize| (0.2 * frame as f32 + 3.0 * bipolar(hash(salt as u32))).sin();
-        let partial = |frame, i| ((40.0 + 8.5 * i as f32) * (1.0 + 0.003 * wobble(frame, i)), 0.02 + 0.01 * wobble(frame, !i));
-        let source = Source::Recording(Recording::new(Analysis::from_partials(375, PARTIALS, 256.0 / 48000.0, partial), assets)?);
-        Ok(Self { patch, sources: [source.clone(), source], pages: Pages::new(assets)?, notes: Vec::new(), members: 1 })
+        let wobble =
+            |frame: usize, salt: usize| (0.2 * frame as f32 + 3.0 * bipolar(hash(salt as u32))).sin();
+        let partial = |frame, i| {
+            ((40.0 + 8.5 * i as f32) * (1.0 + 0.003 * wobble(frame, i)), 0.02 + 0.01 * wobble(frame, !i))
+        };
+        let source = Source::Recording(Recording::new(
+            Analysis::from_partials(375, PARTIALS, 256.0 / 48000.0, partial),
+            assets,
+        )?);
+        Ok(Self {
+            patch,
+            sources: [source.clone(), source],
+            pages: Pages::new(assets)?,
+            notes: Vec::new(),
+            members: 1,
+        })
     }
 
     /// Silences it for long enough that its pages are free, and then has it sing until its playheads have parted.
@@ -43,7 +55,9 @@ impl Choir {
         (self.notes, self.members) = (vec![None; notes], members);
         (0..2).try_for_each(|_| trips.run(|_| {}).map(drop))?;
         (0..4).try_for_each(|_| self.sing(trips, |_| {}).map(drop))?;
-        trips.output().voices[..notes].iter().try_for_each(|voice| check_it_sounds(&voice.oscillators[..trips.timing.frames]))
+        trips.output().voices[..notes]
+            .iter()
+            .try_for_each(|voice| check_it_sounds(&voice.oscillators[..trips.timing.frames]))
     }
 
     /// One block, beside whatever else `fill` plans.
@@ -58,10 +72,15 @@ impl Choir {
     fn plan_note(&mut self, timing: Timing, note: usize, plan: &mut Plan) {
         self.patch.values.set(crate::param::Osc::Position, note as f32 / self.notes.len() as f32);
         let (values, settings) = (&self.patch.values, Settings::of(&self.patch.values, 0));
-        let unison = swarm::Direction { settings: &settings, hz: note_to_hz((48 + note * 11 % 25) as f64), level: 1.0 };
+        let unison = swarm::Direction {
+            settings: &settings,
+            hz: note_to_hz((48 + note * 11 % 25) as f64),
+            level: 1.0,
+        };
         let direction = Direction { values, osc: 0, unison, sources: &self.sources };
         plan.add_voice();
-        let control = self.notes[note].get_or_insert_with(|| Control::new(note as u32, self.members, 0, timing, &direction));
+        let control = self.notes[note]
+            .get_or_insert_with(|| Control::new(note as u32, self.members, 0, timing, &direction));
         control.plan(timing, &direction, &self.pages, plan);
     }
 
@@ -80,7 +99,9 @@ pub fn on_gpu(stand: &Stand) -> Result<Vec<Measurement>> {
         choir.begin(&mut trips, notes, members)?;
         let total = Timings::of(301, |_| Ok(choir.sing(&mut trips, |_| {})?.total))?.median();
         let kernel = Timings::of(301, |_| Ok(choir.sing(&mut trips, |_| {})?.kernel))?.median();
-        let per_clock = |seconds| stand.sm_clocks(seconds).map(|clocks| choir.sinusoids() * timing.frames as f64 / clocks);
+        let per_clock = |seconds| {
+            stand.sm_clocks(seconds).map(|clocks| choir.sinusoids() * timing.frames as f64 / clocks)
+        };
         results.push(
             Measurement::new(name, per_clock(total)?, UNIT)
                 .over(baseline)
@@ -93,7 +114,11 @@ pub fn on_gpu(stand: &Stand) -> Result<Vec<Measurement>> {
                 .with("mapped_bytes_a_block", trips.plan.mapped_bytes()),
         );
     }
-    let rival = |way: &sines::Way| Measurement::new(format!("additive-{}", way.name), way.samples_per_sm_clock, UNIT).over(baseline).with("error_db", way.error_db);
+    let rival = |way: &sines::Way| {
+        Measurement::new(format!("additive-{}", way.name), way.samples_per_sm_clock, UNIT)
+            .over(baseline)
+            .with("error_db", way.error_db)
+    };
     Ok(results.into_iter().chain(ways.iter().map(rival)).collect())
 }
 
@@ -103,7 +128,11 @@ pub fn on_cpu(stand: &Stand) -> Result<Vec<Measurement>> {
     let mut measure = |(name, notes, members)| {
         choir.begin(&mut trips, notes, members)?;
         let seconds = Timings::of(21, |_| Ok(choir.sing(&mut trips, |_| {})?.kernel))?.median();
-        anyhow::Ok(Measurement::new(name, (choir.sinusoids() * f64::from(stand.timing().block_s()) / seconds).floor(), "sinusoids"))
+        anyhow::Ok(Measurement::new(
+            name,
+            (choir.sinusoids() * f64::from(stand.timing().block_s()) / seconds).floor(),
+            "sinusoids",
+        ))
     };
     Ok(vec![measure(("additive-cpu", 4, 32))?, measure(("additive-cpu-no-unison", 32, 1))?])
 }
@@ -119,5 +148,8 @@ pub fn analysis(_: &Stand) -> Result<Vec<Measurement>> {
         });
         timings.map(|timings| timings.median())
     };
-    Ok(vec![Measurement::new("analysis", time(Window::Auto)?, "s").with("longest_window_s", time(Window::Longest)?)])
+    Ok(vec![
+        Measurement::new("analysis", time(Window::Auto)?, "s")
+            .with("longest_window_s", time(Window::Longest)?),
+    ])
 }

@@ -33,7 +33,8 @@ pub fn run(stand: &Stand) -> Result<Vec<Measurement>> {
                 anyhow::Ok(Trip { total: sum.total + trip.total, kernel: sum.kernel + trip.kernel })
             })
         };
-        (0..LIVE_POINTS / timing.frames).try_for_each(|_| trips.run(|plan| listener.plan(timing, plan)).map(drop))?;
+        (0..LIVE_POINTS / timing.frames)
+            .try_for_each(|_| trips.run(|plan| listener.plan(timing, plan)).map(drop))?;
         choir.sources[0] = Source::Live(listener.clone());
         choir.begin(&mut trips, 4, 1)?;
         let total = Timings::of(201, |_| Ok(period(&mut choir, &mut trips)?.total))?;
@@ -44,16 +45,21 @@ pub fn run(stand: &Stand) -> Result<Vec<Measurement>> {
         while too_many - fitting > 1 + fitting / 50 {
             let members = (fitting + too_many) / 2;
             choir.begin(&mut trips, NOTES, members)?;
-            let is_in_time = Timings::of(11, |_| Ok(period(&mut choir, &mut trips)?.total))?.quantile(0.9) <= deadline;
+            let is_in_time =
+                Timings::of(11, |_| Ok(period(&mut choir, &mut trips)?.total))?.quantile(0.9) <= deadline;
             *if is_in_time { &mut fitting } else { &mut too_many } = members;
         }
         results.push(
-            Measurement::new(if frames == MAX_FRAMES { "roundtrip".into() } else { format!("roundtrip-{frames}") }, total.median() * 1e6, "µs")
-                .with("kernel_us", kernel * 1e6)
-                .with("transfer_us", (total.median() - kernel) * 1e6)
-                .with("worst_us", total.quantile(1.0) * 1e6)
-                .with("deadline_us", deadline * 1e6)
-                .with("largest_bank_sinusoids", fitting as usize * NOTES * PARTIALS),
+            Measurement::new(
+                if frames == MAX_FRAMES { "roundtrip".into() } else { format!("roundtrip-{frames}") },
+                total.median() * 1e6,
+                "µs",
+            )
+            .with("kernel_us", kernel * 1e6)
+            .with("transfer_us", (total.median() - kernel) * 1e6)
+            .with("worst_us", total.quantile(1.0) * 1e6)
+            .with("deadline_us", deadline * 1e6)
+            .with("largest_bank_sinusoids", fitting as usize * NOTES * PARTIALS),
         );
     }
     Ok(results)
@@ -62,7 +68,8 @@ pub fn run(stand: &Stand) -> Result<Vec<Measurement>> {
 /// A copy in, a 4,096-point transform, and a copy of the spectrum out, as a program with no mailbox would have it.
 fn transform_alone(stand: &Stand) -> Result<Vec<Measurement>> {
     let gpu = stand.gpu()?;
-    let (kernel, stream) = (gpu.load(Program::Baselines)?.kernel(c"transform_alone", SHARED_BYTES)?, Stream::new(gpu)?);
+    let (kernel, stream) =
+        (gpu.load(Program::Baselines)?.kernel(c"transform_alone", SHARED_BYTES)?, Stream::new(gpu)?);
     let (host, bytes) = (Mapped::<[[f32; LIVE_POINTS]; 2]>::new(gpu)?, LIVE_POINTS * size_of::<f32>());
     let (samples, bins) = (Buffer::zeroed(gpu, bytes)?, Buffer::zeroed(gpu, bytes)?);
     let marks = [Event::new(gpu)?, Event::new(gpu)?];
@@ -75,7 +82,11 @@ fn transform_alone(stand: &Stand) -> Result<Vec<Measurement>> {
             let sum = unsafe {
                 stream.copy_in(samples.address(), host.host().cast(), frames * size_of::<f32>())?;
                 marks[0].record(&stream)?;
-                kernel.launch(&stream, Grid { blocks: 1, threads: THREADS }, [samples.address(), frames as u64, bins.address()])?;
+                kernel.launch(
+                    &stream,
+                    Grid { blocks: 1, threads: THREADS },
+                    [samples.address(), frames as u64, bins.address()],
+                )?;
                 marks[1].record(&stream)?;
                 stream.copy_out(host.host().cast::<u8>().add(bytes), bins.address(), bytes)?;
                 stream.wait()?;
@@ -85,8 +96,13 @@ fn transform_alone(stand: &Stand) -> Result<Vec<Measurement>> {
             ensure!((sum - frames as f32).abs() < 0.01, "the transform is wrong");
             Ok(Trip { total, kernel: marks[1].seconds_since(&marks[0])? })
         };
-        let (total, kernel) = (Timings::of(201, |_| Ok(trip()?.total))?.median(), Timings::of(201, |_| Ok(trip()?.kernel))?.median());
-        Ok(Measurement::new(format!("roundtrip-fft-{frames}"), total * 1e6, "µs").with("kernel_us", kernel * 1e6).with("transfer_us", (total - kernel) * 1e6))
+        let (total, kernel) = (
+            Timings::of(201, |_| Ok(trip()?.total))?.median(),
+            Timings::of(201, |_| Ok(trip()?.kernel))?.median(),
+        );
+        Ok(Measurement::new(format!("roundtrip-fft-{frames}"), total * 1e6, "µs")
+            .with("kernel_us", kernel * 1e6)
+            .with("transfer_us", (total - kernel) * 1e6))
     };
     PERIODS.into_iter().map(measure).collect()
 }

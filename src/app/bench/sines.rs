@@ -42,7 +42,8 @@ pub fn measure(stand: &Stand) -> Result<Vec<Way>> {
     let (kernel, stream) = (gpu.load(Program::Baselines)?.kernel(c"sine_bank", 0)?, Stream::new(gpu)?);
     let grid = Grid { blocks: gpu.sms() * BLOCKS_AN_SM, threads: THREADS };
     let rows = (grid.blocks * THREADS / 32 * ROUNDS) as usize;
-    let (input, output) = (Buffer::zeroed(gpu, size_of_val(&bank[..]))?, Buffer::zeroed(gpu, rows * size_of::<Stereo>())?);
+    let (input, output) =
+        (Buffer::zeroed(gpu, size_of_val(&bank[..]))?, Buffer::zeroed(gpu, rows * size_of::<Stereo>())?);
     // SAFETY: the buffer was made for it.
     unsafe { stream.upload(input.address(), &bank)? };
     let measure = |(way, name)| {
@@ -54,7 +55,11 @@ pub fn measure(stand: &Stand) -> Result<Vec<Way>> {
         unsafe { stream.copy_out(row.as_mut_ptr().cast(), output.address(), size_of::<Stereo>())? };
         stream.wait()?;
         let samples = (rows * PARTIALS as usize * MAX_FRAMES) as f64;
-        Ok(Way { name, samples_per_sm_clock: samples / stand.sm_clocks(seconds)?, error_db: error_db(&bank, &row) })
+        Ok(Way {
+            name,
+            samples_per_sm_clock: samples / stand.sm_clocks(seconds)?,
+            error_db: error_db(&bank, &row),
+        })
     };
     (0..).zip(WAYS).map(measure).collect()
 }
@@ -64,14 +69,23 @@ fn partial(index: u32) -> Partial {
     let unit = |salt: u32| bipolar(hash(index * 8 + salt + 1));
     let step = 800.0 * 20f64.powf(unit(0).into()) / 48000.0 * TURN;
     let glide = 0.0175 * TAU * 6.0 / 48000.0 * f64::from(unit(1));
-    Partial { phase: hash(!index), step: step as u32, chirp: (step * glide / 2.0) as i32, gain: 0.6 + 0.4 * unit(2), slope: 1e-3 * unit(3), unused: [0.0; 3] }
+    Partial {
+        phase: hash(!index),
+        step: step as u32,
+        chirp: (step * glide / 2.0) as i32,
+        gain: 0.6 + 0.4 * unit(2),
+        slope: 1e-3 * unit(3),
+        unused: [0.0; 3],
+    }
 }
 
 fn error_db(bank: &[Partial], row: &Stereo) -> f64 {
     let (mut error, mut power) = (0.0, 0.0);
     for (n, frame) in row.iter().enumerate().map(|(n, frame)| (n as f64, frame)) {
-        let turns = |p: &Partial| (f64::from(p.phase) + n * (f64::from(p.step) + n * f64::from(p.chirp))) / TURN;
-        let exact: f64 = bank.iter().map(|p| (f64::from(p.gain) + n * f64::from(p.slope)) * (TAU * turns(p)).sin()).sum();
+        let turns =
+            |p: &Partial| (f64::from(p.phase) + n * (f64::from(p.step) + n * f64::from(p.chirp))) / TURN;
+        let exact: f64 =
+            bank.iter().map(|p| (f64::from(p.gain) + n * f64::from(p.slope)) * (TAU * turns(p)).sin()).sum();
         (error, power) = (error + (f64::from(frame[0]) - exact).powi(2), power + exact * exact);
     }
     10.0 * (error / power).log10()

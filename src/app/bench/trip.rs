@@ -32,7 +32,11 @@ pub struct Trip {
 
 impl Trips {
     pub fn on_gpu(stand: &Stand) -> Result<Self> {
-        let launch = if stand.engine.launch == Some(LaunchChoice::Persistent) { Launch::Persistent } else { Launch::Short };
+        let launch = if stand.engine.launch == Some(LaunchChoice::Persistent) {
+            Launch::Persistent
+        } else {
+            Launch::Short
+        };
         let (backend, assets) = CudaBackend::new(stand.gpu()?, launch, Priority::Normal)?;
         Ok(Self::around(Box::new(backend), assets, stand.timing()))
     }
@@ -56,7 +60,9 @@ impl Trips {
     pub fn run(&mut self, fill: impl FnOnce(&mut Plan)) -> Result<Trip> {
         self.plan.clear();
         self.plan.serial += 1;
-        self.plan.input = std::array::from_fn(|n| 0.1 * bipolar(hash(hash(self.plan.serial as u32).wrapping_add(n as u32))));
+        self.plan.input = std::array::from_fn(|n| {
+            0.1 * bipolar(hash(hash(self.plan.serial as u32).wrapping_add(n as u32)))
+        });
         fill(&mut self.plan);
         let started = Instant::now();
         self.backend.submit(&self.plan);

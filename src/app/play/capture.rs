@@ -43,10 +43,27 @@ pub struct Take {
 
 impl Recorder {
     /// `period_frames` is that of the output.
-    pub fn start(jack: Jack, device: &str, rate_hz: u32, period_frames: usize, announcer: Announcer) -> Result<Self> {
+    pub fn start(
+        jack: Jack,
+        device: &str,
+        rate_hz: u32,
+        period_frames: usize,
+        announcer: Announcer,
+    ) -> Result<Self> {
         let ((orders, ordered), (finished, takes)) = (mpsc::channel(), mpsc::channel());
-        let ear = Ear { jack, announcer, finished, device: device.into(), rate_hz, period_frames, card: None, take: None, failed_at: None };
-        rt::spawn("tutti-capture", Priority::RealTime, move || ear.run(&ordered)).context("cannot start the capturing thread")?;
+        let ear = Ear {
+            jack,
+            announcer,
+            finished,
+            device: device.into(),
+            rate_hz,
+            period_frames,
+            card: None,
+            take: None,
+            failed_at: None,
+        };
+        rt::spawn("tutti-capture", Priority::RealTime, move || ear.run(&ordered))
+            .context("cannot start the capturing thread")?;
         Ok(Self { orders, takes, device: device.into(), rate_hz, is_recording: false })
     }
 
@@ -63,7 +80,11 @@ impl Recorder {
 
     /// Starts a take, or asks for the end of the one that is running.
     pub fn toggle(&mut self) -> Result<()> {
-        let order = if self.is_recording { Order::Stop } else { Order::Record(Vec::with_capacity(LONGEST_S * self.rate_hz as usize)) };
+        let order = if self.is_recording {
+            Order::Stop
+        } else {
+            Order::Record(Vec::with_capacity(LONGEST_S * self.rate_hz as usize))
+        };
         self.orders.send(order).ok().context("The audio input has failed")?;
         self.is_recording = true;
         Ok(())
@@ -81,14 +102,17 @@ impl Take {
     /// Puts it in the library, and returns its name there. It is made to peak at -1 dB, and to start with its sound, so
     /// that a key speaks at once.
     pub fn keep(self, library: &Library) -> Result<String> {
-        let mean = (self.samples.iter().map(|&sample| f64::from(sample)).sum::<f64>() / self.samples.len().max(1) as f64) as f32;
+        let mean = (self.samples.iter().map(|&sample| f64::from(sample)).sum::<f64>()
+            / self.samples.len().max(1) as f64) as f32;
         let peak = self.samples.iter().fold(0f32, |peak, sample| peak.max((sample - mean).abs()));
         ensure!(peak > 1e-3, "the input was silent");
-        let (is_heard, margin) = (|sample: &f32| (sample - mean).abs() > 0.02 * peak, self.rate_hz as usize / 200);
+        let (is_heard, margin) =
+            (|sample: &f32| (sample - mean).abs() > 0.02 * peak, self.rate_hz as usize / 200);
         let first = self.samples.iter().position(is_heard).unwrap_or(0).saturating_sub(margin);
         let end = self.samples.len().min(self.samples.iter().rposition(is_heard).unwrap_or(0) + 40 * margin);
         let fade = |n: usize| smoothstep(((end - n) as f32 / margin as f32).min(1.0));
-        let frames: Vec<_> = (first..end).map(|n| [(self.samples[n] - mean) * 0.89 / peak * fade(n); 2]).collect();
+        let frames: Vec<_> =
+            (first..end).map(|n| [(self.samples[n] - mean) * 0.89 / peak * fade(n); 2]).collect();
 
         let folder = tempfile::tempdir().context("there is nowhere to write it")?;
         let path = folder.path().join("take.wav");
@@ -117,7 +141,9 @@ impl Ear {
     fn run(mut self, orders: &mpsc::Receiver<Order>) {
         loop {
             match orders.try_recv() {
-                Ok(Order::UseDevice(device)) => (self.device, self.card, self.failed_at) = (device, None, None),
+                Ok(Order::UseDevice(device)) => {
+                    (self.device, self.card, self.failed_at) = (device, None, None)
+                }
                 Ok(Order::Record(take)) => self.take = Some(take),
                 Ok(Order::Stop) => self.finish(),
                 Err(TryRecvError::Disconnected) => return,
@@ -181,9 +207,17 @@ mod tests {
     fn a_take_is_trimmed_levelled_and_never_replaces_another() {
         let folder = tempfile::tempdir().unwrap();
         let library = Library::open(Some(folder.path().into()));
-        let keep = |hz| Take { samples: [vec![0.0; 48000], sine(hz, 0.05, 9600), vec![0.0; 48000]].concat(), rate_hz: 48000 }.keep(&library);
+        let keep = |hz| {
+            Take {
+                samples: [vec![0.0; 48000], sine(hz, 0.05, 9600), vec![0.0; 48000]].concat(),
+                rate_hz: 48000,
+            }
+            .keep(&library)
+        };
         assert_eq!([keep(300.0).unwrap(), keep(400.0).unwrap()], ["take.wav", "take 2.wav"]);
-        let kept = read(&library.locate(FileKind::Recording, "take.wav").unwrap(), Purpose::Recording).unwrap().mono();
+        let kept = read(&library.locate(FileKind::Recording, "take.wav").unwrap(), Purpose::Recording)
+            .unwrap()
+            .mono();
         assert!(kept.len() < 20_000 && (peak(&kept[..480]) - 0.89).abs() < 0.01);
         assert_eq!(keep(0.0).unwrap_err().to_string(), "the input was silent");
     }

@@ -221,7 +221,11 @@ impl Console {
 
     fn draw(&mut self) {
         (self.drawn_at, self.next_frame) = (self.now, self.now + FRAME_INTERVAL);
-        self.ui.status.job = self.job.as_ref().map(Job::progress).or_else(|| Some(("Analysing".into(), self.rack.analysis_progress()?)));
+        self.ui.status.job = self
+            .job
+            .as_ref()
+            .map(Job::progress)
+            .or_else(|| Some(("Analysing".into(), self.rack.analysis_progress()?)));
         self.ui.status.is_recording = self.lines.recorder.is_recording();
         self.ui.status.is_demo_playing = self.lines.demo.is_playing();
         self.ui.draw(&self.rack, &mut self.frame);

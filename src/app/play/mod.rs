@@ -149,14 +149,25 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
     let mut machine = engine.build(timing, Priority::RealTime)?;
     machine.remote.take_midi_out().map(midi_ports::forward).transpose()?;
     let jack = machine.synth.input.connect(timing);
-    let recorder = Recorder::start(jack, settings.text(Capture::Device), timing.rate_hz, engine.period_frames(), announcer.clone())?;
+    let recorder = Recorder::start(
+        jack,
+        settings.text(Capture::Device),
+        timing.rate_hz,
+        engine.period_frames(),
+        announcer.clone(),
+    )?;
     let rack = options.sound.rack_with(library, machine.remote, Pace::Live).map(Box::new)?;
 
     let ((demo, demo_notes), pulse) = (Demo::new(), Arc::new(Pulse::default()));
     let watched = pulse.clone();
     let supervisor = Supervisor::start(move || watched.blocks.load(Relaxed))?;
     Ok(Parts {
-        console: Console::new(rack, board, Lines { front, news, orders, supervisor, demo, recorder }, timing.rate_hz),
+        console: Console::new(
+            rack,
+            board,
+            Lines { front, news, orders, supervisor, demo, recorder },
+            timing.rate_hz,
+        ),
         keeper: Keeper::new(card, pulse.clone(), machine.backend, port_changes, ordered, announcer),
         audio: AudioThread {
             live: Live::new(machine.synth, machine.standby),

@@ -128,8 +128,10 @@ impl Exciter {
 
     /// For a body that is only a response: it is driven at unit gain, and `ring` says what share is left of it.
     pub fn play_response(&mut self, direction: &Direction, ring: impl FnOnce(Touch) -> f32) {
-        let (touch, gain) = (self.play(direction, direction.lowest_hz(261.6)).touch, 0.5 / drive_gain(direction));
-        self.level = direction.strength * ring(Touch { drive: touch.drive * gain, drive_slope: touch.drive_slope * gain, ..touch });
+        let (touch, gain) =
+            (self.play(direction, direction.lowest_hz(261.6)).touch, 0.5 / drive_gain(direction));
+        self.level = direction.strength
+            * ring(Touch { drive: touch.drive * gain, drive_slope: touch.drive_slope * gain, ..touch });
     }
 
     fn bow(&mut self, direction: &Direction) -> Bow {

@@ -22,7 +22,12 @@ pub struct Convolver {
 impl Convolver {
     /// Not for the audio thread.
     pub fn new(partitions: Arc<Partitions>, assets: &Assets) -> Result<Self> {
-        Ok(Self { state: assets.state(1, partitions.state_words)?, partitions, recent: [[0.0; _]; 2], position: 0 })
+        Ok(Self {
+            state: assets.state(1, partitions.state_words)?,
+            partitions,
+            recent: [[0.0; _]; 2],
+            position: 0,
+        })
     }
 
     pub fn seconds(&self) -> f32 {

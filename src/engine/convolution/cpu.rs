@@ -27,7 +27,8 @@ impl Renderer {
 
     pub fn render(&mut self, plan: &Plan, job: Job, out: &mut Stereo) {
         let (record, frames): (&Convolution, _) = (plan.record(job), plan.frames());
-        let (response, mut state) = (plan.asset(record.response).words(), plan.state(record.state).borrow_mut());
+        let (response, mut state) =
+            (plan.asset(record.response).words(), plan.state(record.state).borrow_mut());
         for (n, frame) in record.send[..frames].iter().enumerate() {
             state[2 * ((record.position as usize + n) % INPUT_RING)..][..2].copy_from_slice(frame);
         }
@@ -35,7 +36,9 @@ impl Renderer {
             #[inline(always)]
             || convolve_directly(record, response, &state, &mut out[..frames]),
         );
-        for (stage, transform) in record.stages.iter().zip(&mut self.transforms).filter(|(stage, _)| stage.partitions > 0) {
+        for (stage, transform) in
+            record.stages.iter().zip(&mut self.transforms).filter(|(stage, _)| stage.partitions > 0)
+        {
             if stage.period_end > 0 {
                 transform.analyse(record, stage, &mut state);
             }
@@ -50,7 +53,9 @@ impl Renderer {
                 transform.synthesise(stage, &mut state);
             }
             let ring = &state[stage.output as usize..].as_chunks::<2>().0[..2 * stage.period as usize];
-            for (n, sum) in out[..frames].iter_mut().enumerate().skip(ring.len().saturating_sub(record.age as usize)) {
+            for (n, sum) in
+                out[..frames].iter_mut().enumerate().skip(ring.len().saturating_sub(record.age as usize))
+            {
                 let [left, right] = ring[(record.position as usize + n) & (ring.len() - 1)];
                 *sum = [sum[0] + left, sum[1] + right];
             }
@@ -84,10 +89,12 @@ fn convolve_directly(record: &Convolution, response: &[f32], state: &[f32], out:
 fn multiply<const PATHS: usize>(stage: &Stage, response: &[f32], state: &mut [f32]) {
     let partitions = stage.partitions as usize;
     for tile in stage.first_tile as usize..stage.end_tile as usize {
-        let history: &[[[Lanes; 2]; 2]] =
-            bytemuck::cast_slice(&state[stage.history as usize + tile * partitions * TILE_WORDS..][..partitions * TILE_WORDS]);
+        let history: &[[[Lanes; 2]; 2]] = bytemuck::cast_slice(
+            &state[stage.history as usize + tile * partitions * TILE_WORDS..][..partitions * TILE_WORDS],
+        );
         let words = partitions * PATHS * 2 * TILE;
-        let spectra: &[[[Lanes; 2]; PATHS]] = bytemuck::cast_slice(&response[stage.spectra as usize + tile * words..][..words]);
+        let spectra: &[[[Lanes; 2]; PATHS]] =
+            bytemuck::cast_slice(&response[stage.spectra as usize + tile * words..][..words]);
         let mut sums = [[[0.0; TILE]; 2]; 2];
         let mut place = stage.newest as usize;
         for paths in &spectra[..stage.filled as usize] {
@@ -100,7 +107,8 @@ fn multiply<const PATHS: usize>(stage: &Stage, response: &[f32], state: &mut [f3
             }
             place = place.checked_sub(1).unwrap_or(partitions - 1);
         }
-        state[stage.sums as usize + tile * TILE_WORDS..][..TILE_WORDS].copy_from_slice(sums.as_flattened().as_flattened());
+        state[stage.sums as usize + tile * TILE_WORDS..][..TILE_WORDS]
+            .copy_from_slice(sums.as_flattened().as_flattened());
     }
 }
 
@@ -124,9 +132,14 @@ impl Transform {
     fn analyse(&mut self, record: &Convolution, stage: &Stage, state: &mut [f32]) {
         for side in 0..2 {
             recall(record, state, side, (2 * stage.period - stage.period_end) as usize, &mut self.samples);
-            self.forward.process_with_scratch(&mut self.samples, &mut self.bins, &mut self.scratch).expect("the buffers fit");
-            let history = &mut state[stage.history as usize + stage.newest as usize * TILE_WORDS + side * 2 * TILE..];
-            for (bins, tile) in self.bins.chunks(TILE).zip(history.chunks_mut(stage.partitions as usize * TILE_WORDS)) {
+            self.forward
+                .process_with_scratch(&mut self.samples, &mut self.bins, &mut self.scratch)
+                .expect("the buffers fit");
+            let history =
+                &mut state[stage.history as usize + stage.newest as usize * TILE_WORDS + side * 2 * TILE..];
+            for (bins, tile) in
+                self.bins.chunks(TILE).zip(history.chunks_mut(stage.partitions as usize * TILE_WORDS))
+            {
                 bins.iter().enumerate().for_each(|(k, bin)| (tile[k], tile[TILE + k]) = (bin.re, bin.im));
             }
         }
@@ -136,12 +149,21 @@ impl Transform {
     fn synthesise(&mut self, stage: &Stage, state: &mut [f32]) {
         let period = stage.period as usize;
         for side in 0..2 {
-            for (bins, tile) in self.bins.chunks_mut(TILE).zip(state[stage.sums as usize + side * 2 * TILE..].chunks(TILE_WORDS)) {
-                bins.iter_mut().enumerate().for_each(|(k, bin)| *bin = Complex32::new(tile[k], tile[TILE + k]));
+            for (bins, tile) in self
+                .bins
+                .chunks_mut(TILE)
+                .zip(state[stage.sums as usize + side * 2 * TILE..].chunks(TILE_WORDS))
+            {
+                bins.iter_mut()
+                    .enumerate()
+                    .for_each(|(k, bin)| *bin = Complex32::new(tile[k], tile[TILE + k]));
             }
             (self.bins[0].im, self.bins[period].im) = (0.0, 0.0);
-            self.inverse.process_with_scratch(&mut self.bins, &mut self.samples, &mut self.scratch).expect("the buffers fit");
-            let output = state[stage.output as usize + stage.half as usize * 2 * period..].as_chunks_mut::<2>().0;
+            self.inverse
+                .process_with_scratch(&mut self.bins, &mut self.samples, &mut self.scratch)
+                .expect("the buffers fit");
+            let output =
+                state[stage.output as usize + stage.half as usize * 2 * period..].as_chunks_mut::<2>().0;
             output.iter_mut().zip(&self.samples[period..]).for_each(|(frame, &sample)| frame[side] = sample);
         }
     }

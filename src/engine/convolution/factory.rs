@@ -24,7 +24,13 @@ struct Space {
 }
 
 pub fn generate(name: &str, rate_hz: u32) -> Option<Audio> {
-    let space = |decay_s, gap_s, build_s, reflections, crosstalk| Space { decay_s, gap_s, build_s, reflections, crosstalk };
+    let space = |decay_s, gap_s, build_s, reflections, crosstalk| Space {
+        decay_s,
+        gap_s,
+        build_s,
+        reflections,
+        crosstalk,
+    };
     let space = match name {
         "hall" => space([2.8, 2.2, 1.1], 0.018, 0.05, 14, 0.7),
         "room" => space([0.6, 0.5, 0.3], 0.003, 0.008, 18, 0.7),
@@ -35,8 +41,12 @@ pub fn generate(name: &str, rate_hz: u32) -> Option<Audio> {
         _ => return None,
     };
     let seed = name.bytes().fold(0, |seed, byte| hash(seed ^ u32::from(byte)));
-    let gains: &[f32] = if space.crosstalk > 0.0 { &[1.0, space.crosstalk, space.crosstalk, 1.0] } else { &[1.0; 2] };
-    let channels = (0..).zip(gains).map(|(channel, &gain)| space.channel(hash(seed ^ channel), gain, rate_hz as f32)).collect();
+    let gains: &[f32] =
+        if space.crosstalk > 0.0 { &[1.0, space.crosstalk, space.crosstalk, 1.0] } else { &[1.0; 2] };
+    let channels = (0..)
+        .zip(gains)
+        .map(|(channel, &gain)| space.channel(hash(seed ^ channel), gain, rate_hz as f32))
+        .collect();
     Some(Audio { rate_hz, channels })
 }
 
@@ -56,9 +66,14 @@ impl Space {
             let dice = hash(!seed ^ i);
             let lateness = (i as f32 + 0.5 + 0.5 * bipolar(dice)) / self.reflections as f32;
             let first = ((self.gap_s + 1.5 * self.build_s * lateness) * rate) as usize;
-            let height = (0.2 * energy / self.reflections as f32).sqrt() * (1.0 - 0.6 * lateness) * bipolar(dice << 16).signum();
+            let height = (0.2 * energy / self.reflections as f32).sqrt()
+                * (1.0 - 0.6 * lateness)
+                * bipolar(dice << 16).signum();
             // A wall dulls what it reflects.
-            taps[first..].iter_mut().zip([1.0, 0.6, 0.3, 0.1]).for_each(|(tap, share)| *tap += height * share);
+            taps[first..]
+                .iter_mut()
+                .zip([1.0, 0.6, 0.3, 0.1])
+                .for_each(|(tap, share)| *tap += height * share);
         }
         taps
     }
@@ -79,11 +94,17 @@ impl Space {
         let mut taps = vec![0.0; length];
         for band in 0..BANDS {
             bins.fill(Complex32::ZERO);
-            bins.iter_mut().zip(&noise).for_each(|(bin, (place, value))| *bin = value * (1.0 - (place - band as f32).abs()).max(0.0));
+            bins.iter_mut().zip(&noise).for_each(|(bin, (place, value))| {
+                *bin = value * (1.0 - (place - band as f32).abs()).max(0.0)
+            });
             inverse.process(&mut bins, &mut band_noise).expect("the ends of the spectrum are zero");
             let fall = 1e-3f64.powf(1.0 / f64::from(self.band_decay_s(band) * rate));
-            let envelope = std::iter::successors(Some(1.0), |level| Some(level * fall).filter(|&level| level > 1e-7));
-            taps.iter_mut().zip(&band_noise).zip(envelope).for_each(|((tap, sample), level)| *tap += sample * level as f32);
+            let envelope =
+                std::iter::successors(Some(1.0), |level| Some(level * fall).filter(|&level| level > 1e-7));
+            taps.iter_mut()
+                .zip(&band_noise)
+                .zip(envelope)
+                .for_each(|((tap, sample), level)| *tap += sample * level as f32);
         }
         taps
     }

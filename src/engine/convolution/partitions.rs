@@ -39,12 +39,18 @@ impl Partitions {
             let period = PERIODS[s];
             let end = PERIODS.get(s + 1).map_or(usize::MAX, |next| 2 * next).min(tails[0].len());
             let partitions = end.saturating_sub(2 * period).div_ceil(period);
-            let mut stage = Stage { period: period as u32, partitions: partitions as u32, spectra: words.len() as u32, ..Stage::default() };
+            let mut stage = Stage {
+                period: period as u32,
+                partitions: partitions as u32,
+                spectra: words.len() as u32,
+                ..Stage::default()
+            };
             let spectrum_words = stage.tiles() * TILE_WORDS;
-            [stage.history, stage.sums, stage.output] = [partitions * spectrum_words, spectrum_words, 4 * period].map(|size| {
-                state_words += size;
-                (state_words - size) as u32
-            });
+            [stage.history, stage.sums, stage.output] =
+                [partitions * spectrum_words, spectrum_words, 4 * period].map(|size| {
+                    state_words += size;
+                    (state_words - size) as u32
+                });
             words.extend(spectra(&tails, &stage));
             stage
         });

@@ -26,7 +26,11 @@ impl Shaping {
     pub const NONE: Self = Self { length: 1.0, damping: 0.0, reverse: false };
 
     pub fn of(values: &Values) -> Self {
-        Self { length: values[Space::Length], damping: values[Space::Damping], reverse: values.is_on(Space::Reverse) }
+        Self {
+            length: values[Space::Length],
+            damping: values[Space::Damping],
+            reverse: values.is_on(Space::Reverse),
+        }
     }
 }
 

@@ -4,10 +4,10 @@ use super::*;
 use crate::dsp::measure::{Spectrum, db, error_db, peak, rms};
 use crate::dsp::random::{bipolar, hash};
 use crate::dsp::{Frame, Timing};
-use crate::synth::testing::On;
 use crate::engine::{Backend, Launch, Plan};
 use crate::formats::audio_file::Audio;
 use crate::rt;
+use crate::synth::testing::On;
 use realfft::RealFftPlanner;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,7 +17,12 @@ fn noise(seed: u32, length: usize) -> Vec<f32> {
 }
 
 fn response(channels: u32, taps: usize, shaping: Shaping) -> Response {
-    Response::new(&Audio { rate_hz: 48000, channels: (0..channels).map(|c| noise(c, taps)).collect() }, 48000, shaping).unwrap()
+    Response::new(
+        &Audio { rate_hz: 48000, channels: (0..channels).map(|channel| noise(channel + 1, taps)).collect() },
+        48000,
+        shaping,
+    )
+    .unwrap()
 }
 
 struct Bench {
@@ -30,11 +35,16 @@ impl Bench {
     fn new(on: On, frames: usize, response: &Response) -> Self {
         let (backend, assets) = on.backend();
         let partitions = Partitions::new(response, Timing { rate_hz: 48000, frames }, &assets).unwrap();
-        Self { backend, convolver: Convolver::new(Arc::new(partitions), &assets).unwrap(), plan: Plan::new(frames) }
+        Self {
+            backend,
+            convolver: Convolver::new(Arc::new(partitions), &assets).unwrap(),
+            plan: Plan::new(frames),
+        }
     }
 
     fn run(&mut self, input: &[Vec<f32>; 2]) -> [Vec<f32>; 2] {
-        let mut audio: Vec<Frame> = input[0].iter().zip(&input[1]).map(|(&left, &right)| [left, right]).collect();
+        let mut audio: Vec<Frame> =
+            input[0].iter().zip(&input[1]).map(|(&left, &right)| [left, right]).collect();
         let (send, mut returned) = (audio.clone(), [None, None]);
         for (send, wet) in send.chunks_exact(self.plan.frames()).zip(audio.chunks_mut(self.plan.frames())) {
             rt::without_allocating(|| {
@@ -51,7 +61,8 @@ impl Bench {
 }
 
 fn exact(signal: &[f32], taps: &[f32]) -> Vec<f64> {
-    let (points, mut planner) = ((signal.len() + taps.len()).next_power_of_two(), RealFftPlanner::<f64>::new());
+    let (points, mut planner) =
+        ((signal.len() + taps.len()).next_power_of_two(), RealFftPlanner::<f64>::new());
     let [a, b] = [signal, taps].map(|samples| {
         let forward = planner.plan_fft_forward(points);
         let (mut padded, mut bins) = (forward.make_input_vec(), forward.make_output_vec());
@@ -59,7 +70,8 @@ fn exact(signal: &[f32], taps: &[f32]) -> Vec<f64> {
         forward.process(&mut padded, &mut bins).unwrap();
         bins
     });
-    let (mut product, mut out): (Vec<_>, _) = (a.iter().zip(b).map(|(a, b)| a * b / points as f64).collect(), vec![0.0; points]);
+    let (mut product, mut out): (Vec<_>, _) =
+        (a.iter().zip(b).map(|(a, b)| a * b / points as f64).collect(), vec![0.0; points]);
     planner.plan_fft_inverse(points).process(&mut product, &mut out).unwrap();
     out.truncate(signal.len());
     out
@@ -79,7 +91,15 @@ fn worst_error_db(bench: &mut Bench, response: &Response) -> f64 {
 }
 
 fn matches_f64(on: On) {
-    for (channels, taps, frames) in [(1, 1, 128), (2, 1281, 128), (4, 4500, 33), (1, 16641, 128), (4, 50_000, 100), (2, 41_000, 32), (2, 480_000, 128)] {
+    for (channels, taps, frames) in [
+        (1, 1, 128),
+        (2, 1281, 128),
+        (4, 4500, 33),
+        (1, 16641, 128),
+        (4, 50_000, 100),
+        (2, 41_000, 32),
+        (2, 480_000, 128),
+    ] {
         let response = response(channels, taps, Shaping::NONE);
         let error_db = worst_error_db(&mut Bench::new(on, frames, &response), &response);
         println!("{channels} × {taps} taps, {frames} frames: {error_db:.1} dB");
@@ -119,7 +139,9 @@ fn a_stage_does_an_even_share_in_each_block_and_all_of_it_in_time() {
                 assert_eq!(next_tile, 0, "the last period is finished");
             }
             if now.end_tile > now.first_tile {
-                assert!(now.first_tile == next_tile && (now.end_tile - now.first_tile) as usize <= frames / 6 + 1);
+                assert!(
+                    now.first_tile == next_tile && (now.end_tile - now.first_tile) as usize <= frames / 6 + 1
+                );
                 next_tile = now.end_tile;
             }
             if now.is_complete == 1 {
@@ -136,7 +158,9 @@ fn four_channels_are_read_as_true_stereo() {
     let mut click = vec![0.0; 128];
     click[0] = 1.0;
     let [left, right] = Bench::new(On::Cpu, 128, &response).run(&[click, vec![0.0; 128]]);
-    assert!(left[0] > 0.7 && right[1] > 0.7 && left[1..].iter().chain(&right[2..]).all(|&sample| sample == 0.0));
+    assert!(
+        left[0] > 0.7 && right[1] > 0.7 && left[1..].iter().chain(&right[2..]).all(|&sample| sample == 0.0)
+    );
 }
 
 #[test]
@@ -148,7 +172,8 @@ fn shaping_shortens_darkens_and_reverses() {
     assert!(short.len() == 12000 && peak(&short[11900..]) < 1e-3 * peak(&short));
     let damped = taps(Shaping { damping: 1.0, ..Shaping::NONE });
     let change_db = |low_hz, high_hz| {
-        let [damped, plain] = [&damped, &plain].map(|taps| Spectrum::of(&taps[40_000..], 48000.0).peak_in(low_hz, high_hz).1);
+        let [damped, plain] =
+            [&damped, &plain].map(|taps| Spectrum::of(&taps[40_000..], 48000.0).peak_in(low_hz, high_hz).1);
         damped - plain
     };
     assert!(change_db(50.0, 150.0) > -1.5 && change_db(5000.0, 6000.0) < -35.0);

@@ -20,7 +20,9 @@ impl Engines {
             swarm: swarm::cpu::Renderer::new(),
             plate: plate::cpu::Renderer::new(),
             springs: springs::cpu::Renderer::new(),
-convolution: convolution::cpu::Renderer::new(), listener: spectral::listener::Renderer::new() }
+            convolution: convolution::cpu::Renderer::new(),
+            listener: spectral::listener::Renderer::new(),
+        }
     }
 
     pub fn run_source(&mut self, plan: &Plan, job: Job, row: &mut Stereo) {

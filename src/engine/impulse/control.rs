@@ -30,7 +30,10 @@ pub struct Resonator {
 impl Resonator {
     /// Not for the audio thread.
     pub fn new(response: Response, assets: &Assets) -> Result<Self> {
-        Ok(Self { response, state: assets.state(VOICE_SLOTS, size_of::<ImpulseMemory>() / size_of::<f32>())? })
+        Ok(Self {
+            response,
+            state: assets.state(VOICE_SLOTS, size_of::<ImpulseMemory>() / size_of::<f32>())?,
+        })
     }
 }
 
@@ -45,8 +48,17 @@ pub struct Control {
 
 impl Control {
     /// Gives the plan's current voice its body, unless that is at rest. Returns whether it did.
-    pub fn plan(&mut self, resonator: &Resonator, values: &Values, slot: usize, hz: f64, mut touch: Touch, plan: &mut Plan) -> bool {
-        let octaves = values[Body::Tracking] * (hz / note_to_hz(60.0)).log2() as f32 + values[Body::Semitone] / 12.0;
+    pub fn plan(
+        &mut self,
+        resonator: &Resonator,
+        values: &Values,
+        slot: usize,
+        hz: f64,
+        mut touch: Touch,
+        plan: &mut Plan,
+    ) -> bool {
+        let octaves =
+            values[Body::Tracking] * (hz / note_to_hz(60.0)).log2() as f32 + values[Body::Semitone] / 12.0;
         let ratio = octaves.exp2().clamp(SLOWEST, FASTEST);
         let voicing = resonator.response.voicing(ratio, values[param::Impulse::Length]);
         let frames = plan.frames() as f32;
@@ -64,7 +76,8 @@ impl Control {
             (self.voicing, self.position) = (None, 0);
         }
         let last = self.voicing.replace(voicing);
-        let taps = (last.map_or(1.0, |last| last.length).max(voicing.length).ceil() as u32).next_multiple_of(IMPULSE_GRAIN);
+        let taps = (last.map_or(1.0, |last| last.length).max(voicing.length).ceil() as u32)
+            .next_multiple_of(IMPULSE_GRAIN);
         let is_changed = last != Some(voicing);
         let passes = f32::from(last.is_some()) + f32::from(is_changed);
         let record = Impulse {
@@ -79,7 +92,10 @@ impl Control {
         self.untouched += frames;
         let cost = BLOCK + PRODUCT * (passes * taps as f32 * frames) + VOICING * f32::from(is_changed);
         let state = plan.refer_state(&resonator.state, slot);
-        plan.add_body(Booking { engine: BodyEngine::Impulse, warps: IMPULSE_WARPS, cost, touch, state }, &record)
+        plan.add_body(
+            Booking { engine: BodyEngine::Impulse, warps: IMPULSE_WARPS, cost, touch, state },
+            &record,
+        )
     }
 
     /// From 1 while there is any force, to 0 when the last of it has passed through the response.

@@ -11,7 +11,10 @@ pub fn render(plan: &Plan, body: &BodyJob, force: &[f32], out: &mut Stereo) {
     let mut words = plan.state(body.state).borrow_mut();
     let memory: &mut ImpulseMemory = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut words));
     let (position, first) = (impulse.position as usize, IMPULSE_TAPS - impulse.taps as usize);
-    force[..frames].iter().enumerate().for_each(|(n, &sample)| memory.ring[(position + n) % IMPULSE_RING] = sample);
+    force[..frames]
+        .iter()
+        .enumerate()
+        .for_each(|(n, &sample)| memory.ring[(position + n) % IMPULSE_RING] = sample);
 
     let mut signal = [0.0; IMPULSE_TAPS + MAX_FRAMES];
     let known = first.max((IMPULSE_TAPS - 1).saturating_sub(impulse.age as usize))..IMPULSE_TAPS - 1 + frames;
@@ -33,16 +36,19 @@ pub fn render(plan: &Plan, body: &BodyJob, force: &[f32], out: &mut Stereo) {
     // A change of voicing is a cross-fade: the kept taps play fading out, then the new ones fading in.
     let kept = (impulse.age > 0).then(|| convolve(&memory.taps));
     let new = (impulse.is_changed == 1).then(|| {
-        let points = &plan.asset(impulse.response).words().as_chunks().0[impulse.voicing.first_point as usize..];
+        let points =
+            &plan.asset(impulse.response).words().as_chunks().0[impulse.voicing.first_point as usize..];
         widely(
             #[inline(always)]
             || make_taps(points, &impulse.voicing, &mut memory.taps),
         );
         convolve(&memory.taps)
     });
-    let [from, to] = [kept.or(new), new.or(kept)].map(|sums| sums.expect("a body with no taps is given some"));
+    let [from, to] =
+        [kept.or(new), new.or(kept)].map(|sums| sums.expect("a body with no taps is given some"));
     for (n, frame) in out[..frames].iter_mut().enumerate() {
-        *frame = [0, 1].map(|side| from[side][n] + (to[side][n] - from[side][n]) * (n as f32 / frames as f32));
+        *frame =
+            [0, 1].map(|side| from[side][n] + (to[side][n] - from[side][n]) * (n as f32 / frames as f32));
     }
 }
 

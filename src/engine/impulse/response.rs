@@ -40,8 +40,15 @@ impl Response {
         // Only the start is needed, and a little more so that the cut gets a fade.
         let wanted = IMPULSE_TAPS as f32 * audio.rate_hz as f32 / rate_hz as f32;
         let frames = audio.frames().min((1.25 * wanted).ceil() as usize);
-        let start = Audio { rate_hz: audio.rate_hz, channels: audio.channels.iter().map(|channel| channel[..frames].to_vec()).collect() };
-        let shaped = convolution::Response::new(&start, rate_hz, Shaping { length: (wanted / frames as f32).min(1.0), ..Shaping::NONE })?;
+        let start = Audio {
+            rate_hz: audio.rate_hz,
+            channels: audio.channels.iter().map(|channel| channel[..frames].to_vec()).collect(),
+        };
+        let shaped = convolution::Response::new(
+            &start,
+            rate_hz,
+            Shaping { length: (wanted / frames as f32).min(1.0), ..Shaping::NONE },
+        )?;
         let sides = [0, 1].map(|side| &shaped.paths()[side][..shaped.paths()[side].len().min(IMPULSE_TAPS)]);
 
         let mut planner = RealFftPlanner::new();
@@ -57,7 +64,10 @@ impl Response {
             let [left, right] = spectra.each_ref().map(|spectrum| in_band(spectrum, band, &mut planner));
             // From the point before the start, which the transform has at its end.
             let length = left.len();
-            points.extend((0..length / 2 + 8).flat_map(|i| [left[(i + length - 1) % length], right[(i + length - 1) % length]]));
+            points.extend(
+                (0..length / 2 + 8)
+                    .flat_map(|i| [left[(i + length - 1) % length], right[(i + length - 1) % length]]),
+            );
             first as u32
         });
         let peak = sides.iter().copied().flatten().fold(0f32, |peak, tap| peak.max(tap.abs()));
@@ -80,7 +90,13 @@ impl Response {
         let whole = self.taps as f32 / ratio;
         let length = (whole * share).min(IMPULSE_TAPS as f32);
         let fade = (whole - length).min(length / 2.0).max(1e-3);
-        Voicing { first_point: self.first_points[band], step: ratio * width(band) * OVERSAMPLING as f32, gain: ratio, length, per_fade: 1.0 / fade }
+        Voicing {
+            first_point: self.first_points[band],
+            step: ratio * width(band) * OVERSAMPLING as f32,
+            gain: ratio,
+            length,
+            per_fade: 1.0 / fade,
+        }
     }
 }
 

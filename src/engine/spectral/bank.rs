@@ -40,7 +40,9 @@ impl Row {
     /// Two segments run side by side, so that neither waits for its own last result.
     #[inline(always)]
     pub fn add_to(&self, sums: &mut [Lanes; MAX_FRAMES], frames: usize) {
-        for (pair, sums) in sums.as_chunks_mut::<{ 2 * SEGMENT }>().0[..frames.div_ceil(2 * SEGMENT)].iter_mut().enumerate() {
+        for (pair, sums) in
+            sums.as_chunks_mut::<{ 2 * SEGMENT }>().0[..frames.div_ceil(2 * SEGMENT)].iter_mut().enumerate()
+        {
             let first = (2 * pair * SEGMENT) as u32;
             let (mut early, mut late) = (self.start(first), self.start(first + SEGMENT as u32));
             for stair in (0..SEGMENT).step_by(STAIR) {
@@ -61,7 +63,10 @@ impl Row {
             let turned = n.wrapping_mul(self.chirp[i]);
             let phase = self.phase[i].wrapping_add(n.wrapping_mul(self.step[i].wrapping_add(turned)));
             let half_step = (self.step[i] / 2).wrapping_add(turned);
-            let (chord, last_chord) = (2.0 * sine(half_step), 2.0 * sine(half_step.wrapping_add(self.chirp[i].wrapping_mul(SEGMENT as u32))));
+            let (chord, last_chord) = (
+                2.0 * sine(half_step),
+                2.0 * sine(half_step.wrapping_add(self.chirp[i].wrapping_mul(SEGMENT as u32))),
+            );
             at.k_step[i] = (last_chord * last_chord - chord * chord) * (STAIR as f32 / SEGMENT as f32);
             at.k[i] = at.k_step[i].mul_add(0.5 - 0.5 / STAIR as f32, chord * chord);
             at.s[i] = sine(phase);
@@ -101,7 +106,8 @@ mod tests {
 
     #[test]
     fn the_recurrence_follows_a_chirp_in_f64() {
-        let steps = [20.0, 55.0, 440.0, 1000.0, 5000.0, 12000.0, 18000.0, 21000.0].map(|hz| hz / 48000.0 * 2f64.powi(32));
+        let steps = [20.0, 55.0, 440.0, 1000.0, 5000.0, 12000.0, 18000.0, 21000.0]
+            .map(|hz| hz / 48000.0 * 2f64.powi(32));
         // Still, and at the steepest of a vibrato of 30 cents at 6 Hz.
         for (glide, limit_db) in [(0.0, -95.0), (0.0175 * 37.7 / 48000.0, -60.0)] {
             let row = Row {
@@ -115,8 +121,11 @@ mod tests {
             row.add_to(&mut sums, MAX_FRAMES);
             for i in 0..PLACES {
                 let exact: [f32; MAX_FRAMES] = from_fn(|n| {
-                    let [n, phase, step, chirp] = [n as u32, row.phase[i], row.step[i], row.chirp[i]].map(f64::from);
-                    ((0.5 + 0.002 * n) * ((phase + n * (step + n * chirp)) / 2f64.powi(32) * std::f64::consts::TAU).sin()) as f32
+                    let [n, phase, step, chirp] =
+                        [n as u32, row.phase[i], row.step[i], row.chirp[i]].map(f64::from);
+                    ((0.5 + 0.002 * n)
+                        * ((phase + n * (step + n * chirp)) / 2f64.powi(32) * std::f64::consts::TAU).sin())
+                        as f32
                 });
                 let error_db = error_db(&sums.map(|lanes| lanes[i]), &exact);
                 assert!(error_db < limit_db, "lane {i}: {error_db:.1} dB");

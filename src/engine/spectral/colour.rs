@@ -16,7 +16,11 @@ pub(super) fn colour(bank: Bank, timing: Timing, direction: &Direction, i: usize
     let (share, settings) = (direction.shares()[i], direction.unison.settings);
     let transposition = direction.unison.hz.log2() as f32 - MIDDLE_PITCH;
     let (keep, tilt) = (shape(Partials::KeepFormants), shape(Partials::Tilt) / 6.0206);
-    let imprint = if i == 0 { 1.0 - share * (1.0 - value(Spectral::Imprint)) } else { (1.0 - share) * (1.0 - value(Spectral::Imprint)) };
+    let imprint = if i == 0 {
+        1.0 - share * (1.0 - value(Spectral::Imprint))
+    } else {
+        (1.0 - share) * (1.0 - value(Spectral::Imprint))
+    };
     Bank {
         hop_s: own.hop_s,
         travel_s: direction.transport(timing, &direction.sources[i]).step as f32 * own.seconds(),
@@ -34,4 +38,3 @@ pub(super) fn colour(bank: Bank, timing: Timing, direction: &Direction, i: usize
         ..bank
     }
 }
-

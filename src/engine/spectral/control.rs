@@ -41,11 +41,21 @@ impl Control {
         let partials = direction.shape(Partials::Count) as u32;
         let slots = direction.sources.each_ref().map(|source| source.summary().slots.min(partials));
         let widest = slots[0].max(slots[1]);
-        let count = count.min(BANK_JOBS as u32 / widest.div_ceil(CHUNK as u32) * (PAGE_PHASES as u32 / widest.min(CHUNK as u32)));
+        let count = count.min(
+            BANK_JOBS as u32 / widest.div_ceil(CHUNK as u32)
+                * (PAGE_PHASES as u32 / widest.min(CHUNK as u32)),
+        );
         let settings = direction.unison.settings;
         Self {
             unison: swarm::Control::new(seed, count, settings, onset),
-            decks: [0, 1].map(|i| Deck::new(slots[i], count, settings, Playhead::start(&direction.transport(timing, &direction.sources[i])))),
+            decks: [0, 1].map(|i| {
+                Deck::new(
+                    slots[i],
+                    count,
+                    settings,
+                    Playhead::start(&direction.transport(timing, &direction.sources[i])),
+                )
+            }),
             blur_clock: 0,
             width: direction.shape(Partials::Width),
         }
@@ -66,7 +76,8 @@ impl Control {
         let sounding = plan.meter.grant(DERIVING + costs[0] + costs[1], self.decks[0].members, had);
 
         let width = direction.shape(Partials::Width);
-        self.blur_clock = self.blur_clock.wrapping_add((BLUR_HZ * f64::from(timing.block_s()) * f64::from(1 << 24)) as u32);
+        self.blur_clock =
+            self.blur_clock.wrapping_add((BLUR_HZ * f64::from(timing.block_s()) * f64::from(1 << 24)) as u32);
         let shared = Bank {
             swarm: self.unison.advance(timing, unison, sounding),
             memory: plan.refer_state(&pages.state, 0),
@@ -79,7 +90,8 @@ impl Control {
         for (i, deck) in self.decks.iter_mut().enumerate() {
             deck.gain = gains[i];
             if is_heard[i] {
-                let (spread, blur_s) = (unison.settings.shape.position_spread, direction.value(Spectral::Blur).powi(2));
+                let (spread, blur_s) =
+                    (unison.settings.shape.position_spread, direction.value(Spectral::Blur).powi(2));
                 let [own, other] = [i, 1 - i].map(|j| sources[j].reel(places[j], spread, blur_s, plan));
                 deck.plan(Bank { own, other, ..colour(shared, timing, direction, i) }, pages, plan);
             }
@@ -108,10 +120,22 @@ impl Deck {
     fn new(slots: u32, members: u32, settings: &Settings, playhead: Playhead) -> Self {
         let chunks = slots.div_ceil(CHUNK as u32);
         // Groups are what can differ in position. Half-full pages make shorter jobs, which share out better.
-        let varied = if settings.shape.position_spread > 0.0 || settings.shape.other_share > 0.0 { 8 } else { 2 };
+        let varied =
+            if settings.shape.position_spread > 0.0 || settings.shape.other_share > 0.0 { 8 } else { 2 };
         let half_full = members.div_ceil(PAGE_PHASES as u32 / 2 / slots.min(CHUNK as u32));
         let groups = half_full.max(varied).min(members).min(BANK_JOBS as u32 / chunks);
-        Self { playhead, splice_s: 0.0, follow: 1.0, gain: 0.0, members, slots, chunks, groups, pages: [0; BANK_JOBS], owned: (0, 0) }
+        Self {
+            playhead,
+            splice_s: 0.0,
+            follow: 1.0,
+            gain: 0.0,
+            members,
+            slots,
+            chunks,
+            groups,
+            pages: [0; BANK_JOBS],
+            owned: (0, 0),
+        }
     }
 
     /// Moves on by a block, and returns the gain at its end.
@@ -122,7 +146,9 @@ impl Deck {
             // There is no other moment to read, so blur and freeze hold on to the partials that are there.
             let is_moving = direction.value(Spectral::Speed) != 0.0;
             let lag_s = direction.value(Spectral::Blur).powi(2).max(1e-6);
-            self.follow = timing.approach(lag_s) * (1.0 - direction.value(Spectral::Freeze)).powi(3) * f32::from(is_moving);
+            self.follow = timing.approach(lag_s)
+                * (1.0 - direction.value(Spectral::Freeze)).powi(3)
+                * f32::from(is_moving);
             return gain;
         }
         if self.playhead.advance(&direction.transport(timing, source)) {
@@ -136,13 +162,18 @@ impl Deck {
 
     fn member_cost(&self, timing: Timing, source: &Source) -> Cost {
         // A chunk is played in whole rows, which wastes about 24 places.
-        let partials = (source.partials_at(self.playhead.place as f32) + 24.0).min(self.slots.next_multiple_of(32) as f32);
+        let partials = (source.partials_at(self.playhead.place as f32) + 24.0)
+            .min(self.slots.next_multiple_of(32) as f32);
         MIXING * self.chunks as f32 + (DERIVING + FRAME * timing.frames as f32) * partials
     }
 
     fn plan(&mut self, bank: Bank, pages: &Pages, plan: &mut Plan) {
         let groups = self.groups.min(bank.swarm.from.sounding.max(bank.swarm.to.sounding));
-        let kept = if self.owned.1 == plan.serial && !plan.state_is_lost { self.owned.0.min(groups * self.chunks) } else { 0 };
+        let kept = if self.owned.1 == plan.serial && !plan.state_is_lost {
+            self.owned.0.min(groups * self.chunks)
+        } else {
+            0
+        };
         self.pages[..kept as usize].iter().for_each(|&page| pages.keep(page, plan.serial));
         let mut jobs = kept;
         while jobs < groups * self.chunks
@@ -155,7 +186,17 @@ impl Deck {
         let Self { slots, chunks, pages, follow, gain, .. } = *self;
         let chunk_slots = slots.min(CHUNK as u32);
         plan.meter.charge(STAGING * (groups * slots) as f32);
-        let bank = Bank { pages, first_fresh: kept, slots, chunk_slots, chunks, groups: self.groups, follow, gain, ..bank };
+        let bank = Bank {
+            pages,
+            first_fresh: kept,
+            slots,
+            chunk_slots,
+            chunks,
+            groups: self.groups,
+            follow,
+            gain,
+            ..bank
+        };
         plan.add_sources(JobKind::Spectral, &bank, jobs);
     }
 }

@@ -32,12 +32,22 @@ fn render_job(plan: &Plan, job: Job, out: &mut Stereo) {
     let mut words = plan.state(StateRef { page: bank.pages[part as usize], ..bank.memory }).borrow_mut();
     let page: &mut Page = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut words));
     let (group, first_slot) = (part / bank.chunks, part % bank.chunks * bank.chunk_slots);
-    let live = [&bank.own, &bank.other].map(|reel| (reel.is_live == 1).then(|| plan.state(reel.live).borrow()));
-    let words_of = |i: usize, reel: &Reel| live[i].as_ref().map_or_else(|| plan.asset(reel.recording).words(), |frame| &frame[..]);
-    let stager = Stager::new(bank, [words_of(0, &bank.own), words_of(1, &bank.other)], group, part >= bank.first_fresh);
+    let live =
+        [&bank.own, &bank.other].map(|reel| (reel.is_live == 1).then(|| plan.state(reel.live).borrow()));
+    let words_of = |i: usize, reel: &Reel| {
+        live[i].as_ref().map_or_else(|| plan.asset(reel.recording).words(), |frame| &frame[..])
+    };
+    let stager = Stager::new(
+        bank,
+        [words_of(0, &bank.own), words_of(1, &bank.other)],
+        group,
+        part >= bank.first_fresh,
+    );
 
     let mut chunk = Chunk { rows: Default::default(), heights: [0; PLACES] };
-    for (slot, held) in page.held[..bank.chunk_slots.min(bank.slots - first_slot) as usize].iter_mut().enumerate() {
+    for (slot, held) in
+        page.held[..bank.chunk_slots.min(bank.slots - first_slot) as usize].iter_mut().enumerate()
+    {
         let (staged, place) = (stager.stage(first_slot + slot as u32, held), slot % PLACES);
         if staged.gain != [0.0; 2] {
             chunk.rows[chunk.heights[place]][place] = (staged, slot);
@@ -62,16 +72,25 @@ fn render_job(plan: &Plan, job: Job, out: &mut Stereo) {
     }
     for (n, (frame, buses)) in out.iter_mut().zip(&buses[..frames]).enumerate() {
         let width = bank.width[0] + (bank.width[1] - bank.width[0]) * n as f32 * bank.swarm.per_frame;
-        let mix = |side: usize, lean: f32| (0..PLACES).map(|i| buses[side][i] * lean.mul_add(SIDES[i], 1.0)).sum();
+        let mix =
+            |side: usize, lean: f32| (0..PLACES).map(|i| buses[side][i] * lean.mul_add(SIDES[i], 1.0)).sum();
         *frame = [mix(0, -width), mix(1, width)];
     }
 }
 
 /// One member's sum for each place. Moves its phases on to the block's end.
 #[inline(always)]
-fn play(bank: &Bank, chunk: &Chunk, player: &Player, (member, first_slot): (u32, u32), phases: &mut [u32], frames: usize) -> [Lanes; MAX_FRAMES] {
+fn play(
+    bank: &Bank,
+    chunk: &Chunk,
+    player: &Player,
+    (member, first_slot): (u32, u32),
+    phases: &mut [u32],
+    frames: usize,
+) -> [Lanes; MAX_FRAMES] {
     let (swarm, length) = (&bank.swarm, frames as u32);
-    let steps = [player.step, player.step.wrapping_add(player.chirp.wrapping_mul(2 * length))].map(|step| step as f32);
+    let steps = [player.step, player.step.wrapping_add(player.chirp.wrapping_mul(2 * length))]
+        .map(|step| step as f32);
     let mut sums = [[0.0; PLACES]; MAX_FRAMES];
     for (height, partials) in chunk.rows[..chunk.heights.into_iter().max().unwrap_or(0)].iter().enumerate() {
         let mut row = Row::default();
@@ -80,12 +99,21 @@ fn play(bank: &Bank, chunk: &Chunk, player: &Player, (member, first_slot): (u32,
             let (step, chirp) = (from as u32, ((to - from) * (0.5 * swarm.per_frame)) as i32 as u32);
             if staged.birth.is_some() || member >= swarm.from.sounding {
                 // The first member keeps the recording's phases, and so its attack.
-                let dice = if member == 0 { 0 } else { hash(swarm.seed.wrapping_add(member << 10 | (first_slot + *slot as u32))) };
-                phases[*slot] = staged.birth.unwrap_or(0).wrapping_add(((dice as i32 >> 16) as u32).wrapping_mul(swarm.phase_share));
+                let dice = if member == 0 {
+                    0
+                } else {
+                    hash(swarm.seed.wrapping_add(member << 10 | (first_slot + *slot as u32)))
+                };
+                phases[*slot] = staged
+                    .birth
+                    .unwrap_or(0)
+                    .wrapping_add(((dice as i32 >> 16) as u32).wrapping_mul(swarm.phase_share));
             }
             (row.phase[i], row.step[i], row.chirp[i]) = (phases[*slot], step, chirp);
-            (row.gain[i], row.slope[i]) = (staged.gain[0], (staged.gain[1] - staged.gain[0]) * swarm.per_frame);
-            phases[*slot] = phases[*slot].wrapping_add(length.wrapping_mul(step.wrapping_add(length.wrapping_mul(chirp))));
+            (row.gain[i], row.slope[i]) =
+                (staged.gain[0], (staged.gain[1] - staged.gain[0]) * swarm.per_frame);
+            phases[*slot] = phases[*slot]
+                .wrapping_add(length.wrapping_mul(step.wrapping_add(length.wrapping_mul(chirp))));
         }
         row.add_to(&mut sums, frames);
     }

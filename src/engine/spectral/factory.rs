@@ -32,14 +32,20 @@ pub fn generate(name: &str) -> Option<Vec<f32>> {
         "bowed" => bowed(),
         "plucked" => partials(3.5, 56, |h, t| {
             let pluck = (PI * h * 0.137).sin() / h.powf(1.3);
-            (ROOT_HZ * h * (1.0 + 4e-5 * (h * h - 1.0)).sqrt(), pluck * (-t * (1.2 + 0.25 * h + 0.006 * h * h)).exp())
+            (
+                ROOT_HZ * h * (1.0 + 4e-5 * (h * h - 1.0)).sqrt(),
+                pluck * (-t * (1.2 + 0.25 * h + 0.006 * h * h)).exp(),
+            )
         }),
         "bell" => bell(),
         "wind" => wind(),
         _ => return None,
     };
     let (peak, length) = (samples.iter().fold(0f32, |peak, sample| peak.max(sample.abs())), samples.len());
-    samples.iter_mut().enumerate().for_each(|(n, sample)| *sample *= rise((length - n) as f32 / RATE, 0.15) / peak);
+    samples
+        .iter_mut()
+        .enumerate()
+        .for_each(|(n, sample)| *sample *= rise((length - n) as f32 / RATE, 0.15) / peak);
     Some(samples)
 }
 
@@ -67,7 +73,10 @@ fn partials(seconds: f32, count: u32, partial: impl Fn(f32, f32) -> (f32, f32)) 
         let (mut phasor, mut gain) = (Complex32::from_polar(1.0, PI * bipolar(hash(number))), 0.0);
         for (i, stretch) in samples.chunks_mut(STEP).enumerate() {
             let (hz, amplitude) = partial(number as f32, (i * STEP) as f32 / RATE);
-            let (turn, slope) = (Complex32::cis(TAU * hz / RATE), (amplitude * rise(20_000.0 - hz, 2000.0) - gain) / STEP as f32);
+            let (turn, slope) = (
+                Complex32::cis(TAU * hz / RATE),
+                (amplitude * rise(20_000.0 - hz, 2000.0) - gain) / STEP as f32,
+            );
             for sample in stretch {
                 (phasor, gain) = (phasor * turn, gain + slope);
                 *sample += gain * phasor.im;
@@ -94,14 +103,18 @@ fn add_breath(samples: &mut [f32], seed: u32, band: impl Fn(f32) -> (f32, f32, f
 
 /// The pitch of a held note: a vibrato that comes in after its start, and a little unsteadiness.
 fn held_hz(t: f32, vibrato_hz: f32, vibrato_cents: f32) -> f32 {
-    let cents = vibrato_cents * rise(t - 0.2, 0.8) * (TAU * vibrato_hz * t).sin() + 2.0 * wander(0.5, 7.0 * t);
+    let cents =
+        vibrato_cents * rise(t - 0.2, 0.8) * (TAU * vibrato_hz * t).sin() + 2.0 * wander(0.5, 7.0 * t);
     ROOT_HZ * (cents / 1200.0).exp2()
 }
 
 fn sung(seconds: f32, formants: impl Fn(f32) -> [f32; 4]) -> Vec<f32> {
     let mut samples = partials(seconds, 36, |h, t| {
         let hz = h * held_hz(t, 5.3, 9.0);
-        let tract: f32 = formants(t).into_iter().map(|centre_hz| resonance(hz, centre_hz, 110.0 + 0.05 * centre_hz)).product();
+        let tract: f32 = formants(t)
+            .into_iter()
+            .map(|centre_hz| resonance(hz, centre_hz, 110.0 + 0.05 * centre_hz))
+            .product();
         (hz, rise(t + 0.01, 0.07) * (tract / h.powf(1.1) + 0.05 / h) * (1.0 + 0.06 * wander(h, 9.0 * t)))
     });
     add_breath(&mut samples, 1, |t| (formants(t)[2], 700.0, 0.02));
@@ -113,8 +126,12 @@ fn throat() -> Vec<f32> {
     const TUNE: [f32; 10] = [4.0, 5.0, 6.0, 8.0, 9.0, 10.0, 8.0, 6.0, 5.0, 4.0];
     partials(4.5, 36, |h, t| {
         let place = (2.0 * t).min(8.99);
-        let whistle = TUNE[place as usize] + (TUNE[place as usize + 1] - TUNE[place as usize]) * rise(place.fract() - 0.6, 0.4);
-        (h * held_hz(t, 4.6, 2.0), rise(t + 0.01, 0.08) * (h.powf(-1.5) + 0.7 / (1.0 + (3.5 * (h - whistle)).powi(2))))
+        let whistle = TUNE[place as usize]
+            + (TUNE[place as usize + 1] - TUNE[place as usize]) * rise(place.fract() - 0.6, 0.4);
+        (
+            h * held_hz(t, 4.6, 2.0),
+            rise(t + 0.01, 0.08) * (h.powf(-1.5) + 0.7 / (1.0 + (3.5 * (h - whistle)).powi(2))),
+        )
     })
 }
 
@@ -143,8 +160,22 @@ fn bowed() -> Vec<f32> {
 /// A church bell with its prime at the root. Each mode is a close pair, which beats.
 fn bell() -> Vec<f32> {
     const MODES: [(f32, f32); 16] = [
-        (0.5, 0.07), (1.0, 1.0), (1.2, 0.6), (1.5, 0.2), (2.0, 0.9), (2.51, 0.25), (2.66, 0.2), (3.01, 0.5),
-        (4.17, 0.4), (5.43, 0.3), (6.8, 0.22), (8.22, 0.17), (9.7, 0.12), (11.3, 0.1), (14.6, 0.07), (18.1, 0.05),
+        (0.5, 0.07),
+        (1.0, 1.0),
+        (1.2, 0.6),
+        (1.5, 0.2),
+        (2.0, 0.9),
+        (2.51, 0.25),
+        (2.66, 0.2),
+        (3.01, 0.5),
+        (4.17, 0.4),
+        (5.43, 0.3),
+        (6.8, 0.22),
+        (8.22, 0.17),
+        (9.7, 0.12),
+        (11.3, 0.1),
+        (14.6, 0.07),
+        (18.1, 0.05),
     ];
     partials(6.0, 2 * MODES.len() as u32, |number, t| {
         let ((ratio, level), is_twin) = (MODES[(number as usize - 1) / 2], number % 2.0 == 0.0);
@@ -156,9 +187,13 @@ fn bell() -> Vec<f32> {
 /// Gusts that whistle at the harmonics of the root.
 fn wind() -> Vec<f32> {
     let mut samples = vec![0.0; 5 * RATE_HZ as usize];
-    add_breath(&mut samples, 5, |t| (700.0 * wander(0.1, 0.8 * t).exp2(), 500.0, 0.3 + 0.15 * wander(0.1, 0.8 * t)));
+    add_breath(&mut samples, 5, |t| {
+        (700.0 * wander(0.1, 0.8 * t).exp2(), 500.0, 0.3 + 0.15 * wander(0.1, 0.8 * t))
+    });
     for h in [1.0, 2.0, 3.0, 4.0, 6.0] {
-        add_breath(&mut samples, 5 + h as u32, |t| (h * ROOT_HZ, 1.5 * h, (1.0 + 0.8 * wander(h, 0.7 * t) * (h - 1.0).min(1.0)) / h));
+        add_breath(&mut samples, 5 + h as u32, |t| {
+            (h * ROOT_HZ, 1.5 * h, (1.0 + 0.8 * wander(h, 0.7 * t) * (h - 1.0).min(1.0)) / h)
+        });
     }
     samples
 }

@@ -38,7 +38,9 @@ impl Frame<'_> {
 
     /// The slots that are not empty.
     pub fn partials(self) -> impl Iterator<Item = Cell> {
-        (0..(self.0.len() - FRAME_HEADER) / 2).map(move |slot| self.cell(slot)).filter(|cell| cell.packed != 0)
+        (0..(self.0.len() - FRAME_HEADER) / 2)
+            .map(move |slot| self.cell(slot))
+            .filter(|cell| cell.packed != 0)
     }
 
     #[inline(always)]
@@ -70,7 +72,9 @@ pub(super) fn bands_hz() -> [f32; ENVELOPE_BANDS] {
 /// their skyline. It joins neighbouring harmonics, ignores the noise between them, and never jumps.
 pub(super) fn finish(words: &mut [f32], hill_hz: f32, bands_hz: &[f32; ENVELOPE_BANDS]) {
     let frame = Frame(words);
-    let (peak, count) = frame.partials().fold((SILENT_AMPLITUDE, 0.0), |(peak, count), cell| (peak.max(cell.amplitude()), count + 1.0));
+    let (peak, count) = frame
+        .partials()
+        .fold((SILENT_AMPLITUDE, 0.0), |(peak, count), cell| (peak.max(cell.amplitude()), count + 1.0));
     let floor = peak.log2() - ENVELOPE_RANGE;
     let mut envelope = [floor; ENVELOPE_BANDS];
     for cell in frame.partials().filter(|cell| cell.amplitude() > peak / ENVELOPE_RANGE.exp2()) {
@@ -78,7 +82,11 @@ pub(super) fn finish(words: &mut [f32], hill_hz: f32, bands_hz: &[f32; ENVELOPE_
         let per_hz = 1.0 / hill_hz.max(0.06 * hz);
         let foot_hz = (level - floor).sqrt() / per_hz;
         let first = bands_hz.partition_point(|&band_hz| band_hz < hz - foot_hz);
-        for (height, band_hz) in envelope[first..].iter_mut().zip(&bands_hz[first..]).take_while(|(_, band_hz)| **band_hz < hz + foot_hz) {
+        for (height, band_hz) in envelope[first..]
+            .iter_mut()
+            .zip(&bands_hz[first..])
+            .take_while(|(_, band_hz)| **band_hz < hz + foot_hz)
+        {
             *height = height.max(level - ((band_hz - hz) * per_hz).powi(2));
         }
     }

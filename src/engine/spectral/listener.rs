@@ -6,7 +6,9 @@
 
 use super::analysis::{Peak, PeakFinder};
 use super::frame::{self, Frame};
-use super::plan::{Cell, ENVELOPE_BANDS, Hearing, LIVE_HILL_HZ, LIVE_POINTS, LIVE_REACH, LIVE_SLOTS, FRAME_HEADER};
+use super::plan::{
+    Cell, ENVELOPE_BANDS, FRAME_HEADER, Hearing, LIVE_HILL_HZ, LIVE_POINTS, LIVE_REACH, LIVE_SLOTS,
+};
 use crate::dsp::Timing;
 use crate::engine::plan::{Job, RoomKind, StateRef};
 use crate::engine::{Assets, Cost, Plan, State};
@@ -81,20 +83,25 @@ impl Renderer {
     pub fn render(&mut self, plan: &Plan, job: Job) {
         let hearing: &Hearing = plan.record(job);
         let (mut ring, position) = (plan.state(hearing.ring).borrow_mut(), hearing.position as usize);
-        hearing.input[..plan.frames()].iter().enumerate().for_each(|(n, &sample)| ring[(position + n) % LIVE_POINTS] = sample);
+        hearing.input[..plan.frames()]
+            .iter()
+            .enumerate()
+            .for_each(|(n, &sample)| ring[(position + n) % LIVE_POINTS] = sample);
         let first = position + plan.frames() + LIVE_POINTS - hearing.length as usize;
         self.samples.clear();
         self.samples.extend((first..first + hearing.length as usize).map(|n| ring[n % LIVE_POINTS]));
         self.finder.find(&self.samples, hearing.bin_hz, &mut self.peaks);
 
-        let (before, mut after) = (plan.state(hearing.before).borrow(), plan.state(hearing.after).borrow_mut());
+        let (before, mut after) =
+            (plan.state(hearing.before).borrow(), plan.state(hearing.after).borrow_mut());
         let after = &mut after[..FRAME_HEADER + 2 * LIVE_SLOTS];
         self.claim(Frame(&before), LIVE_REACH as f32 * hearing.bin_hz);
         after.fill(0.0);
         let mut empty = (0..LIVE_SLOTS).filter(|&slot| Frame(&before).cell(slot).packed == 0);
         for (peak, claim) in self.peaks.iter().zip(&self.claims) {
             if let Some(slot) = claim.map(|(_, slot)| slot).or_else(|| empty.next()) {
-                after[FRAME_HEADER + 2 * slot..][..2].copy_from_slice(&Cell::new(peak.hz, peak.amplitude, peak.turns).words());
+                after[FRAME_HEADER + 2 * slot..][..2]
+                    .copy_from_slice(&Cell::new(peak.hz, peak.amplitude, peak.turns).words());
             }
         }
         frame::finish(after, LIVE_HILL_HZ, &self.bands_hz);

@@ -36,7 +36,9 @@ impl Playhead {
         let mut place = transport.position + self.travelled + step;
         let has_left = (step > 0.0 && place > end) || (step < 0.0 && place < start);
         match transport.looping {
-            Looping::Forward if has_left => place = start + (place - start).rem_euclid((end - start).max(1e-9)),
+            Looping::Forward if has_left => {
+                place = start + (place - start).rem_euclid((end - start).max(1e-9))
+            }
             Looping::PingPong if has_left => {
                 place = (2.0 * place.clamp(start, end) - place).clamp(start, end);
                 self.returning = !self.returning;

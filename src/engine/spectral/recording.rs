@@ -84,10 +84,15 @@ impl Source {
     /// `position` and `spread` are shares of the whole.
     pub(super) fn reel(&self, position: f32, spread: f32, blur_s: f32, plan: &mut Plan) -> Reel {
         match self {
-            Self::Recording(own) => Reel { recording: plan.refer(&own.frames), ..own.reel(position, spread, blur_s) },
-            Self::Live(listener) => {
-                Reel { live: listener.newest(plan), is_live: 1, words: (FRAME_HEADER + 2 * LIVE_SLOTS) as u32, ..Reel::default() }
+            Self::Recording(own) => {
+                Reel { recording: plan.refer(&own.frames), ..own.reel(position, spread, blur_s) }
             }
+            Self::Live(listener) => Reel {
+                live: listener.newest(plan),
+                is_live: 1,
+                words: (FRAME_HEADER + 2 * LIVE_SLOTS) as u32,
+                ..Reel::default()
+            },
         }
     }
 }

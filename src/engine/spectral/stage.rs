@@ -58,7 +58,14 @@ impl<'a> Stager<'a> {
         let place = bipolar(group.wrapping_mul(0x9e37_79b9));
         let at = |reel: &Reel| (0.5 * place).mul_add(reel.spread, reel.at);
         let imprint = lerp(bank.imprint, 1.0, bank.imprint_spread * place.abs());
-        Self { bank, own, at: at(&bank.own), other: Between::of(&bank.other, other, at(&bank.other)), imprint, is_fresh }
+        Self {
+            bank,
+            own,
+            at: at(&bank.own),
+            other: Between::of(&bank.other, other, at(&bank.other)),
+            imprint,
+            is_fresh,
+        }
     }
 
     #[inline(always)]
@@ -102,8 +109,11 @@ impl<'a> Stager<'a> {
     #[inline(always)]
     fn read(&self, slot: u32) -> (f32, f32, u32) {
         let (bank, dice) = (self.bank, hash(slot + 1));
-        let wander = bipolar(dice.wrapping_add(bank.blur_clock.wrapping_mul(256 + dice % 256))).abs().mul_add(2.0, -1.0);
-        let between @ Between(frames, share) = Between::of(&bank.own, self.own, wander.mul_add(bank.own.blur, self.at));
+        let wander = bipolar(dice.wrapping_add(bank.blur_clock.wrapping_mul(256 + dice % 256)))
+            .abs()
+            .mul_add(2.0, -1.0);
+        let between @ Between(frames, share) =
+            Between::of(&bank.own, self.own, wander.mul_add(bank.own.blur, self.at));
         let [before, after] = frames.map(|frame| frame.cell(slot as usize));
         if before.packed | after.packed == 0 {
             return (0.0, 0.0, 0);
@@ -136,6 +146,8 @@ fn lerp(from: f32, to: f32, share: f32) -> f32 {
 fn exp2(x: f32) -> f32 {
     let whole = x.round_ties_even();
     let y = (x - whole) * std::f32::consts::LN_2;
-    let series = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0].into_iter().fold(1.0 / 720.0, |sum: f32, term| sum.mul_add(y, term));
+    let series = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]
+        .into_iter()
+        .fold(1.0 / 720.0, |sum: f32, term| sum.mul_add(y, term));
     series * f32::from_bits(((whole as i32 + 127) as u32) << 23)
 }

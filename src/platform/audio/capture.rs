@@ -28,9 +28,14 @@ impl Capture {
     /// With no name, the first USB card that can capture. A card with a rate or a format of its own goes through
     /// ALSA's converter.
     pub fn open(name: &str, rate_hz: u32, period_frames: usize) -> Result<Self> {
-        let name = if name.is_empty() { quietly(first_usb).context("no USB audio input is plugged in")? } else { name.into() };
+        let name = if name.is_empty() {
+            quietly(first_usb).context("no USB audio input is plugged in")?
+        } else {
+            name.into()
+        };
         let open = |name: &str| quietly(|| Self::negotiate(name, rate_hz, period_frames));
-        let opened = open(&name).or_else(|error| if name.starts_with("hw:") { open(&format!("plug{name}")) } else { Err(error) });
+        let opened = open(&name)
+            .or_else(|error| if name.starts_with("hw:") { open(&format!("plug{name}")) } else { Err(error) });
         opened.with_context(|| format!("audio input `{name}`"))
     }
 
@@ -49,7 +54,15 @@ impl Capture {
         device.hw_params(&hardware).map_err(cause).context("it refuses its own settings")?;
         drop(hardware);
         let bytes = vec![0; device.frames_to_bytes(period) as usize];
-        Ok(Self { device, format, channels, rate_hz, bytes, samples: vec![0.0; period as usize], due: Instant::now() })
+        Ok(Self {
+            device,
+            format,
+            channels,
+            rate_hz,
+            bytes,
+            samples: vec![0.0; period as usize],
+            due: Instant::now(),
+        })
     }
 
     pub fn period_frames(&self) -> usize {
@@ -65,21 +78,26 @@ impl Capture {
             let read = self.device.io_bytes().readi(&mut self.bytes);
             match read {
                 Ok(frames) if frames > 0 => break frames,
-                Err(error) if cause(error).kind() != ErrorKind::WouldBlock => self.device.try_recover(error, true).map_err(cause)?,
+                Err(error) if cause(error).kind() != ErrorKind::WouldBlock => {
+                    self.device.try_recover(error, true).map_err(cause)?
+                }
                 // An error in waiting shows again in reading.
                 _ if self.device.wait(Some(STALLED_MS)) == Ok(false) => bail!("it has stopped"),
                 _ => {}
             }
         };
         // ALSA's null and file devices have no clock, and would be read as fast as the processor can.
-        let earliest = Instant::now().checked_sub(Duration::from_millis(STALLED_MS.into())).unwrap_or(self.due);
-        self.due = self.due.max(earliest) + Duration::from_secs_f64(0.999 * frames as f64 / f64::from(self.rate_hz));
+        let earliest =
+            Instant::now().checked_sub(Duration::from_millis(STALLED_MS.into())).unwrap_or(self.due);
+        self.due =
+            self.due.max(earliest) + Duration::from_secs_f64(0.999 * frames as f64 / f64::from(self.rate_hz));
         std::thread::sleep(self.due.saturating_duration_since(Instant::now()));
 
         let frame_bytes = self.bytes.len() / self.samples.len();
         for (sample, frame) in self.samples.iter_mut().zip(self.bytes.chunks(frame_bytes)) {
             let sides = frame.chunks(frame_bytes / self.channels).take(2);
-            *sample = sides.map(|bytes| decode(self.format, bytes)).sum::<f32>() / self.channels.min(2) as f32;
+            *sample =
+                sides.map(|bytes| decode(self.format, bytes)).sum::<f32>() / self.channels.min(2) as f32;
         }
         Ok(&self.samples[..frames])
     }
@@ -100,7 +118,9 @@ fn first_usb() -> Option<String> {
     alsa::card::Iter::new().flatten().find_map(|card| {
         let control = Ctl::from_card(&card, true).ok()?;
         let about = control.card_info().ok().filter(|about| about.get_driver() == Ok("USB-Audio"))?;
-        let device = alsa::ctl::PcmDeviceIter::new(&control).map_while(Result::ok).find(|&device| control.pcm_info(device as u32, 0, Direction::Capture).is_ok())?;
+        let device = alsa::ctl::PcmDeviceIter::new(&control)
+            .map_while(Result::ok)
+            .find(|&device| control.pcm_info(device as u32, 0, Direction::Capture).is_ok())?;
         Some(format!("hw:CARD={},DEV={device}", about.get_id().ok()?))
     })
 }

@@ -45,7 +45,10 @@ impl Stock {
         };
         Ok(match patch.values.choice(param::Body::Kind) {
             BodyKind::Off => None,
-            BodyKind::Impulse => Some(Self::Impulse(impulse::Resonator::new(materials.body_response(patch, rate_hz)?, materials.assets())?)),
+            BodyKind::Impulse => Some(Self::Impulse(impulse::Resonator::new(
+                materials.body_response(patch, rate_hz)?,
+                materials.assets(),
+            )?)),
             BodyKind::Plate => Some(Self::Plate(state()?)),
             BodyKind::Gong => Some(Self::Gong(state()?)),
             BodyKind::Springs => Some(Self::Springs(state()?, models(patch, materials)?)),
@@ -153,7 +156,9 @@ impl Body {
         self.ringing.take_if(|_| plan.state_is_lost);
         let (exciter, coarse) = (&mut self.exciter, plan.meter.on_cpu);
         let state = match stock {
-            Stock::Plate(state) | Stock::Gong(state) | Stock::Springs(state, _) => plan.refer_state(state, slot),
+            Stock::Plate(state) | Stock::Gong(state) | Stock::Springs(state, _) => {
+                plan.refer_state(state, slot)
+            }
             Stock::Impulse(resonator) => {
                 let mut rings = false;
                 exciter.play_response(direction, |touch| {

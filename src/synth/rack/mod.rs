@@ -20,7 +20,7 @@ pub use errand::Errand;
 
 use super::{PARTS, Remote};
 use crate::param::{Param, Patch, Scope};
-use crate::sound::{Likeness, Library, Materials, Performance, SetList, Settings, Sound, Table};
+use crate::sound::{Library, Likeness, Materials, Performance, SetList, Settings, Sound, Table};
 use anyhow::Result;
 use autosave::Autosave;
 use loading::Loader;

@@ -7,8 +7,8 @@
 //!
 //! A room on the GPU is sent a block with the next plan, and so answers two blocks later.
 
-mod plate;
 mod convolution;
+mod plate;
 mod room;
 mod slot;
 
@@ -48,7 +48,8 @@ pub struct Patchbay {
 impl Patchbay {
     /// None for a sound with no reverb.
     pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Result<Option<Self>> {
-        let (host, shares, [dry, wet, input], [has_guests, is_closed], blocks_since_leading) = Default::default();
+        let (host, shares, [dry, wet, input], [has_guests, is_closed], blocks_since_leading) =
+            Default::default();
         let slot = Slot::prepare(patch, materials, timing)?;
         Ok(slot.map(|slot| Self {
             slot,

@@ -48,7 +48,9 @@ pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Resu
         ReverbKind::Off => return Ok(None),
         ReverbKind::Hall => Box::new(hall::Hall::new(timing)),
         ReverbKind::Plate => Box::new(Studio::new(materials.assets())?),
-        ReverbKind::Convolution => Box::new(Convolver::new(materials.reverb_response(patch, timing)?, materials.assets())?),
+        ReverbKind::Convolution => {
+            Box::new(Convolver::new(materials.reverb_response(patch, timing)?, materials.assets())?)
+        }
     }))
 }
 

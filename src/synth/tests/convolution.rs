@@ -13,9 +13,17 @@ fn fully_wet_it_is_the_dry_sound_convolved() {
     let mut taps = vec![0.0; 40_000];
     (0..200).for_each(|i| taps[i * i] = bipolar(hash(i as u32 + 1)));
     let file = wav(48000, &taps);
-    let play = |assignments: &str| Rig::new(assignments).midi_at(0.013, "90 30 50").midi_at(0.2, "80 30 00").listen(1.2);
+    let play = |assignments: &str| {
+        Rig::new(assignments).midi_at(0.013, "90 30 50").midi_at(0.2, "80 30 00").listen(1.2)
+    };
     let (dry, wet) = (play(""), play(&format!("{WET} reverb.impulse={}", file.path().display())));
-    let at = |n: usize| (0..200).map(|i| i * i).filter(|&k| k <= n).map(|k| f64::from(taps[k]) * f64::from(dry[n - k])).sum::<f64>() as f32;
+    let at = |n: usize| {
+        (0..200)
+            .map(|i| i * i)
+            .filter(|&k| k <= n)
+            .map(|k| f64::from(taps[k]) * f64::from(dry[n - k]))
+            .sum::<f64>() as f32
+    };
     let exact: Vec<f32> = (0..dry.len()).map(at).collect();
     let gain = (rms(&wet) / rms(&exact)) as f32;
     assert!(error_db(&wet, &exact.iter().map(|x| x * gain).collect::<Vec<_>>()) < -100.0);

@@ -20,12 +20,18 @@ fn harmonises_and_freezes(on: On) {
     rig.midi_at(0.1, "90 3c 64, 90 40 64").listen(0.2);
     let check = |audio: &[f32]| {
         let (spectrum, ratios) = (Spectrum::of(audio, 48000.0), [1.0, (4.0f64 / 12.0).exp2()]);
-        let wanted: Vec<_> = ratios.iter().flat_map(|ratio| partials.map(|(hz, amplitude)| (hz * ratio, amplitude))).collect();
+        let wanted: Vec<_> =
+            ratios.iter().flat_map(|ratio| partials.map(|(hz, amplitude)| (hz * ratio, amplitude))).collect();
         for &(hz, amplitude) in &wanted {
             let (heard_hz, level_db) = spectrum.peak_in(0.98 * hz, 1.02 * hz);
-            assert!((1200.0 * (heard_hz / hz).log2()).abs() < 1.0 && (level_db - db(amplitude * VOICE_GAIN)).abs() < 0.2, "{hz} Hz");
+            assert!(
+                (1200.0 * (heard_hz / hz).log2()).abs() < 1.0
+                    && (level_db - db(amplitude * VOICE_GAIN)).abs() < 0.2,
+                "{hz} Hz"
+            );
         }
-        let rest_db = spectrum.highest_db(|hz| wanted.iter().all(|(own_hz, _)| (hz - own_hz).abs() > 15.0)) - db(0.3 * VOICE_GAIN);
+        let rest_db = spectrum.highest_db(|hz| wanted.iter().all(|(own_hz, _)| (hz - own_hz).abs() > 15.0))
+            - db(0.3 * VOICE_GAIN);
         assert!(rest_db < -65.0, "{rest_db}");
     };
     check(&rig.listen(0.6));
@@ -42,21 +48,26 @@ fn the_keys_harmonise_and_freeze_the_input() {
 
 #[test]
 fn a_glide_is_followed_without_a_break() {
-    let glide = (0..48000).map(|n| f64::from(n) / 48000.0).map(|t| (0.5 * (std::f64::consts::TAU * (300.0 * t + 400.0 * t * t)).sin()) as f32);
+    let glide = (0..48000)
+        .map(|n| f64::from(n) / 48000.0)
+        .map(|t| (0.5 * (std::f64::consts::TAU * (300.0 * t + 400.0 * t * t)).sin()) as f32);
     let audio = hearing(On::Cpu, LIVE, glide.collect()).midi_at(0.1, "90 3c 64").listen(0.9);
     assert!(audio[7200..].chunks(240).all(|stretch| db(peak(stretch) / 0.5 / VOICE_GAIN).abs() < 0.3));
 }
 
 #[test]
 fn the_input_is_heard_within_half_a_window_and_a_block() {
-    let audio = hearing(On::Cpu, LIVE, [vec![0.0; 9600], sine(1000.0, 0.5, 9600)].concat()).note(60).listen(0.3);
-    let late_ms = (audio.iter().position(|x| f64::from(x.abs()) > 0.35 * VOICE_GAIN).unwrap() - 9600) as f64 / 48.0;
+    let audio =
+        hearing(On::Cpu, LIVE, [vec![0.0; 9600], sine(1000.0, 0.5, 9600)].concat()).note(60).listen(0.3);
+    let late_ms =
+        (audio.iter().position(|x| f64::from(x.abs()) > 0.35 * VOICE_GAIN).unwrap() - 9600) as f64 / 48.0;
     assert!((20.0..31.0).contains(&late_ms), "{late_ms}");
 }
 
 fn vocode(on: On) -> Vec<f32> {
     let noise = (0..48000).map(|n| 0.003 * bipolar(hash(n)));
-    let input = [sine(2100.0, 0.3, 24000), vec![0.0; 24000]].concat().iter().zip(noise).map(|(a, b)| a + b).collect();
+    let input =
+        [sine(2100.0, 0.3, 24000), vec![0.0; 24000]].concat().iter().zip(noise).map(|(a, b)| a + b).collect();
     hearing(on, "osc1.kind=spectral osc1.source=bowed osc1.other_source=input osc1.imprint=1 osc1.speed=0 osc1.position=0.2 osc1.keep_formants=1", input).note(48).listen(0.9)
 }
 
@@ -82,8 +93,12 @@ fn gpu_listens_as_the_cpu_does_in_both_launch_modes() {
 
 #[test]
 fn a_key_opens_the_input_at_its_own_level() {
-    let audio = hearing(On::Cpu, "osc1.kind=off input.level=1", sine(500.0, 0.1, 19200)).midi_at(0.2, "90 3c 64").listen(0.4);
-    assert!(peak(&audio[..9600]) == 0.0 && error_db(&audio[10_000..], &sine(500.0, 0.1, 19200)[10_000..]) < -40.0);
+    let audio = hearing(On::Cpu, "osc1.kind=off input.level=1", sine(500.0, 0.1, 19200))
+        .midi_at(0.2, "90 3c 64")
+        .listen(0.4);
+    assert!(
+        peak(&audio[..9600]) == 0.0 && error_db(&audio[10_000..], &sine(500.0, 0.1, 19200)[10_000..]) < -40.0
+    );
 }
 
 #[test]
@@ -93,8 +108,13 @@ fn the_input_reaches_a_convolution_with_no_key_and_no_latency() {
     let file = wav(48000, &taps);
     let mut click = vec![0.0; 5000];
     click[4000] = 0.5;
-    let assignments = format!("reverb.kind=convolution reverb.impulse={} input.reverb=1", file.path().display());
+    let assignments =
+        format!("reverb.kind=convolution reverb.impulse={} input.reverb=1", file.path().display());
     let audio = hearing(On::Cpu, &assignments, click).listen(1.0);
     let gain = audio[4000] / taps[0];
-    assert!(gain > 0.4 && error_db(&audio[4000..34_000], &taps.iter().map(|tap| tap * gain).collect::<Vec<_>>()) < -110.0);
+    assert!(
+        gain > 0.4
+            && error_db(&audio[4000..34_000], &taps.iter().map(|tap| tap * gain).collect::<Vec<_>>())
+                < -110.0
+    );
 }

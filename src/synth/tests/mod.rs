@@ -1,10 +1,10 @@
 //! The whole synth, from MIDI bytes to audio.
 
-mod mixing;
 mod convolution;
 mod input;
+mod mixing;
 mod parity;
-mod spectral;
 mod purity;
 mod sources;
+mod spectral;
 mod variations;

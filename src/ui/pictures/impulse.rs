@@ -15,7 +15,9 @@ fn axis(canvas: &mut Canvas, span: &str) {
 }
 
 pub fn body(canvas: &mut Canvas, scene: &Scene) {
-    let Some(Likeness::Body(response)) = scene.view.rack.likeness(scene.view.desk.part, Impulse::Response.into()) else {
+    let Some(Likeness::Body(response)) =
+        scene.view.rack.likeness(scene.view.desk.part, Impulse::Response.into())
+    else {
         canvas.text("Set the body's kind to impulse", PLOT.centre(), Style::SMALL.centred());
         return;
     };
@@ -30,26 +32,34 @@ pub fn body(canvas: &mut Canvas, scene: &Scene) {
             PLOT.at(0.0, 0.5 + 0.5 * tap.abs().sqrt().copysign(tap)).1
         });
         let is_kept = (x as f32) < scene.values[Impulse::Length] * PLOT.width;
-        canvas.fill(Rect::new(PLOT.x + x as f32, high, 1.0, low - high + 1.0), if is_kept { scene.accent() } else { FAINT });
+        canvas.fill(
+            Rect::new(PLOT.x + x as f32, high, 1.0, low - high + 1.0),
+            if is_kept { scene.accent() } else { FAINT },
+        );
     }
 }
 
 /// The left side above the middle, and the right below.
 pub fn reverb(canvas: &mut Canvas, scene: &Scene) {
-    let Some(Likeness::Room(room)) = scene.view.rack.likeness(scene.view.desk.part, Reverb::Impulse.into()) else {
+    let Some(Likeness::Room(room)) = scene.view.rack.likeness(scene.view.desk.part, Reverb::Impulse.into())
+    else {
         canvas.text("Set the reverb's kind to convolution", PLOT.centre(), Style::SMALL.centred());
         return;
     };
     let (wait_s, [left, right]) = (scene.values[Reverb::Predelay], &room.outline);
-    let (span_s, peak) = (wait_s + room.seconds, room.outline.as_flattened().iter().fold(1e-9f32, |peak, &rms| peak.max(rms)));
+    let (span_s, peak) =
+        (wait_s + room.seconds, room.outline.as_flattened().iter().fold(1e-9f32, |peak, &rms| peak.max(rms)));
     axis(canvas, &format!("{span_s:.2} s"));
     let colour = scene.colour_of_any(&[Reverb::Impulse.into(), Space::Length.into(), Reverb::Mix.into()]);
     for (i, sides) in left.iter().zip(right).enumerate() {
-        let [up, down] = [sides.0, sides.1].map(|rms| (1.0 + gain_to_db(rms.max(1e-12) / peak) / RANGE_DB).max(0.0) * PLOT.height / 2.0);
+        let [up, down] = [sides.0, sides.1]
+            .map(|rms| (1.0 + gain_to_db(rms.max(1e-12) / peak) / RANGE_DB).max(0.0) * PLOT.height / 2.0);
         let (x, y) = PLOT.at((wait_s + room.seconds * i as f32 / left.len() as f32) / span_s, 0.5);
         canvas.fill(Rect::new(x.round(), y - up, 2.0, up + down), colour);
     }
-    if let Some(across) = scene.playing.newest.as_ref().map(|note| note.age_s as f32 / span_s).filter(|&across| across < 1.0) {
+    if let Some(across) =
+        scene.playing.newest.as_ref().map(|note| note.age_s as f32 / span_s).filter(|&across| across < 1.0)
+    {
         canvas.line(PLOT.at(across, 0.0), PLOT.at(across, 1.0), 2.0, MOTION);
     }
 }

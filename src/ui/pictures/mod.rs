@@ -9,10 +9,10 @@ mod envelope;
 mod help;
 mod impulse;
 mod keys;
-mod recording;
 mod lfo;
 mod output;
 mod pattern;
+mod recording;
 mod response;
 mod routes;
 mod space;
@@ -27,7 +27,7 @@ use super::desk::View;
 use super::paint::theme::{BACKGROUND, DIM, KNOBS, PICTURE};
 use super::paint::{Canvas, Colour, Rect};
 use super::relevance::is_switched_off;
-use crate::param::{Osc, OscKind, Reverb, ReverbKind, Param, Patch, Route, Scope, Values};
+use crate::param::{Osc, OscKind, Param, Patch, Reverb, ReverbKind, Route, Scope, Values};
 use crate::synth::{PartView, Snapshot};
 
 /// Where a graph goes, with room around it for its scales.
@@ -75,13 +75,19 @@ impl Scene<'_> {
 
 fn choose(scene: &Scene) -> fn(&mut Canvas, &Scene) {
     match (scene.first.section().title, scene.first.row().key) {
-        ("Oscillator", "kind") if scene.values.choice::<OscKind>(Osc::Kind.of(scene.copy)) == OscKind::Spectral => recording::draw,
+        ("Oscillator", "kind")
+            if scene.values.choice::<OscKind>(Osc::Kind.of(scene.copy)) == OscKind::Spectral =>
+        {
+            recording::draw
+        }
         ("Recording", _) => recording::draw,
         ("Partials", _) => recording::partials,
         ("Input" | "Capture", _) => recording::input,
         ("Impulse", _) => impulse::body,
         ("Convolution", _) => impulse::reverb,
-        ("Reverb", _) if scene.values.choice::<ReverbKind>(Reverb::Kind) == ReverbKind::Convolution => impulse::reverb,
+        ("Reverb", _) if scene.values.choice::<ReverbKind>(Reverb::Kind) == ReverbKind::Convolution => {
+            impulse::reverb
+        }
         ("Oscillator", "kind") | ("Table file", _) | ("Swarm", "position") => wavetable::draw,
         ("Oscillator" | "Swarm", _) => cloud::draw,
         ("Warp", _) => wavetable::warped,

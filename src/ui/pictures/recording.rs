@@ -37,11 +37,17 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene) {
     for (i, source) in sources.iter().enumerate().take(1 + usize::from(has_both)) {
         let field = if has_both { PLOT.cell(i, 2, 1).inset(3.0, 0.0) } else { PLOT };
         match source {
-            Source::Recording(recording) => through_time(canvas, scene, field, recording, KNOBS[i], playheads(scene)[i]),
+            Source::Recording(recording) => {
+                through_time(canvas, scene, field, recording, KNOBS[i], playheads(scene)[i])
+            }
             Source::Live(_) => live(canvas, scene, field, KNOBS[i]),
         }
         if has_both {
-            canvas.tint(field, BACKGROUND, 0.6 * (i as f32 - scene.values[Spectral::Morph.of(scene.copy)]).abs());
+            canvas.tint(
+                field,
+                BACKGROUND,
+                0.6 * (i as f32 - scene.values[Spectral::Morph.of(scene.copy)]).abs(),
+            );
         }
     }
 }
@@ -52,11 +58,22 @@ pub fn partials(canvas: &mut Canvas, scene: &Scene) {
     let Source::Recording(recording) = &sources[0] else { return live(canvas, scene, PLOT, KNOBS[0]) };
     let (playheads, hz) = (playheads(scene), scene.playing.newest.as_ref().map_or(261.626, |note| note.hz));
     // With no note, the very start would show little.
-    let playheads = if scene.playing.newest.is_none() { playheads.map(|place| place.max(0.05)) } else { playheads };
+    let playheads =
+        if scene.playing.newest.is_none() { playheads.map(|place| place.max(0.05)) } else { playheads };
     scale(canvas, PLOT);
-    sticks(canvas, PLOT, recording.frame_at(playheads[0]).partials().map(|cell| (cell.pitch.exp2(), cell.amplitude())), FAINT);
+    sticks(
+        canvas,
+        PLOT,
+        recording.frame_at(playheads[0]).partials().map(|cell| (cell.pitch.exp2(), cell.amplitude())),
+        FAINT,
+    );
     let colour = if scene.shows(Partials::Thin.of(scene.copy)) { KNOBS[0] } else { scene.accent() };
-    sticks(canvas, PLOT, portrait(scene.values, scene.copy, sources, playheads, hz.into()).into_iter(), colour);
+    sticks(
+        canvas,
+        PLOT,
+        portrait(scene.values, scene.copy, sources, playheads, hz.into()).into_iter(),
+        colour,
+    );
 }
 
 fn explain(canvas: &mut Canvas, scene: &Scene) {
@@ -64,7 +81,14 @@ fn explain(canvas: &mut Canvas, scene: &Scene) {
     canvas.text(&line, PLOT.centre(), Style::SMALL.centred());
 }
 
-fn through_time(canvas: &mut Canvas, scene: &Scene, field: Rect, recording: &Recording, colour: Colour, playhead: f32) {
+fn through_time(
+    canvas: &mut Canvas,
+    scene: &Scene,
+    field: Rect,
+    recording: &Recording,
+    colour: Colour,
+    playhead: f32,
+) {
     let mut column = vec![0f32; field.height as usize];
     for x in 0..field.width as usize {
         column.fill(0.0);
@@ -73,19 +97,30 @@ fn through_time(canvas: &mut Canvas, scene: &Scene, field: Rect, recording: &Rec
             let row = ((1.0 - along(cell.pitch)) * field.height) as usize;
             column.get_mut(row).into_iter().for_each(|most| *most = most.max(cell.amplitude()));
         }
-        for (row, strength) in column.iter().enumerate().filter(|(_, most)| **most > 0.0).map(|(row, &most)| (row, height(most))) {
+        for (row, strength) in
+            column.iter().enumerate().filter(|(_, most)| **most > 0.0).map(|(row, &most)| (row, height(most)))
+        {
             let ink = colour.mix(TEXT, (3.0 * strength - 2.0).max(0.0)).faded((1.3 * strength).min(1.0));
             canvas.fill(Rect::new(field.x.round() + x as f32, field.y + row as f32, 1.0, 1.0), ink);
         }
     }
     if scene.values.choice::<Looping>(Spectral::Loop.of(scene.copy)) != Looping::Off {
         for end in [Spectral::LoopStart, Spectral::LoopEnd].map(|end| end.of(scene.copy)) {
-            canvas.line(field.at(scene.values[end], 0.0), field.at(scene.values[end], 1.0), 1.5, scene.colour(end));
+            canvas.line(
+                field.at(scene.values[end], 0.0),
+                field.at(scene.values[end], 1.0),
+                1.5,
+                scene.colour(end),
+            );
         }
     }
     let across = playhead.clamp(0.0, 1.0);
     canvas.line(field.at(across, 0.0), field.at(across, 1.0), 2.0, MOTION);
-    canvas.text(&format!("{:.1} s", recording.summary.seconds()), (field.right() - 3.0, field.bottom() + 4.0), Style::TINY.right());
+    canvas.text(
+        &format!("{:.1} s", recording.summary.seconds()),
+        (field.right() - 3.0, field.bottom() + 4.0),
+        Style::TINY.right(),
+    );
 }
 
 fn live(canvas: &mut Canvas, scene: &Scene, field: Rect, colour: Colour) {
@@ -111,7 +146,10 @@ fn scale(canvas: &mut Canvas, field: Rect) {
 /// Frequencies and amplitudes.
 fn sticks(canvas: &mut Canvas, field: Rect, partials: impl Iterator<Item = (f32, f32)>, colour: Colour) {
     let field = Rect { height: field.height - 8.0, ..field };
-    for (across, up) in partials.map(|(hz, amplitude)| (along(hz.log2()), height(amplitude))).filter(|(across, _)| (0.0..1.0).contains(across)) {
+    for (across, up) in partials
+        .map(|(hz, amplitude)| (along(hz.log2()), height(amplitude)))
+        .filter(|(across, _)| (0.0..1.0).contains(across))
+    {
         let (x, y) = field.at(across, up);
         canvas.fill(Rect::new(x.round(), y, 1.0 + up.round(), field.bottom() - y), colour);
     }

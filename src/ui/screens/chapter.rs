@@ -120,7 +120,8 @@ impl Screen for Pages {
         let pages = chapter.copies[0].len();
         let mut keys = std::array::from_fn(|page| (page < pages && pages > 1).then(|| tab(page)));
         if let Some((label, extra)) = self.extra(view.desk) {
-            keys[ENCODERS - 1] = Some(Key::new(label).lit(matches!(extra, Extra::Record) && view.status.is_recording));
+            keys[ENCODERS - 1] =
+                Some(Key::new(label).lit(matches!(extra, Extra::Record) && view.status.is_recording));
         }
         Controls { columns: self.page(view.desk).map(|cell| Some(self.column(cell?, view))), keys }
     }

@@ -18,7 +18,13 @@ const EXTENSION: &str = "partials";
 const MOST_BYTES: u64 = 512 << 20;
 
 /// [`Analysis::of`], through the cache in `folder`.
-pub fn analyse(folder: &Path, samples: &[f32], rate_hz: u32, window: Window, report: impl FnMut(f32)) -> Result<Analysis> {
+pub fn analyse(
+    folder: &Path,
+    samples: &[f32],
+    rate_hz: u32,
+    window: Window,
+    report: impl FnMut(f32),
+) -> Result<Analysis> {
     let key = digest((VERSION, rate_hz, window as u32, bytemuck::cast_slice::<f32, u8>(samples)));
     let path = folder.join(format!("{key:016x}.{EXTENSION}"));
     if let Some(analysis) = read(&path) {
@@ -40,22 +46,33 @@ fn read(path: &Path) -> Option<Analysis> {
     let (checksum, rest) = bytes.split_first_chunk()?;
     let (summary, frames) = rest.split_at_checked(size_of::<Summary>())?;
     (u64::from_ne_bytes(*checksum) == digest((summary, frames)))
-        .then(|| Analysis { summary: bytemuck::pod_read_unaligned(summary), frames: bytemuck::pod_collect_to_vec(frames) })
-        .filter(|Analysis { summary, frames }| summary.frames > 0 && frames.len() == summary.frames as usize * summary.frame_words())
+        .then(|| Analysis {
+            summary: bytemuck::pod_read_unaligned(summary),
+            frames: bytemuck::pod_collect_to_vec(frames),
+        })
+        .filter(|Analysis { summary, frames }| {
+            summary.frames > 0 && frames.len() == summary.frames as usize * summary.frame_words()
+        })
 }
 
 fn write(folder: &Path, path: &Path, analysis: &Analysis) -> Result<()> {
-    let (summary, frames) = (bytemuck::bytes_of(&analysis.summary), bytemuck::cast_slice::<f32, u8>(&analysis.frames));
+    let (summary, frames) =
+        (bytemuck::bytes_of(&analysis.summary), bytemuck::cast_slice::<f32, u8>(&analysis.frames));
     fs::create_dir_all(folder)?;
     let mut file = fs::File::create(path)?;
-    let written = [&digest((summary, frames)).to_ne_bytes(), summary, frames].iter().try_for_each(|bytes| file.write_all(bytes));
+    let written = [&digest((summary, frames)).to_ne_bytes(), summary, frames]
+        .iter()
+        .try_for_each(|bytes| file.write_all(bytes));
     // On a full disk, give the space back to the player's sounds.
     Ok(written.or_else(|_| fs::remove_file(path))?)
 }
 
 fn prune(folder: &Path, most_bytes: u64) -> Result<()> {
     let mut files = Vec::new();
-    for entry in fs::read_dir(folder)?.flatten().filter(|entry| entry.path().extension().is_some_and(|end| end == EXTENSION)) {
+    for entry in fs::read_dir(folder)?
+        .flatten()
+        .filter(|entry| entry.path().extension().is_some_and(|end| end == EXTENSION))
+    {
         let about = entry.metadata()?;
         files.push((about.modified()?, about.len(), entry.path()));
     }
@@ -80,9 +97,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let run = |hz| {
             let mut reports = Vec::new();
-            (analyse(folder.path(), &sine(hz, 0.5, 9600), 48000, Window::Auto, |share| reports.push(share)).unwrap(), reports)
+            (
+                analyse(folder.path(), &sine(hz, 0.5, 9600), 48000, Window::Auto, |share| {
+                    reports.push(share)
+                })
+                .unwrap(),
+                reports,
+            )
         };
-        let files = || fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
+        let files =
+            || fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
         let (first, reports) = run(440.0);
         assert!(reports.len() > 10 && reports.is_sorted());
         let (second, reports) = run(440.0);

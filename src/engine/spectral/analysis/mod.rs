@@ -4,6 +4,7 @@
 
 pub mod cache;
 mod peaks;
+mod root;
 mod tracks;
 
 pub(super) use peaks::{Peak, PeakFinder};
@@ -28,7 +29,7 @@ pub struct Summary {
     pub frames: u32,
     pub slots: u32,
     pub hop_s: f32,
-    /// The pitch of the lowest strong partial, for most of the recording.
+    /// The pitch of the fundamental, or else of the lowest strong partial, for most of the recording.
     pub root: f32,
     /// The shares of the power at the root and at each octave above it.
     pub powers: [f32; OCTAVES],
@@ -65,52 +66,74 @@ impl Analysis {
         let peak = samples.iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
         ensure!(peak > 1e-5, "it is silent");
         // A file of floats can be far above full scale.
-        let samples: Cow<[f32]> = if peak > 1.0 { samples.iter().map(|sample| sample / peak).collect() } else { samples.into() };
+        let samples: Cow<[f32]> =
+            if peak > 1.0 { samples.iter().map(|sample| sample / peak).collect() } else { samples.into() };
         let (samples, rate) = match rate_hz {
             32_000..=50_000 => (samples, rate_hz as f32),
             _ => (resample(&samples, rate_hz, 48000).into(), 48000.0),
         };
-        ensure!(samples.len() >= 2 * SHORTEST, "it is too short to have a pitch: a recording needs {:.0} ms", 2e3 * SHORTEST as f32 / rate);
+        ensure!(
+            samples.len() >= 2 * SHORTEST,
+            "it is too short to have a pitch: a recording needs {:.0} ms",
+            2e3 * SHORTEST as f32 / rate
+        );
 
         let length = window_length(&samples, window);
-        let (hop, bin_hz) = (HOP.min(length / 4).max(samples.len().div_ceil(MOST_FRAMES)), rate / length as f32);
+        let (hop, bin_hz) =
+            (HOP.min(length / 4).max(samples.len().div_ceil(MOST_FRAMES)), rate / length as f32);
         let (mut finder, swell) = (PeakFinder::new(length), Swell::new(length));
         let peaks_at = |middle: usize| {
             report(0.8 * middle as f32 / samples.len() as f32);
             // Near the ends the window stays inside, where it sees no edge, and the phases are carried over.
             let first = middle.saturating_sub(length / 2).min(samples.len() - length);
-            let (gain, lead_s) = (swell.at(&samples, middle, first), (middle as f32 - (first + length / 2) as f32) / rate);
+            let (gain, lead_s) =
+                (swell.at(&samples, middle, first), (middle as f32 - (first + length / 2) as f32) / rate);
             let mut peaks = Vec::new();
             finder.find(&samples[first..][..length], bin_hz, &mut peaks);
-            peaks.iter_mut().for_each(|peak| (peak.amplitude, peak.turns) = (peak.amplitude * gain, peak.turns + (peak.hz * lead_s).fract()));
+            peaks.iter_mut().for_each(|peak| {
+                (peak.amplitude, peak.turns) =
+                    (peak.amplitude * gain, peak.turns + (peak.hz * lead_s).fract())
+            });
             peaks.retain(|peak| peak.amplitude > super::plan::SILENT_AMPLITUDE);
             peaks
         };
         let peaks: Vec<Vec<Peak>> = (0..=samples.len()).step_by(hop).map(peaks_at).collect();
-        ensure!(peaks.iter().flatten().any(|peak| peak.amplitude > 1e-5), "it has no partials: it is a constant, or below hearing");
+        ensure!(
+            peaks.iter().flatten().any(|peak| peak.amplitude > 1e-5),
+            "it has no partials: it is a constant, or below hearing"
+        );
         Ok(Self::lay_out(&peaks, &tracks::slots(&peaks, bin_hz), hop as f32 / rate))
     }
 
     /// As if a recording had these partials: a frequency in Hz and an amplitude for each frame and slot.
-    pub fn from_partials(frames: usize, slots: usize, hop_s: f32, partial: impl Fn(usize, usize) -> (f32, f32)) -> Self {
+    pub fn from_partials(
+        frames: usize,
+        slots: usize,
+        hop_s: f32,
+        partial: impl Fn(usize, usize) -> (f32, f32),
+    ) -> Self {
         let peak = |(hz, amplitude)| Peak { hz, amplitude, turns: hz.fract(), doubt: 0.0 };
-        let peaks: Vec<Vec<Peak>> = (0..frames).map(|frame| (0..slots).map(|slot| peak(partial(frame, slot))).collect()).collect();
+        let peaks: Vec<Vec<Peak>> =
+            (0..frames).map(|frame| (0..slots).map(|slot| peak(partial(frame, slot))).collect()).collect();
         Self::lay_out(&peaks, &vec![(0..slots as u16).map(Some).collect(); frames], hop_s)
     }
 
     fn lay_out(peaks: &[Vec<Peak>], slots: &[Vec<Option<u16>>], hop_s: f32) -> Self {
-        let root = root(peaks);
+        let root = root::pitch(peaks);
         let summary = Summary {
             frames: peaks.len() as u32,
             slots: slots.iter().flatten().flatten().max().map_or(1, |&last| u32::from(last) + 1),
             hop_s,
             root,
-            powers: powers(peaks, root),
+            powers: root::powers(peaks, root),
         };
         let (mut frames, bands_hz) = (vec![0.0; peaks.len() * summary.frame_words()], frame::bands_hz());
         for ((words, peaks), slots) in frames.chunks_mut(summary.frame_words()).zip(peaks).zip(slots) {
-            for (peak, slot) in peaks.iter().zip(slots).filter_map(|(peak, slot)| Some((peak, usize::from((*slot)?)))) {
-                words[FRAME_HEADER + 2 * slot..][..2].copy_from_slice(&Cell::new(peak.hz, peak.amplitude, peak.turns).words());
+            for (peak, slot) in
+                peaks.iter().zip(slots).filter_map(|(peak, slot)| Some((peak, usize::from((*slot)?))))
+            {
+                words[FRAME_HEADER + 2 * slot..][..2]
+                    .copy_from_slice(&Cell::new(peak.hz, peak.amplitude, peak.turns).words());
             }
             frame::finish(words, (0.75 * root.exp2()).clamp(60.0, 500.0), &bands_hz);
         }
@@ -129,14 +152,21 @@ fn window_length(samples: &[f32], window: Window) -> usize {
     let doubts = [2048, 4096, 8192].map(fitted).map(|length| {
         let (mut finder, mut peaks, mut doubt, mut weight) = (PeakFinder::new(length), Vec::new(), 0.0, 1e-9);
         for probe in 0..PROBES {
-            finder.find(&samples[(samples.len() - length) * probe / (PROBES - 1)..][..length], 48000.0 / length as f32, &mut peaks);
+            finder.find(
+                &samples[(samples.len() - length) * probe / (PROBES - 1)..][..length],
+                48000.0 / length as f32,
+                &mut peaks,
+            );
             doubt += peaks.iter().map(|peak| peak.amplitude * peak.doubt.min(1.0)).sum::<f32>();
             weight += peaks.iter().map(|peak| peak.amplitude).sum::<f32>();
         }
         (length, doubt / weight)
     });
     let least = doubts.iter().fold(f32::MAX, |least, (_, doubt)| least.min(*doubt));
-    doubts.into_iter().find(|(_, doubt)| *doubt <= 1.5 * least + 1e-4).map_or(doubts[0].0, |(length, _)| length)
+    doubts
+        .into_iter()
+        .find(|(_, doubt)| *doubt <= 1.5 * least + 1e-4)
+        .map_or(doubts[0].0, |(length, _)| length)
 }
 
 /// A long window hears an attack before it comes, and softens it. This compares it with one a quarter as long.
@@ -148,7 +178,11 @@ struct Swell {
 impl Swell {
     fn new(length: usize) -> Self {
         // Near enough the square of the analysis window.
-        let bell = |length: usize, power| (0..length).map(|n| (std::f32::consts::PI * (n as f32 + 0.5) / length as f32).sin().powi(power)).collect();
+        let bell = |length: usize, power| {
+            (0..length)
+                .map(|n| (std::f32::consts::PI * (n as f32 + 0.5) / length as f32).sin().powi(power))
+                .collect()
+        };
         Self { long: bell(length, 10), short: bell(length / 4, 2) }
     }
 
@@ -156,39 +190,14 @@ impl Swell {
     /// partials' own doing, so a difference of up to 3 dB is left alone.
     fn at(&self, samples: &[f32], middle: usize, first: usize) -> f32 {
         let power = |first: usize, weights: &[f32]| {
-            let (sum, total) = samples[first..].iter().zip(weights).fold((0.0, 0.0), |(sum, total), (x, w)| (sum + w * x * x, total + w));
+            let (sum, total) = samples[first..]
+                .iter()
+                .zip(weights)
+                .fold((0.0, 0.0), |(sum, total), (x, w)| (sum + w * x * x, total + w));
             sum / total + 1e-14
         };
         let near = middle.saturating_sub(self.short.len() / 2).min(samples.len() - self.short.len());
         let level = 0.5 * (power(near, &self.short) / power(first, &self.long)).log2();
         (level.signum() * (2.0 * level.abs() - 1.0).clamp(0.0, level.abs())).min(3.0).exp2()
     }
-}
-
-/// The median, by loudness, of each frame's lowest partial within 20 dB of its strongest.
-fn root(frames: &[Vec<Peak>]) -> f32 {
-    let lowest = |peaks: &Vec<Peak>| {
-        let strongest = peaks.iter().fold(0f32, |most, peak| most.max(peak.amplitude));
-        peaks.iter().find(|peak| peak.amplitude >= 0.1 * strongest).map(|peak| (peak.hz, strongest))
-    };
-    let mut votes: Vec<(f32, f32)> = frames.iter().filter_map(lowest).collect();
-    votes.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = votes.iter().map(|(_, weight)| weight).sum::<f32>() / 2.0;
-    let median = votes.iter().find(|(_, weight)| {
-        left -= weight;
-        left <= 0.0
-    });
-    median.map_or(super::plan::MIDDLE_PITCH, |(hz, _)| hz.log2())
-}
-
-fn powers(frames: &[Vec<Peak>], root: f32) -> [f32; OCTAVES] {
-    let mut powers = [0.0; OCTAVES];
-    for peak in frames.iter().step_by(frames.len().div_ceil(400)).flatten() {
-        let place = (peak.hz.log2() - root).clamp(0.0, OCTAVES as f32 - 1.001);
-        powers[place as usize] += peak.amplitude.powi(2) * (1.0 - place.fract());
-        powers[place as usize + 1] += peak.amplitude.powi(2) * place.fract();
-    }
-    powers[0] += 1e-12;
-    let total: f32 = powers.iter().sum();
-    powers.map(|power| power / total)
 }

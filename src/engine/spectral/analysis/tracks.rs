@@ -17,7 +17,10 @@ pub fn slots(frames: &[Vec<Peak>], bin_hz: f32) -> Vec<Vec<Option<u16>>> {
         let Track { first, last, .. } = tracks[i];
         // An empty frame either side lets it fade in and out.
         let around = &taken[first.saturating_sub(1)..frames.len().min(last + 2)];
-        let free_in = |word: usize| Some((word, around.iter().fold(0, |all, frame| all | frame[word]).trailing_ones())).filter(|(_, bit)| *bit < 64);
+        let free_in = |word: usize| {
+            Some((word, around.iter().fold(0, |all, frame| all | frame[word]).trailing_ones()))
+                .filter(|(_, bit)| *bit < 64)
+        };
         if let Some((word, bit)) = (0..MOST_SLOTS / 64).find_map(free_in) {
             taken[first..=last].iter_mut().for_each(|frame| frame[word] |= 1 << bit);
             slots[i] = Some(64 * word as u16 + bit as u16);
@@ -45,9 +48,14 @@ fn join(frames: &[Vec<Peak>], bin_hz: f32) -> (Vec<Track>, Vec<Vec<u32>>) {
             for (old, &track) in before {
                 let reach_hz = (REACH * old.hz).clamp(1.5 * bin_hz, 6.0 * bin_hz);
                 let first = peaks.partition_point(|peak| peak.hz < old.hz - reach_hz);
-                let near = (first..peaks.len()).take_while(|&i| peaks[i].hz < old.hz + reach_hz).filter(|&i| own[i].is_none());
+                let near = (first..peaks.len())
+                    .take_while(|&i| peaks[i].hz < old.hz + reach_hz)
+                    .filter(|&i| own[i].is_none());
                 // Being 20 dB apart counts as much as being at the end of the reach.
-                let distance = |i: usize| (peaks[i].hz - old.hz).abs() / reach_hz + (peaks[i].amplitude / old.amplitude).log10().abs();
+                let distance = |i: usize| {
+                    (peaks[i].hz - old.hz).abs() / reach_hz
+                        + (peaks[i].amplitude / old.amplitude).log10().abs()
+                };
                 if let Some((i, _)) = near.map(|i| (i, distance(i))).min_by(|a, b| a.1.total_cmp(&b.1)) {
                     own[i] = Some(track);
                 }
