@@ -39,31 +39,72 @@ pub fn parse(bytes: &[u8]) -> Result<Song> {
     let (is_sequential, declared_tracks, division) =
         (header.number(2)? == 2, header.number(2)?, header.number(2)?);
 
-    let (mut score, mut tracks) = (Score::default(), 0);
+    let mut tracks = Vec::new();
     while let (Ok(id), Ok(length)) = (file.take(4), file.number(4)) {
         let body = file.take(file.0.len().min(length as usize))?;
         if id == b"MTrk" {
-            tracks += 1;
-            let is_whole = body.len() == length as usize;
-            let start = if is_sequential { score.last_tick } else { 0 };
-            score.add_track(Bytes(body), start, is_whole).with_context(|| format!("track {tracks}"))?;
+            tracks.push(Track { body, is_whole: body.len() == length as usize });
         }
     }
-    ensure!(tracks >= declared_tracks, "it is cut short: {tracks} of its {declared_tracks} tracks are there");
-    score.in_seconds(division)
+    let found = tracks.len();
+    ensure!(
+        found >= declared_tracks as usize,
+        "it is cut short: {found} of its {declared_tracks} tracks are there"
+    );
+
+    // Once without the messages, so that nothing is allocated for those of a song that is refused.
+    let mut count = 0;
+    let timeline = Timeline::of(&tracks, is_sequential, |_, _| count += 1)?;
+    ensure!(tick_s(division, 1).is_finite(), "its header gives a time division of zero");
+    let seconds = timeline.clock(division)(timeline.last_tick);
+    ensure!(
+        seconds <= LIMIT_HOURS * 3600.0,
+        "it is longer than {LIMIT_HOURS} hours, the limit for MIDI files"
+    );
+
+    let mut messages = Vec::with_capacity(count);
+    Timeline::of(&tracks, is_sequential, |tick, bytes| messages.push((tick, bytes)))?;
+    messages.sort_by_key(|&(tick, _)| tick);
+    let mut at_s = timeline.clock(division);
+    Ok(Song { messages: messages.into_iter().map(|(tick, bytes)| (at_s(tick), bytes)).collect(), seconds })
 }
 
-/// Every track's events, by tick.
+/// The header's division is ticks a beat or, if negative, frames a second and ticks a frame.
+fn tick_s(division: u32, beat_us: u32) -> f64 {
+    match (division >> 8) as i8 {
+        0.. => f64::from(beat_us) / 1e6 / f64::from(division),
+        -29 => 1.001 / 30.0 / f64::from(division as u8),
+        frames => -1.0 / f64::from(frames) / f64::from(division as u8),
+    }
+}
+
+struct Track<'a> {
+    body: &'a [u8],
+    /// Whether it has all the bytes that it declares.
+    is_whole: bool,
+}
+
 #[derive(Default)]
-struct Score {
-    messages: Vec<(u64, [u8; 3])>,
-    /// With the length of a beat in microseconds.
+struct Timeline {
+    /// By tick, with the length of a beat in microseconds.
     tempos: Vec<(u64, u32)>,
     last_tick: u64,
 }
 
-impl Score {
-    fn add_track(&mut self, mut track: Bytes, mut tick: u64, is_whole: bool) -> Result<()> {
+impl Timeline {
+    /// `hear` is given each channel message with its tick, track by track.
+    fn of(tracks: &[Track], is_sequential: bool, mut hear: impl FnMut(u64, [u8; 3])) -> Result<Self> {
+        let mut timeline = Self::default();
+        for (number, track) in (1..).zip(tracks) {
+            let start = if is_sequential { timeline.last_tick } else { 0 };
+            timeline.add_track(track, start, &mut hear).with_context(|| format!("track {number}"))?;
+        }
+        timeline.tempos.sort_by_key(|&(tick, _)| tick);
+        Ok(timeline)
+    }
+
+    fn add_track(&mut self, track: &Track, mut tick: u64, hear: &mut impl FnMut(u64, [u8; 3])) -> Result<()> {
+        let (is_whole, mut track) = (track.is_whole, Bytes(track.body));
         let mut running_status = None;
         while !(track.0.is_empty() && is_whole) {
             tick += u64::from(track.varying()?);
@@ -77,10 +118,7 @@ impl Score {
             match status {
                 ..0xf0 => {
                     let data = track.take(if matches!(status, 0xc0..0xe0) { 1 } else { 2 })?;
-                    self.messages.push((
-                        tick,
-                        [status, data[0].min(127), data.get(1).map_or(0, |&byte| byte.min(127))],
-                    ));
+                    hear(tick, [status, data[0].min(127), data.get(1).map_or(0, |&byte| byte.min(127))]);
                     running_status = Some(status);
                 }
                 0xff => {
@@ -101,37 +139,17 @@ impl Score {
         Ok(())
     }
 
-    fn in_seconds(mut self, division: u32) -> Result<Song> {
-        let tick_s = |beat_us: u32| match (division >> 8) as i8 {
-            0.. => f64::from(beat_us) / 1e6 / f64::from(division),
-            -29 => 1.001 / 30.0 / f64::from(division as u8),
-            frames => -1.0 / f64::from(frames) / f64::from(division as u8),
-        };
-        ensure!(tick_s(1).is_finite(), "its header gives a time division of zero");
-        self.tempos.sort_by_key(|&(tick, _)| tick);
-        // A clock is asked about ticks in order.
-        let clock = || {
-            let (mut tempos, mut beat_us, mut since, mut since_s) =
-                (self.tempos.iter().peekable(), USUAL_BEAT_US, 0, 0.0);
-            move |tick: u64| {
-                while let Some(&(changed, new_us)) = tempos.next_if(|(changed, _)| *changed <= tick) {
-                    since_s += (changed - since) as f64 * tick_s(beat_us);
-                    (since, beat_us) = (changed, new_us);
-                }
-                since_s + (tick - since) as f64 * tick_s(beat_us)
+    /// Turns ticks, which it must be given in order, into seconds.
+    fn clock(&self, division: u32) -> impl FnMut(u64) -> f64 {
+        let (mut tempos, mut beat_us, mut since, mut since_s) =
+            (self.tempos.iter().peekable(), USUAL_BEAT_US, 0, 0.0);
+        move |tick| {
+            while let Some(&(changed, new_us)) = tempos.next_if(|(changed, _)| *changed <= tick) {
+                since_s += (changed - since) as f64 * tick_s(division, beat_us);
+                (since, beat_us) = (changed, new_us);
             }
-        };
-        let seconds = clock()(self.last_tick);
-        ensure!(
-            seconds <= LIMIT_HOURS * 3600.0,
-            "it is longer than {LIMIT_HOURS} hours, the limit for MIDI files"
-        );
-        self.messages.sort_by_key(|&(tick, _)| tick);
-        let mut at_s = clock();
-        Ok(Song {
-            messages: self.messages.into_iter().map(|(tick, bytes)| (at_s(tick), bytes)).collect(),
-            seconds,
-        })
+            since_s + (tick - since) as f64 * tick_s(division, beat_us)
+        }
     }
 }
 
@@ -139,6 +157,7 @@ impl Score {
 struct Bytes<'a>(&'a [u8]);
 
 impl<'a> Bytes<'a> {
+    #[inline]
     fn take(&mut self, count: usize) -> Result<&'a [u8]> {
         self.0.split_off(..count).context("it is cut short")
     }
@@ -148,6 +167,7 @@ impl<'a> Bytes<'a> {
     }
 
     /// Seven bits a byte, for as long as the top bit is set.
+    #[inline]
     fn varying(&mut self) -> Result<u32> {
         let mut number = 0;
         for _ in 0..4 {

@@ -9,6 +9,8 @@ use toml::de::{DeTable, DeValue};
 const LIMIT_MIB: u64 = 4;
 /// A table's name is repeated in each of its keys, so without a bound their memory would grow as a square.
 const LONGEST_KEY: usize = 100;
+/// Each can cost the parser a kilobyte. Four sounds with every parameter set have a fifth of this.
+const MOST_MARKS: usize = 100_000;
 const LONGEST_EXCERPT: usize = 60;
 
 /// One value of a TOML file, under its whole dotted key.
@@ -83,6 +85,13 @@ fn latin(byte: u8) -> char {
 
 /// Every value of a TOML document, in the order of its lines.
 pub fn entries(text: &str) -> Result<Vec<Entry>> {
+    let uncommented = text.split('\n').filter(|line| !line.trim_start().starts_with('#'));
+    let marks =
+        uncommented.flat_map(str::bytes).filter(|byte| matches!(byte, b'=' | b',' | b'.' | b'[' | b'{'));
+    ensure!(
+        marks.count() <= MOST_MARKS,
+        "it has more than {MOST_MARKS} keys and values, the limit for TOML files"
+    );
     let lines = Lines(text.match_indices('\n').map(|(offset, _)| offset as u32).collect());
     let table = DeTable::parse(text).map_err(|error| {
         let line = lines.at(error.span().map_or(0, |span| span.start));

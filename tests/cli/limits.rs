@@ -4,7 +4,15 @@
 
 use crate::support::{Studio, song};
 use std::io::Read;
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
+use std::sync::Mutex;
+
+/// One test at a time, or the file that one is making would count in another's memory.
+static TURN: Mutex<()> = Mutex::new(());
+
+/// What to read it as, its bytes, a length above zero to fill it to with zeros, and words from its refusal.
+type Case<'a> = (&'a str, &'a dyn Fn() -> Vec<u8>, u64, &'a str);
 
 #[derive(Debug)]
 struct Cost {
@@ -16,7 +24,11 @@ struct Cost {
 
 #[expect(clippy::zombie_processes, reason = "it is waited for by `wait4`, which also says what it used")]
 fn cost(studio: &Studio, words: &str) -> Cost {
-    let mut child = studio.command(words).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut command = studio.command(words);
+    // SAFETY: the closure does nothing. Having one makes this a true fork, whose peak memory starts from what this
+    // process holds now, and not from the most that it ever held.
+    unsafe { command.pre_exec(|| Ok(())) };
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let (mut message, mut status) = (String::new(), 0);
     child.stderr.take().unwrap().read_to_string(&mut message).unwrap();
     // SAFETY: zeros are a valid `rusage`, and the call fills it and `status`.
@@ -54,6 +66,7 @@ fn one_track(events: &[u8]) -> Vec<u8> {
 #[test]
 fn huge_and_lying_files_are_refused_within_a_second_and_500_mb() {
     const GIB: u64 = 1 << 30;
+    let _turn = TURN.lock();
     let lines = |line: fn(usize) -> String| {
         (0..)
             .map(line)
@@ -64,9 +77,7 @@ fn huge_and_lying_files_are_refused_within_a_second_and_500_mb() {
             .collect::<String>()
             .into_bytes()
     };
-    // Each is made when its turn comes, because a child's peak memory starts from its parent's.
-    // With a length above zero, the file goes on to that length in zeros.
-    let cases: [(&str, &dyn Fn() -> Vec<u8>, u64, &str); 18] = [
+    let cases: [Case; 19] = [
         ("audio", &|| wav_header(b"", 48000, u32::MAX), 8 * GIB, "120 s"),
         ("audio", &|| wav_header(b"", 48000, 4_000_000_000), 100, "cut short"),
         ("audio", &|| wav_header(b"", u32::MAX, 1 << 30), 2 * GIB, "sample rate"),
@@ -81,10 +92,16 @@ fn huge_and_lying_files_are_refused_within_a_second_and_500_mb() {
         ("tuning", &|| b"huge\n4000000000\n".into(), 0, "4096"),
         ("tuning", &|| Vec::new(), 8 * GIB, "4 MiB"),
         ("sound", &|| Vec::new(), 8 * GIB, "4 MiB"),
-        ("sound", &|| lines(|n| format!("k{n} = 1\n")), 0, "nearest"),
-        ("sound", &|| lines(|n| format!("[k{n}.a]\nb = 1\n")), 0, "nearest"),
-        ("sound", &|| [b"voices = [", &b"1,".repeat(2_000_000)[..], b"]"].concat(), 0, "voices"),
-        ("sound", &|| lines(|_| "[".into()), 0, "line 1"),
+        ("sound", &|| lines(|n| format!("k{n} = 1\n")), 0, "100000"),
+        ("sound", &|| lines(|n| format!("[k{n}.a]\nb = 1\n")), 0, "100000"),
+        ("sound", &|| [b"voices = [", &b"1,".repeat(2_000_000)[..], b"]"].concat(), 0, "100000"),
+        (
+            "sound",
+            &|| lines(|n| if n < 19_000 { format!("k{n}.a.b.c.d = 1\n") } else { "# none\n".into() }),
+            0,
+            "nearest",
+        ),
+        ("sound", &|| lines(|_| "]".into()), 0, "line 1"),
     ];
     let (studio, mut faults) = (Studio::new(), Vec::new());
     for (kind, bytes, length, mention) in cases {
@@ -107,6 +124,7 @@ fn huge_and_lying_files_are_refused_within_a_second_and_500_mb() {
 
 /// A cost that grew as the square would be a hundred times as much.
 fn assert_linear(words: &str, stock: impl Fn(&Studio, usize)) {
+    let _turn = TURN.lock();
     let [usual, tenfold] = [1, 10].map(|times| {
         let studio = Studio::new();
         stock(&studio, times);

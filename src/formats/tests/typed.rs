@@ -40,8 +40,10 @@ fn tables_dots_and_quotes_give_the_same_keys_with_their_lines() {
 #[test]
 fn a_slip_is_shown_with_its_line() {
     assert_refused(entries("a = 1\n\nlevel = 0,5\n"), &["line 3", "level = 0,5"]);
+    assert_refused(entries(&"a.b = 1\n".repeat(50_001)), &["100000"]);
+    assert!(entries(&"# a.b = 1\n".repeat(50_001)).unwrap().is_empty());
     assert_refused(entries("a = 1\na = 2"), &["line 2", "duplicate"]);
-    assert_refused(entries(&format!("a = {}", "[".repeat(100_000))), &["line 1"]);
+    assert_refused(entries(&format!("a = {}", "[".repeat(50_000))), &["line 1"]);
     assert_refused(entries(&format!("[{}]\nb = 1", "a".repeat(1000))), &["too long"]);
 }
 

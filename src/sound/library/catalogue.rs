@@ -5,8 +5,10 @@ use crate::formats::typed;
 use crate::sound::document::tidy_name;
 use crate::sound::{Item, Shelf, Sound, factory, kinds};
 use anyhow::Result;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 /// The first bank is left to the factory, so that an update can add sounds without moving the player's.
 const FIRST_OWN_PROGRAM: u32 = 128;
@@ -70,6 +72,26 @@ impl Entry {
     }
 }
 
+/// On every core if they are many, because the start waits for this.
+fn read_all(shelf: Shelf, files: &[(u32, PathBuf)]) -> Vec<Entry> {
+    const WORTH_A_THREAD: usize = 256;
+    let read = |files: &[(u32, PathBuf)]| -> Vec<_> {
+        files.iter().map(|(program, path)| Entry::of_file(shelf, *program, path.clone())).collect()
+    };
+    if files.len() <= WORTH_A_THREAD {
+        return read(files);
+    }
+    let share =
+        files.len().div_ceil(thread::available_parallelism().map_or(1, usize::from)).max(WORTH_A_THREAD);
+    thread::scope(|scope| {
+        let readers: Vec<_> = files.chunks(share).map(|files| scope.spawn(move || read(files))).collect();
+        readers
+            .into_iter()
+            .flat_map(|reader| reader.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            .collect()
+    })
+}
+
 /// The name in a file that cannot be read as a whole.
 fn salvage_name(text: &str) -> Option<String> {
     let line = text.lines().find(|line| line.trim_start().starts_with("name"))?;
@@ -94,22 +116,22 @@ impl Catalogue {
         paths.retain(|path| kinds::has_extension(path, &["toml"]) && path.is_file());
         // Of two with one number, the shorter name is the original and the longer a copy.
         paths.sort_by_cached_key(|path| (disk::split_number(path).0, path.as_os_str().len(), path.clone()));
-        let (mut catalogue, mut taken, mut strays) = (Self::default(), HashSet::new(), Vec::new());
+        let (mut files, mut strays) = (BTreeMap::new(), Vec::new());
         for path in paths {
             match disk::split_number(&path)
                 .0
-                .filter(|&program| program >= FIRST_OWN_PROGRAM && taken.insert(program))
+                .filter(|program| *program >= FIRST_OWN_PROGRAM && !files.contains_key(program))
             {
-                Some(program) => catalogue.add(Entry::of_file(shelf, program, path)),
+                Some(program) => _ = files.insert(program, path),
                 None => strays.push(path),
             }
         }
         strays.sort();
-        for path in strays {
-            let program = catalogue.free_program(None);
-            catalogue.unpinned.push(program);
-            catalogue.add(Entry::of_file(shelf, program, path));
-        }
+        let first_stray = files.keys().next_back().map_or(FIRST_OWN_PROGRAM, |last| last + 1);
+        let mut catalogue =
+            Self { unpinned: (first_stray..).take(strays.len()).collect(), ..Self::default() };
+        let files: Vec<_> = files.into_iter().chain((first_stray..).zip(strays)).collect();
+        read_all(shelf, &files).into_iter().for_each(|entry| catalogue.add(entry));
         // Last, so that if an update brings a name that the player has used, set lists keep meaning theirs.
         for (program, item) in factory::items(shelf) {
             catalogue.add(Entry {
