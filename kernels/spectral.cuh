@@ -93,7 +93,7 @@ __device__ __noinline__ void render(Inputs in, Job job, float2* any_out) {
   // In a short block, the teams that have no segment of their own share out the rows.
   const int segments = frames > 2 * SEGMENT ? 4 : frames > SEGMENT ? 2 : 1, team = lane() / PLACES;
   const int first_frame = team % segments * SEGMENT, first_partial = team / segments * PLACES + lane() % PLACES, stride = WARP / segments;
-  float4 totals[TEAMS] = {};  // left and right, of the middle and of the side
+  float2 totals[TEAMS] = {};
   float2 own_steps = {}, own_from = {}, own_to = {};  // the lanes take turns at being members
 #pragma unroll 1
   for (int m = 0; m < members; ++m) {
@@ -129,16 +129,15 @@ __device__ __noinline__ void render(Inputs in, Job job, float2* any_out) {
         if (SIDES[place] != 0) side = fmaf(SIDES[place], sum, side);
       }
       const float n = (t & segments - 1) * int(SEGMENT) + lane(), left = fmaf(n, slope.x, from.x), right = fmaf(n, slope.y, from.y);
-      totals[t] = {fmaf(middle, left, totals[t].x), fmaf(middle, right, totals[t].y), fmaf(side, left, totals[t].z), fmaf(side, right, totals[t].w)};
+      side *= lerp(bank.width[0], bank.width[1], n * bank.swarm.per_frame);
+      totals[t] = {fmaf(middle - side, left, totals[t].x), fmaf(middle + side, right, totals[t].y)};
     }
   }
 
 #pragma unroll
   for (int t = 0; t < TEAMS; ++t) {
     const int n = (t & segments - 1) * SEGMENT + lane();
-    const float width = lerp(bank.width[0], bank.width[1], n * bank.swarm.per_frame);
-    const float2 total = {fmaf(-width, totals[t].z, totals[t].x), fmaf(width, totals[t].w, totals[t].y)};
-    out[n] = t < segments ? total : out[n] + total;
+    out[n] = t < segments ? totals[t] : out[n] + totals[t];
   }
   __syncwarp();
 }

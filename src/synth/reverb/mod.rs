@@ -2,8 +2,9 @@
 //!
 //! Every sound with a reverb brings a [`Slot`] of its own, prepared off the audio thread, but only the *lead*'s is
 //! used: that of the first part that has one. The other parts send to it, each by its own mix. When a sound is
-//! replaced, its notes go on sending where they did, and that room rings out beside the new one. If a third wakes,
-//! the one that has been out of the lead the longest fades.
+//! replaced, its notes go on sending where they did, and that room rings out beside the new one. Only from one
+//! convolution to another do they move over, so that a change of response is heard in held notes. If a third room
+//! wakes, the one that has been out of the lead the longest fades.
 //!
 //! A room on the GPU is sent a block with the next plan, and so answers two blocks later.
 
@@ -20,7 +21,7 @@ use crate::dsp::units::equal_power;
 use crate::dsp::{Frame, Timing};
 use crate::engine::Plan;
 use crate::engine::plan::{MAX_FRAMES, Output, Stereo};
-use crate::param::{Input, Patch, Reverb, Values};
+use crate::param::{Input, Patch, Reverb, ReverbKind, Values};
 use crate::sound::Materials;
 use anyhow::Result;
 use slot::Slot;
@@ -40,6 +41,7 @@ pub struct Patchbay {
     wet: Ramp,
     input: Ramp,
     has_guests: bool,
+    is_convolution: bool,
     /// It was one room too many, and takes no more sends unless it comes to lead.
     is_closed: bool,
     blocks_since_leading: u64,
@@ -59,6 +61,7 @@ impl Patchbay {
             wet,
             input,
             has_guests,
+            is_convolution: patch.values.choice::<ReverbKind>(Reverb::Kind) == ReverbKind::Convolution,
             is_closed,
             blocks_since_leading,
         }))
@@ -158,11 +161,13 @@ pub fn assign_hosts(layers: &mut Layers) {
         oldest.slot.hush();
         (oldest.is_closed, is_open[place]) = (true, false);
     }
+    let lead_convolves = bays(layers).any(|(place, bay)| lead == Some(place) && bay.is_convolution);
     let mut has_guests = [false; LAYERS];
     for (place, bay) in bays(layers) {
         let kept = bay.host.filter(|&host| {
             !current.contains(&Some(place)) && (is_open[host] || host == place && !bay.is_closed)
         });
+        let kept = kept.filter(|_| !(lead_convolves && bay.is_convolution));
         let host = kept.or(lead).or(Some(place).filter(|_| !bay.is_closed));
         if let Some(host) = host {
             has_guests[host] |= host != place && lead != Some(host);

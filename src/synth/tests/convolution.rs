@@ -3,6 +3,7 @@
 use super::spectral::wav;
 use crate::dsp::measure::{db, error_db, peak, rms};
 use crate::dsp::random::{bipolar, hash};
+use crate::formats::wav_writer;
 use crate::synth::testing::{Rig, sound};
 
 const WET: &str = "reverb.kind=convolution reverb.mix=1";
@@ -44,13 +45,21 @@ fn it_is_about_as_loud_as_the_dry_sound_and_sleeps_after_its_tail() {
 }
 
 #[test]
-fn another_response_takes_over_without_a_gap_or_a_click() {
-    let with = |name| format!("osc1.table=sine {WET} reverb.impulse={name}");
-    let mut rig = Rig::new(&with("room"));
-    let before = rig.note(48).listen(0.8);
-    rig.remote.load(0, &sound(&with("chamber"))).unwrap();
-    let after = rig.note(55).listen(0.8);
-    let joined = [&before[24000..], &after].concat();
-    assert!(joined.chunks(2400).all(|stretch| peak(stretch) > 0.1 * peak(&before)));
-    assert!(joined.windows(3).all(|x| f64::from((x[0] - 2.0 * x[1] + x[2]).abs()) < 0.01 * peak(&joined)));
+fn a_held_note_cross_fades_to_another_response() {
+    // A wire on the left, and then one on the right.
+    let files = [0, 1].map(|side| {
+        let file = tempfile::Builder::new().suffix(".wav").tempfile().unwrap();
+        wav_writer::write_header(file.as_file(), 48000, 1).unwrap();
+        wav_writer::write_frames(file.as_file(), &[[0, 1].map(|own| f32::from(own == side))]).unwrap();
+        file
+    });
+    let with = |side: usize| format!("osc1.table=sine {WET} reverb.impulse={}", files[side].path().display());
+    let mut rig = Rig::new(&with(0));
+    let before = rig.note(48).stereo(0.2);
+    rig.remote.load(0, &sound(&with(1))).unwrap();
+    let [left, right] = rig.stereo(0.2);
+    assert!(peak(&before[1]) == 0.0 && peak(&left[4800..]) < 1e-6);
+    let sum: Vec<f32> = left.iter().zip(&right).map(|(left, right)| left + right).collect();
+    assert!(sum.chunks_exact(400).all(|cycle| db(peak(cycle) / peak(&before[0])).abs() < 0.1));
+    assert!(right.windows(2).all(|pair| f64::from((pair[1] - pair[0]).abs()) < 0.02 * peak(&right)));
 }
