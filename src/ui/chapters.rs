@@ -5,7 +5,7 @@
 
 use super::ENCODERS;
 use super::relevance::is_idle;
-use crate::param::{Arp, ArpStep, Param, Part, Route, SECTIONS, Scope, Section, Values, Voicing};
+use crate::param::{Arp, ArpStep, Param, Part, Route, SECTIONS, Scope, Section, Values};
 use std::sync::LazyLock;
 
 /// With more copies than this, a section gets one chapter for them all.
@@ -35,8 +35,8 @@ impl Group {
             Scope::Sound if starts(&[Route::SECTION.prefix]) => Self::Matrix,
             Scope::Sound if starts(&[Arp::SECTION.prefix]) => Self::Arp,
             Scope::Sound if starts(&["osc", "sub", "noise", "input"]) => Self::Source,
-            Scope::Sound if starts(&["env", "lfo", "macro"]) => Self::Motion,
-            Scope::Sound if starts(&["body", "filter", "amp"]) || section.prefix.is_empty() => Self::Tone,
+            Scope::Sound if starts(&["amp", "env", "lfo", "macro"]) => Self::Motion,
+            Scope::Sound if starts(&["body", "filter"]) || section.prefix.is_empty() => Self::Tone,
             Scope::Sound => Self::Effects,
         }
     }
@@ -78,11 +78,10 @@ pub struct Chapter {
 pub static CHAPTERS: LazyLock<Vec<Chapter>> = LazyLock::new(|| {
     let mut chapters: Vec<Chapter> = SECTIONS.iter().flat_map(chapters_of).collect();
     chapters.sort_by_key(|chapter| {
-        // All that makes one oscillator stays together, and the voice's own page follows the amp.
-        let (section, copy) = (chapter.first.section(), chapter.first.copy());
-        let is_early = chapter.group != Group::Source || section.prefix.starts_with("osc");
-        let oscillator = if chapter.group == Group::Source { copy } else { 0 };
-        (chapter.group, !is_early || section.title == Voicing::SECTION.title, oscillator)
+        // All that makes one oscillator stays together, and the filters come before the rest of their group.
+        let prefix = chapter.first.section().prefix;
+        let rank = if prefix.starts_with("osc") { chapter.first.copy() } else { usize::MAX };
+        (chapter.group, !prefix.starts_with("filter"), rank)
     });
     chapters
 });
@@ -149,6 +148,9 @@ pub fn copy_title(param: Param) -> String {
         "LFO steps" => "Steps",
         "Table file" => "File",
         "Arpeggiator" => "Arp",
+        "Recording" => "Rec",
+        "Filter routing" => "Routing",
+        "Convolution" => "Convolve",
         title => title,
     };
     if section.copies == 1 { title.into() } else { format!("{title} {}", param.copy() + 1) }
@@ -170,6 +172,14 @@ impl Chapter {
             "Warp" => &["Spectrum", "Shape", "Phase"],
             "Recording" => &["Time", "Loop", "Morph"],
             "Partials" => &["Colour", "Number"],
+            "Filter" => &["Cutoff", "More", "Comb"],
+            "Body" => &["Ring", "Mix"],
+            "Plate" => &["Size", "Mount"],
+            "EQ" | "Master EQ" => &["Gains", "Bands"],
+            "Chorus" | "Phaser" => &["Sway", "More"],
+            "Delay" => &["Echo", "More"],
+            "Compressor" => &["Curve", "Times"],
+            "Reverb" => &["Room", "More"],
             "Voice" => &["Keys", "Pitch"],
             "Amp" => &["Times", "Level", "Curves"],
             "Envelope" => &["Times", "Curves", "More"],

@@ -41,7 +41,9 @@ impl Ui {
         if let Some(message) = &self.desk.message {
             overlay::message(canvas, message);
         } else if let Some(pot) = self.hands.moving_pot(self.desk.now) {
-            overlay::pot(canvas, pot, view);
+            // On the home page it covers the name, and leaves the dials in view.
+            let height = if self.open.place == Place::Home { 48.0 } else { STAGE.height };
+            overlay::pot(&mut canvas.within(Rect { height, ..STAGE }), pot, view);
         } else if let Some((job, share)) = &self.status.job {
             overlay::progress(canvas, job, *share);
         }

@@ -1,7 +1,7 @@
 //! The bottom of every page: four columns that line up with the encoders, and what pressing each one does.
 
 use super::ENCODERS;
-use super::paint::theme::{BACKGROUND, CONTROLS, DIM, FAINT, KNOBS, MOTION, RAISED, TEXT};
+use super::paint::theme::{BACKGROUND, CONTROLS, DECK, DIM, FAINT, KNOBS, MOTION, RAISED, TEXT};
 use super::paint::{Canvas, Colour, Rect, Style};
 use super::readout::Readout;
 
@@ -89,7 +89,7 @@ impl Column {
                 MOTION,
             );
             if let Some(now) = now {
-                canvas.disc(track.at(now, 0.5), 4.5, BACKGROUND);
+                canvas.disc(track.at(now, 0.5), 4.5, DECK);
                 canvas.disc(track.at(now, 0.5), 3.5, MOTION);
             }
         }
@@ -140,7 +140,7 @@ impl Key {
 
     fn draw(&self, canvas: &mut Canvas, area: Rect) {
         let (ground, ink) = match (self.is_available, self.is_lit) {
-            (false, _) => (RAISED.faded(0.6), DIM.faded(0.45)),
+            (false, _) => (DECK.mix(RAISED, 0.5), DIM.faded(0.5)),
             (true, true) => (TEXT.faded(0.9), BACKGROUND),
             (true, false) => (RAISED, if self.needs_shift { DIM } else { TEXT.faded(0.85) }),
         };
@@ -160,6 +160,7 @@ impl Key {
 
 impl Controls {
     pub fn draw(&self, canvas: &mut Canvas) {
+        canvas.fill(CONTROLS, DECK);
         for (encoder, (column, key)) in self.columns.iter().zip(&self.keys).enumerate() {
             let area = CONTROLS.cell(encoder, ENCODERS, 1);
             column.iter().for_each(|column| column.draw(canvas, area, KNOBS[encoder]));

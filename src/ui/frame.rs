@@ -32,6 +32,11 @@ impl Region {
         self.width * self.height
     }
 
+    /// Whether it lies among the encoders' columns.
+    pub fn is_of_controls(self) -> bool {
+        CONTROL_ROWS.contains(&self.y)
+    }
+
     fn union(self, other: Self) -> Self {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
         let right = (self.x + self.width).max(other.x + other.width);

@@ -13,9 +13,9 @@ use crate::param::{Arp, Macro};
 const LINE: f32 = 17.0;
 const MOST_LINES: usize = 5;
 
-/// A card at the bottom of the picture. Returns the room inside it.
+/// A card at the bottom of what the canvas lets be drawn. Returns the room inside it.
 fn card(canvas: &mut Canvas, height: f32, edge: Colour) -> Rect {
-    let area = Rect::new(4.0, STAGE.bottom() - height - 1.0, STAGE.width - 8.0, height);
+    let area = Rect::new(4.0, canvas.bottom() - height - 2.0, STAGE.width - 8.0, height);
     canvas.rounded(area, 6.0, edge);
     canvas.rounded(area.inset(1.0, 1.0), 5.0, RAISED);
     area.inset(MARGIN, 0.0)

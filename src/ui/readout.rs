@@ -29,7 +29,9 @@ impl Readout {
             param.section().title == Part::SECTION.title && param == part_row.of(param.copy())
         };
         match row.kind {
-            Kind::Text(_) if patch.text(param).is_empty() => "None".into(),
+            Kind::Text(_) if patch.text(param).is_empty() => {
+                if row.key == "device" { "Default" } else { "None" }.into()
+            }
             Kind::Text(_) if row.file.is_some() => file_title(patch.text(param)).into(),
             Kind::Text(_) => patch.text(param).into(),
             Kind::Choice(_) if param.section().title == Route::SECTION.title => match row.key {

@@ -15,7 +15,6 @@ pub fn follow(rule: Takeover, value: f32, from: f32, to: f32) -> f32 {
         Takeover::Jump => to,
         Takeover::Pickup if has_crossed => to,
         Takeover::Pickup => value,
-        Takeover::Scale if (value - from).abs() < NEAR => to,
         // The value covers the same share of its way to the end as the pot does, so they arrive together.
         Takeover::Scale if to > from => value + (1.0 - value) * (to - from) / (1.0 - from),
         Takeover::Scale if to < from => value * to / from,

@@ -61,7 +61,9 @@ impl Turn {
         let size = match (row.curve, row.unit) {
             (Curve::Linear, "semitones") => share,
             (Curve::Linear, _) => {
-                share * round_size((row.range().1 - row.range().0.max(0.0)) / STEPS_IN_A_RANGE)
+                // What reaches below zero has as many steps again.
+                let (min, max) = row.range();
+                share * round_size((max - min) / STEPS_IN_A_RANGE / if min < 0.0 { 2.0 } else { 1.0 })
             }
             _ => {
                 let gap = row.at_travel(row.travel(value) + direction * share / STEPS_IN_A_RANGE) - value;

@@ -7,6 +7,7 @@ mod devices;
 mod files;
 mod latency;
 mod limits;
+mod panel;
 mod play;
 mod recordings;
 mod render;

@@ -10,6 +10,7 @@ mod roundtrip;
 mod sines;
 mod soak;
 mod stage;
+mod screen;
 mod stand;
 mod swarm;
 mod textbook;
@@ -45,6 +46,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("roundtrip", Needs::Gpu, roundtrip::run),
     ("convolution", Needs::Gpu, convolution::reverb),
     ("impulse", Needs::Gpu, convolution::bodies),
+    ("screen", Needs::Nothing, screen::run),
     ("latency-short", Needs::Gpu, latency::short),
     ("latency-persistent", Needs::Gpu, latency::persistent),
     ("stage", Needs::Gpu, stage::run),

@@ -24,6 +24,11 @@ impl<'a> Canvas<'a> {
         Canvas { pixels: self.pixels, clip: self.clip.intersection(&rect.into()) }
     }
 
+    /// The lower edge of the clip.
+    pub fn bottom(&self) -> f32 {
+        self.clip.rows().end as f32
+    }
+
     pub fn fill(&mut self, rect: Rect, colour: Colour) {
         let Ok(()) = Rectangle::from(rect).into_styled(PrimitiveStyle::with_fill(colour.into())).draw(self);
     }

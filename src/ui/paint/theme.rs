@@ -8,10 +8,12 @@ use crate::ui::{ENCODERS, WIDTH};
 use std::ops::Range;
 
 pub const BACKGROUND: Colour = Colour(0x08_0c10);
+/// Under the encoders' columns.
+pub const DECK: Colour = Colour(0x10_1419);
 /// The header, keys and whatever lies over a picture.
-pub const RAISED: Colour = Colour(0x19_2029);
+pub const RAISED: Colour = Colour(0x21_2831);
 /// Grids, tracks and what is unavailable.
-pub const FAINT: Colour = Colour(0x31_3c4a);
+pub const FAINT: Colour = Colour(0x3a_4552);
 pub const DIM: Colour = Colour(0x8c_96a5);
 pub const TEXT: Colour = Colour(0xf4_f6f8);
 pub const KNOBS: [Colour; ENCODERS] =

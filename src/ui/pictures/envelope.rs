@@ -1,11 +1,12 @@
 //! An envelope's contour, each stage in its encoder's colour, with the newest note's playhead.
 
-use super::{PLOT, Scene};
+use super::{PLOT, Scene, note};
 use crate::dsp::envelope::{Contour, Stage, remaining};
-use crate::param::{Amp, Env, Param};
+use crate::param::{Amp, Env, Param, Source};
 use crate::synth::contour;
+use crate::ui::modulate::nth;
 use crate::ui::paint::theme::{BACKGROUND, DIM, FAINT, TEXT};
-use crate::ui::paint::{Canvas, Colour, Point, Style};
+use crate::ui::paint::{Canvas, Colour, Point};
 
 /// The sustain has no length of its own, and is drawn as long as a stage of this many seconds.
 const SUSTAIN_S: f32 = 0.4;
@@ -60,7 +61,9 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene) {
     let (area, total) = (PLOT.inset(2.0, 1.0), segments.iter().map(Segment::width).sum::<f32>());
     // Short envelopes are stretched part of the way, so that the picture is filled and yet grows with the times.
     let scale = 1.0 / total.max((total * total * total * ROOM).powf(0.25));
-    let running = scene.playing.newest.map(|note| envelope.map_or(note.amp, |copy| note.envelopes[copy]));
+    let is_used = envelope.is_none_or(|copy| scene.uses(nth(Source::Env1, copy)));
+    let newest = scene.playing.newest.filter(|_| is_used);
+    let running = newest.map(|note| envelope.map_or(note.amp, |copy| note.envelopes[copy]));
     canvas.line(area.at(0.0, 0.0), area.at(1.0, 0.0), 1.0, FAINT);
     let (mut start, mut joints, mut playhead) = (0.0, Vec::new(), None);
     for segment in &segments {
@@ -82,12 +85,10 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene) {
     for (joint, colour) in joints {
         canvas.disc(joint, if colour == DIM { 2.5 } else { 4.0 }, colour);
     }
-    if contour.loops {
-        canvas.text(
-            "Loops",
-            (area.right(), area.y + 10.0),
-            Style::SMALL.colour(scene.colour(Env::Loop.of(scene.copy))).right(),
-        );
+    if !is_used {
+        note(canvas, "Unused: hold Mod and turn a value");
+    } else if contour.loops {
+        note(canvas, "Loops");
     }
     playhead.into_iter().for_each(|at| mark(canvas, at));
 }

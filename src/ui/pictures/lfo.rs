@@ -1,22 +1,14 @@
 //! An LFO's wave with its playhead, and its steps as bars.
 
 use super::envelope::mark;
-use super::{PLOT, Scene};
-use crate::param::{Lfo, LfoShape, LfoSteps, Polarity, Route, Source};
+use super::{PLOT, Scene, note};
+use crate::param::{Lfo, LfoShape, LfoSteps, Polarity, Source};
 use crate::synth::lfo_wave;
 use crate::ui::modulate::nth;
-use crate::ui::paint::theme::{DIM, FAINT, PICTURE, RAISED};
-use crate::ui::paint::{Canvas, Point, Rect, Style};
+use crate::ui::paint::theme::{FAINT, RAISED};
+use crate::ui::paint::{Canvas, Point, Rect};
 
 const POINTS: u16 = 300;
-
-/// An LFO runs only while some route reads it.
-fn is_running(scene: &Scene) -> bool {
-    let own = nth(Source::Lfo1, scene.copy);
-    let sources =
-        (0..Route::SECTION.copies).flat_map(|route| [Route::Source.of(route), Route::Scale.of(route)]);
-    sources.into_iter().any(|source| scene.values.choice::<Source>(source) == own)
-}
 
 pub fn draw(canvas: &mut Canvas, scene: &Scene) {
     let (lfo, values) = (scene.copy, scene.values);
@@ -47,17 +39,13 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene) {
     let points: Vec<Point> = (0..=POINTS).map(point).collect();
     canvas.line(at(0.0, 0.0), at(1.0, 0.0), 1.0, FAINT);
     canvas.graph(&points, at(0.0, 0.0).1, scene.accent());
-    if is_running(scene) {
+    if scene.uses(nth(Source::Lfo1, lfo)) {
         mark(
             canvas,
             at(((turns - first_turn) / shown_turns) as f32, scene.playing.source(nth(Source::Lfo1, lfo))),
         );
     } else {
-        canvas.text(
-            "Moves nothing yet: hold Mod, turn a value",
-            (PLOT.centre().0, PICTURE.bottom() - 1.0),
-            Style::TINY.centred(),
-        );
+        note(canvas, "Unused: hold Mod and turn a value");
     }
 }
 
@@ -71,16 +59,15 @@ pub fn steps(canvas: &mut Canvas, scene: &Scene) {
     for step in 0..most {
         let (cell, param) = (PLOT.cell(step, most, 1).inset(1.5, 0.0), LfoSteps::step(lfo, step));
         let colour = if step < used { scene.colour(param) } else { FAINT };
-        canvas.fill(cell, if has_steps && step == now && is_running(scene) { FAINT } else { RAISED });
+        canvas.fill(
+            cell,
+            if has_steps && step == now && scene.uses(nth(Source::Lfo1, lfo)) { FAINT } else { RAISED },
+        );
         let (middle, end) = (cell.centre().1, cell.at(0.0, 0.5 + 0.5 * scene.values[param]).1);
         canvas.fill(Rect { y: middle.min(end), height: (end - middle).abs(), ..cell }, colour.faded(0.4));
         canvas.fill(Rect { y: end - 1.0, height: 3.0, ..cell }, colour);
     }
     if !has_steps {
-        canvas.text(
-            "For the shape Steps",
-            (PLOT.centre().0, PLOT.y + 18.0),
-            Style::SMALL.colour(DIM).centred(),
-        );
+        note(canvas, "For the LFO's shape Steps");
     }
 }

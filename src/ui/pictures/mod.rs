@@ -24,10 +24,10 @@ pub use output::backdrop;
 
 use super::chapters::{Page, params};
 use super::desk::View;
-use super::paint::theme::{BACKGROUND, DIM, KNOBS, PICTURE};
-use super::paint::{Canvas, Colour, Rect};
+use super::paint::theme::{BACKGROUND, DIM, KNOBS, PICTURE, RAISED};
+use super::paint::{Canvas, Colour, Rect, Style};
 use super::relevance::is_switched_off;
-use crate::param::{Osc, OscKind, Param, Patch, Reverb, ReverbKind, Route, Scope, Values};
+use crate::param::{Osc, OscKind, Param, Patch, Reverb, ReverbKind, Route, Scope, Source, Values};
 use crate::synth::{PartView, Snapshot};
 
 /// Where a graph goes, with room around it for its scales.
@@ -66,11 +66,28 @@ impl Scene<'_> {
         self.colour(param) != DIM
     }
 
+    /// Whether some route reads a source. An envelope or an LFO runs only then.
+    pub fn uses(&self, source: Source) -> bool {
+        (0..Route::SECTION.copies).any(|route| self.route_reads(route, source))
+    }
+
+    fn route_reads(&self, route: usize, source: Source) -> bool {
+        [Route::Source, Route::Scale].iter().any(|row| self.values.choice::<Source>(row.of(route)) == source)
+    }
+
     /// The colour of the encoder that was last turned, or of the first.
     pub fn accent(&self) -> Colour {
         let touched = self.view.desk.touched.filter(|&param| self.shows(param));
         self.colour(touched.unwrap_or(self.first))
     }
+}
+
+/// A remark in the picture's upper right corner.
+fn note(canvas: &mut Canvas, text: &str) {
+    let style = Style::SMALL.colour(DIM).right();
+    let width = style.width(text) + 14.0;
+    canvas.rounded(Rect::new(PLOT.right() - width, PLOT.y - 4.0, width, 21.0), 5.0, RAISED);
+    canvas.text(text, (PLOT.right() - 7.0, PLOT.y + 11.0), style);
 }
 
 fn choose(scene: &Scene) -> fn(&mut Canvas, &Scene) {

@@ -56,10 +56,8 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene) {
 /// What one macro moves.
 pub fn of_macro(canvas: &mut Canvas, scene: &Scene) {
     let own = nth(Source::Macro1, scene.copy);
-    let uses = |&route: &usize| {
-        [Route::Source, Route::Scale].iter().any(|row| scene.values.choice::<Source>(row.of(route)) == own)
-    };
-    let routes: Vec<usize> = (0..Route::SECTION.copies).filter(uses).collect();
+    let routes: Vec<usize> =
+        (0..Route::SECTION.copies).filter(|&route| scene.route_reads(route, own)).collect();
     if routes.is_empty() {
         return list::empty(canvas, "It moves nothing yet", "Hold Mod, move its pot, turn a value");
     }

@@ -3,7 +3,7 @@
 
 use super::{Place, Screen};
 use crate::sound::{Entry, Shelf};
-use crate::synth::Loaded;
+use crate::synth::{Loaded, PARTS};
 use crate::ui::controls::{Column, Controls, Gauge, Key};
 use crate::ui::desk::{Editor, View};
 use crate::ui::history::restore;
@@ -95,24 +95,27 @@ impl Screen for Browser {
         if at.is_none() {
             counter.readout = format!("–/{}", entries.len()).into();
         }
+        let (is_chosen, is_of_sounds) = (entry.is_some(), self.shelf == Shelf::Sounds);
         let has_layers = view.rack.performance().parts.iter().flatten().count() > 1;
+        let part =
+            Column::new("Into part", (view.desk.part + 1).to_string(), Gauge::List(view.desk.part, PARTS));
         Controls {
             columns: [
                 Some(Column::new("Show", shown, Gauge::List(filter, filters.len()))),
                 Some(counter),
                 None,
-                None,
+                is_of_sounds.then_some(part),
             ],
             keys: [
                 Some(
                     Key::new("Star")
-                        .available(entry.is_some())
+                        .available(is_chosen)
                         .lit(entry.as_ref().is_some_and(|entry| entry.is_favourite)),
                 ),
-                Some(Key::new("Keep").available(entry.is_some())),
-                (self.shelf == Shelf::Sounds)
-                    .then(|| Key::new("Alone").available(entry.is_some() && has_layers)),
+                Some(Key::new("Load").available(is_chosen)),
+                // Not on the switch that confirms, so that a double press deletes nothing.
                 Some(Key::new("Delete").available(entry.is_some_and(|entry| !entry.is_factory()))),
+                is_of_sounds.then(|| Key::new("Alone").available(is_chosen && has_layers)),
             ],
         }
     }
@@ -141,6 +144,9 @@ impl Screen for Browser {
         if encoder == 0 {
             let (filters, at) = self.filters(editor.view());
             self.filter = filters[turn.through(at, filters.len())].clone();
+        } else if encoder == 3 && self.shelf == Shelf::Sounds {
+            editor.desk.part = turn.through(editor.desk.part, PARTS);
+            self.chosen = editor.view().sound().map_or_else(String::new, |sound| sound.name.clone());
         } else if let (1, (entries, at)) = (encoder, self.entries(editor.view())) {
             let next = at.map_or(0, |at| turn.through(at, entries.len()));
             if let Some(entry) = entries.get(next).filter(|_| Some(next) != at) {
@@ -155,9 +161,9 @@ impl Screen for Browser {
         let Some(Entry { shelf, name, is_favourite, .. }) = self.entry(editor.view()) else { return Ok(()) };
         match encoder {
             0 => editor.rack.library_mut().set_favourite(shelf, &name, !is_favourite)?,
-            1 | 2 => {
+            1 | 3 => {
                 // With no turn before it, this brings back the sound as it was saved.
-                self.load(encoder == 2, editor)?;
+                self.load(encoder == 3, editor)?;
                 editor.desk.going_to = Some(Place::Home);
             }
             _ => {

@@ -1,7 +1,7 @@
 //! The parameter pages. One screen serves every [`Chapter`].
 
 use super::{Place, Screen, Subject};
-use crate::param::{Audio, Kind, Macro, Param, Route, Source};
+use crate::param::{Kind, Macro, Param, Route, Source};
 use crate::sound::Shelf;
 use crate::ui::chapters::{CHAPTERS, Cell, Chapter, Group, Page, params};
 use crate::ui::controls::{Column, Controls, Gauge, Key};
@@ -120,8 +120,8 @@ impl Screen for Pages {
         let pages = chapter.copies[0].len();
         let mut keys = std::array::from_fn(|page| (page < pages && pages > 1).then(|| tab(page)));
         if let Some((label, extra)) = self.extra(view.desk) {
-            keys[ENCODERS - 1] =
-                Some(Key::new(label).lit(matches!(extra, Extra::Record) && view.status.is_recording));
+            let is_recording = matches!(extra, Extra::Record) && view.status.is_recording;
+            keys[ENCODERS - 1] = Some(Key::new(if is_recording { "Stop" } else { label }).lit(is_recording));
         }
         Controls { columns: self.page(view.desk).map(|cell| Some(self.column(cell?, view))), keys }
     }
@@ -219,7 +219,7 @@ fn param_column(param: Param, view: View) -> Column {
 fn names(param: Param, view: View) -> (Vec<String>, usize) {
     let mut names = match param.row().file {
         Some(kind) => view.rack.library().materials(kind),
-        None if param == Audio::Device.into() => view.status.audio_devices.clone(),
+        None if param.row().key == "device" => view.status.audio_devices.clone(),
         None => MACRO_NAMES.map(String::from).into(),
     };
     let own = view.patch(param).text(param);

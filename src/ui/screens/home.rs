@@ -45,7 +45,7 @@ impl Screen for Home {
         if let Some((encoder, _)) = self.turned.filter(|&(_, at)| view.desk.now < at + MAP_TIME) {
             return draw_map(canvas, encoder, view);
         }
-        let title = Rect { height: 50.0, ..STAGE };
+        let title = Rect { height: 48.0, ..STAGE };
         pictures::backdrop(canvas, title, &view.desk.live);
         let next = view
             .rack
@@ -53,15 +53,15 @@ impl Screen for Home {
             .map(|(list, step)| list.steps.get(step + 1).map_or("the end", |next| &next.name));
         let name = view.sound().map_or("Empty part", |sound| &sound.name);
         let style = Style::TITLE.centred().fit(STAGE.width - 2.0 * MARGIN).shrink_to(20);
-        canvas.text(name, (title.centre().0, title.y + if next.is_some() { 29.0 } else { 36.0 }), style);
+        canvas.text(name, (title.centre().0, title.y + if next.is_some() { 28.0 } else { 35.0 }), style);
         if let Some(next) = next {
             canvas.text(
                 &format!("Next: {next}"),
-                (title.centre().0, title.y + 46.0),
+                (title.centre().0, title.y + 45.0),
                 Style::SMALL.colour(DIM).centred().fit(300.0),
             );
         }
-        let dials = Rect::new(0.0, title.bottom(), STAGE.width, STAGE.height - title.height);
+        let dials = Rect::new(0.0, title.bottom(), STAGE.width, STAGE.height - title.height - 2.0);
         (0..Pot::MACROS).for_each(|index| draw_macro(canvas, dials.cell(index, ENCODERS, 2), index, view));
     }
 
@@ -75,6 +75,14 @@ impl Screen for Home {
     fn press(&mut self, encoder: usize, editor: &mut Editor) -> Result<()> {
         let chapters = Group::OF_HOME[encoder].chapters();
         editor.desk.going_to = chapters.get(editor.desk.bookmarks.home[encoder]).copied().map(Place::Chapter);
+        Ok(())
+    }
+
+    /// On stage the pots must not be left with an empty part, as after a program change from a split to one sound.
+    fn tend(&mut self, editor: &mut Editor) -> Result<()> {
+        if editor.view().sound().is_none() {
+            editor.desk.part = editor.rack.performance().parts.iter().position(Option::is_some).unwrap_or(0);
+        }
         Ok(())
     }
 
@@ -96,7 +104,7 @@ impl Screen for Home {
 }
 
 fn draw_macro(canvas: &mut Canvas, cell: Rect, index: usize, view: View) {
-    let (patch, centre, radius) = (view.patch(Macro::Name), (cell.centre().0, cell.y + 15.0), 11.0);
+    let (patch, centre, radius) = (view.patch(Macro::Name), (cell.centre().0, cell.y + 14.0), 10.5);
     let angle = |share: f32| SWEEP * (2.0 * share - 1.0);
     let at = |share: f32, reach: f32| {
         (centre.0 + reach * (TAU * angle(share)).sin(), centre.1 - reach * (TAU * angle(share)).cos())
@@ -108,7 +116,7 @@ fn draw_macro(canvas: &mut Canvas, cell: Rect, index: usize, view: View) {
     let colour = if patch.text(Macro::Name.of(index)).is_empty() { DIM.faded(0.7) } else { TEXT.faded(0.85) };
     canvas.text(
         &macro_name(index, patch),
-        (centre.0, cell.y + 38.0),
+        (centre.0, cell.y + 37.0),
         Style::SMALL.colour(colour).centred().fit(cell.width - 4.0),
     );
 }

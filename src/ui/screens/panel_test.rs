@@ -51,10 +51,10 @@ impl Screen for PanelTest {
     }
 
     fn draw(&self, canvas: &mut Canvas, view: View) {
-        let pots = Rect::new(8.0, PICTURE.y + 4.0, 304.0, 60.0);
+        let pots = Rect::new(8.0, PICTURE.y + 3.0, 304.0, 58.0);
         for (index, position) in view.desk.pots.into_iter().enumerate() {
             let cell = pots.cell(index, Pot::COUNT, 1);
-            let track = Rect::new(cell.centre().0 - 5.0, cell.y, 10.0, 42.0);
+            let track = Rect::new(cell.centre().0 - 5.0, cell.y, 10.0, 40.0);
             let part = |low: f32, high: f32| Rect {
                 y: track.at(0.0, high).1,
                 height: (high - low) * track.height,

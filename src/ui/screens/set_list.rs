@@ -45,15 +45,15 @@ impl Screen for SetLists {
         Controls {
             columns: [
                 Some(Column::new("List", &names[at], Gauge::List(at, names.len()))),
+                None,
                 Some(Column::counter("Step", step, length)),
                 Some(mover),
-                None,
             ],
             keys: [
-                ("New", true),
-                ("Add", open.is_some()),
-                ("Remove", length > 0),
-                ("Delete", open.is_some()),
+                ("New list", true),
+                ("Delete list", open.is_some()),
+                ("Add step", open.is_some()),
+                ("Drop step", length > 0),
             ]
             .map(|(label, is_available)| Some(Key::new(label).available(is_available))),
         }
@@ -61,11 +61,11 @@ impl Screen for SetLists {
 
     fn draw(&self, canvas: &mut Canvas, view: View) {
         match view.rack.set_list() {
-            None => list::empty(canvas, "No set list is open", "Turn List, or press New"),
+            None => list::empty(canvas, "No set list is open", "Turn List, or press New list"),
             Some((list, _)) if list.steps.is_empty() => {
-                list::empty(canvas, "No steps yet", "Add puts what is playing here")
+                list::empty(canvas, "No steps yet", "Add step puts what is playing here")
             }
-            Some((list, now)) => list::choose(canvas, list.steps.len(), Some(now), KNOBS[1], |index| {
+            Some((list, now)) => list::choose(canvas, list.steps.len(), Some(now), KNOBS[2], |index| {
                 let Step { shelf, name } = &list.steps[index];
                 let is_faulty = view.rack.library().find(*shelf, name).is_none();
                 let detail = [(is_faulty, "Missing"), (index == now, "Now"), (index == now + 1, "Next")];
@@ -88,11 +88,11 @@ impl Screen for SetLists {
                     chosen => editor.rack.follow_set_list(editor.rack.library().set_list(&names[chosen])?, 0),
                 },
             },
-            (1, Some((list, _, to))) if !list.steps.is_empty() => {
+            (2, Some((list, _, to))) if !list.steps.is_empty() => {
                 editor.checkpoint();
                 editor.rack.go_to_step(to)?;
             }
-            (2, Some((mut list, from, to))) if to != from => {
+            (3, Some((mut list, from, to))) if to != from => {
                 let step = list.steps.remove(from);
                 list.steps.insert(to, step);
                 store(list, to, editor)?;
@@ -105,17 +105,17 @@ impl Screen for SetLists {
     fn press(&mut self, encoder: usize, editor: &mut Editor) -> Result<()> {
         match (encoder, editor.rack.set_list().map(|(list, step)| (list.clone(), step))) {
             (0, _) => editor.desk.going_to = Some(Place::Naming(Subject::SetList)),
-            (1, Some((mut list, step))) => {
+            (2, Some((mut list, step))) => {
                 let after = (step + 1).min(list.steps.len());
                 list.steps.insert(after, playing(editor.view())?);
                 store(list, after, editor)?;
             }
-            (2, Some((mut list, step))) if step < list.steps.len() => {
+            (3, Some((mut list, step))) if step < list.steps.len() => {
                 list.steps.remove(step);
                 let step = step.min(list.steps.len().saturating_sub(1));
                 store(list, step, editor)?;
             }
-            (3, Some((SetList { name, .. }, _))) => {
+            (1, Some((SetList { name, .. }, _))) => {
                 editor.desk.ask(
                     format!("Delete the set list “{name}”? Its sounds stay."),
                     "Delete",

@@ -1,6 +1,6 @@
 //! A panel script: one action a line, with `#` before a comment.
 
-use crate::ui::{Button, ENCODERS, Pot};
+use crate::ui::{Button, ENCODERS, Input, Pot};
 use anyhow::{Context, Result, bail, ensure};
 use std::time::Duration;
 
@@ -16,6 +16,20 @@ pub enum Action {
     Midi(Vec<u8>),
     Wait(Duration),
     Shot(String),
+}
+
+impl Action {
+    /// What the panel sends for it.
+    pub fn inputs(&self) -> Vec<Input> {
+        match *self {
+            Self::Press(button) => [true, false].map(|is_down| Input::Button { button, is_down }).into(),
+            Self::Hold(button) => vec![Input::Button { button, is_down: true }],
+            Self::Release(button) => vec![Input::Button { button, is_down: false }],
+            Self::Turn { encoder, detents } => vec![Input::Turn { encoder, detents }],
+            Self::Pot { pot, position } => vec![Input::Pot { pot, position }],
+            Self::Midi(_) | Self::Wait(_) | Self::Shot(_) => Vec::new(),
+        }
+    }
 }
 
 /// An error names its line.

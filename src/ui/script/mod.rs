@@ -2,10 +2,12 @@
 //! `tutti panel`, the manual's pictures, the benchmark and the tests all go through it.
 
 mod action;
+mod tour;
 
 pub use action::{Action, parse};
+pub use tour::tour;
 
-use super::{Button, FrameBuffer, Input, Pot, Ui};
+use super::{FrameBuffer, Input, Pot, Ui};
 use crate::midi::{Event, Parser};
 use crate::rt;
 use crate::synth::{Rack, Synth};
@@ -49,34 +51,25 @@ impl Rehearsal {
 
     /// A shot only lets a moment pass: its picture is for the caller to take.
     pub fn perform(&mut self, action: &Action) -> Result<()> {
-        let button = |button: &Button, is_down| Input::Button { button: *button, is_down };
-        let (inputs, time) = match action {
-            Action::Press(pressed) => (vec![button(pressed, true), button(pressed, false)], MOMENT),
-            Action::Hold(held) => (vec![button(held, true)], MOMENT),
-            Action::Release(held) => (vec![button(held, false)], MOMENT),
-            &Action::Turn { encoder, detents } => (vec![Input::Turn { encoder, detents }], TURN),
-            &Action::Pot { pot, position } => (vec![Input::Pot { pot, position }], MOMENT),
-            Action::Midi(bytes) => {
-                let messages = bytes.iter().filter_map(|&byte| self.parser.push(byte));
-                self.events.extend(messages.map(|message| Event {
-                    frame: 0,
-                    port: Event::FIRST_DEVICE_PORT,
-                    message,
-                }));
-                (vec![], MOMENT)
-            }
-            Action::Wait(time) => (vec![], *time),
-            Action::Shot(_) => (vec![], MOMENT),
-        };
-        for input in inputs {
-            self.ui.input(input, &mut self.rack, self.now);
-            self.wait(time)?;
+        if let Action::Midi(bytes) = action {
+            let messages = bytes.iter().filter_map(|&byte| self.parser.push(byte));
+            self.events.extend(messages.map(|message| Event {
+                frame: 0,
+                port: Event::FIRST_DEVICE_PORT,
+                message,
+            }));
         }
-        if matches!(action, Action::Midi(_) | Action::Wait(_) | Action::Shot(_)) {
-            self.wait(time)
-        } else {
-            Ok(())
-        }
+        action.inputs().into_iter().for_each(|input| self.input(input));
+        self.wait(match action {
+            Action::Wait(time) => *time,
+            Action::Turn { .. } => TURN,
+            _ => MOMENT,
+        })
+    }
+
+    /// With no time passing.
+    pub fn input(&mut self, input: Input) {
+        self.ui.input(input, &mut self.rack, self.now);
     }
 
     /// Plays on, with a tick of the screen at every moment.

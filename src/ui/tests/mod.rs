@@ -1,1 +1,99 @@
-//! Tests
+//! The panel as a player works it, through the real rack and synth.
+
+mod editing;
+mod library;
+mod pages;
+mod system;
+
+use super::controls::Controls;
+use super::desk::View;
+use super::script::{self, Rehearsal};
+use super::{FrameBuffer, Request};
+use crate::engine::{Assets, CpuBackend};
+use crate::param::Param;
+use crate::rt::Priority;
+use crate::sound::{Library, Materials};
+use crate::synth::testing::TIMING;
+use crate::synth::{Pace, Rack, Synth};
+use std::path::Path;
+use tempfile::TempDir;
+
+struct Player {
+    rehearsal: Rehearsal,
+    data: TempDir,
+}
+
+fn switch_on(data: &Path, pace: Pace) -> Rehearsal {
+    let backend = Box::new(CpuBackend::new(1, Priority::Normal).unwrap());
+    let (synth, remote) = Synth::new(TIMING, 1, backend, Materials::new(Assets::default()));
+    Rehearsal::new(synth, Rack::new(remote, Library::open(Some(data.into())), pace))
+}
+
+impl Player {
+    /// At the home page, with `init` and an empty library.
+    fn new() -> Self {
+        let data = tempfile::tempdir().unwrap();
+        Self { rehearsal: switch_on(data.path(), Pace::Offline), data }
+    }
+
+    /// A script with `;` between its lines, in which `shift B` is a press with Shift held.
+    fn does(&mut self, script: &str) -> &mut Self {
+        let lines = script.split(';').map(|line| match line.trim().strip_prefix("shift ") {
+            Some(button) => format!("hold shift\npress {button}\nrelease shift\n"),
+            None => format!("{line}\n"),
+        });
+        script::parse(&lines.collect::<String>())
+            .unwrap()
+            .iter()
+            .for_each(|action| self.rehearsal.perform(action).unwrap());
+        self
+    }
+
+    /// Goes to the first page whose title begins so.
+    fn opens(&mut self, title: &str) -> &mut Self {
+        let visit = script::tour().into_iter().find(|visit| visit.title.starts_with(title)).expect(title);
+        self.does("press home");
+        visit.way.iter().for_each(|action| self.rehearsal.perform(action).unwrap());
+        self
+    }
+
+    fn view(&self) -> View<'_> {
+        let Rehearsal { ui, rack, .. } = &self.rehearsal;
+        View { desk: &ui.desk, rack, status: &ui.status }
+    }
+
+    fn value(&self, id: &str) -> String {
+        let param = Param::named(id).unwrap();
+        self.view().patch(param).typed(param)
+    }
+
+    fn name(&self) -> &str {
+        &self.view().sound().unwrap().name
+    }
+
+    fn is_edited(&self) -> bool {
+        self.rehearsal.rack.is_edited(self.view().desk.part)
+    }
+
+    fn title(&self) -> String {
+        self.rehearsal.ui.open.place.title()
+    }
+
+    fn controls(&self) -> Controls {
+        self.rehearsal.ui.controls(self.view())
+    }
+
+    fn message(&self) -> &str {
+        self.view().desk.message.as_ref().map_or("", |message| &message.text)
+    }
+
+    fn requests(&mut self) -> Vec<Request> {
+        self.rehearsal.ui.take_requests()
+    }
+
+    fn frame(&self) -> FrameBuffer {
+        let mut frame = FrameBuffer::default();
+        self.rehearsal.draw(&mut frame);
+        frame
+    }
+}

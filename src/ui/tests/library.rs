@@ -1,0 +1,121 @@
+//! Browsing, saving, set lists and importing.
+
+use super::{Player, switch_on};
+use crate::sound::{Library, Shelf};
+use crate::synth::Pace;
+use std::f32::consts::TAU;
+use std::path::Path;
+
+impl Player {
+    fn with_sounds(names: &[&str]) -> Self {
+        let mut player = Self::new();
+        for name in names {
+            player.rehearsal.rack.save_sound(0, name, "mine").unwrap();
+        }
+        player
+    }
+
+    fn library(&self) -> Library {
+        Library::open(Some(self.data.path().into()))
+    }
+}
+
+#[test]
+fn browsing_loads_as_it_goes_and_home_brings_back_the_edited_sound() {
+    let mut player = Player::with_sounds(&["One", "Two"]);
+    player.opens("Amp").does("turn 3 -50; press browse; turn 1 2; turn 2 -1");
+    assert_eq!((player.name(), player.is_edited()), ("One", false));
+    player.does("press home");
+    assert_eq!(
+        (player.name(), player.is_edited(), player.value("amp.sustain").as_str()),
+        ("Two", true, "0.5")
+    );
+    assert_eq!(player.does("press browse; turn 2 -1; press enc2").name(), "One");
+    assert_eq!(player.does("shift left").value("amp.sustain"), "0.5");
+    assert_eq!(player.does("press left").name(), "One");
+}
+
+#[test]
+fn a_star_lasts_and_narrows_the_list_and_deleting_asks_first() {
+    let mut player = Player::with_sounds(&["One", "Two"]);
+    player.does("press browse; press enc1; turn 1 1");
+    assert!(player.library().find(Shelf::Sounds, "Two").unwrap().is_favourite);
+    assert_eq!(player.controls().columns[1].take().unwrap().readout.value, "1/1");
+    assert!(player.does("press enc3; press enc3").library().find(Shelf::Sounds, "Two").is_some());
+    assert!(player.does("press enc3; press enc4").library().find(Shelf::Sounds, "Two").is_none());
+}
+
+#[test]
+fn a_name_is_spelt_and_overwriting_asks_first() {
+    let mut player = Player::with_sounds(&["Añ"]);
+    player.opens("Amp").does("turn 3 -50; shift browse; press enc4; press enc1");
+    assert_eq!(player.library().sound("Añ").unwrap().patch, Default::default());
+    player.does("press enc4; press enc4");
+    assert_eq!(
+        (player.library().sound("Añ").ok().as_ref(), player.is_edited()),
+        (player.view().sound(), false)
+    );
+    player.does("shift browse; turn 2 1; turn 1 2; press enc2; turn 2 -2; press enc4");
+    assert_eq!((player.message(), player.title().as_str()), ("Saved Bñ b", "Home"));
+    player.does("shift browse; press enc1; press enc1; press enc1; press enc1; press enc1; press enc4");
+    assert_eq!(player.message(), "It needs a name");
+}
+
+#[test]
+fn a_set_list_is_built_reordered_and_stepped_from_home() {
+    let mut player = Player::with_sounds(&["One", "Two"]);
+    player.opens("Set list").does("press enc1; press enc4; press enc3; press left; press left; turn 2 -1; press right; press right; press enc3; turn 4 -1");
+    let steps = player.library().set_list("Set").unwrap().steps;
+    assert_eq!(steps.iter().map(|step| &step.name).collect::<Vec<_>>(), ["One", "Two"]);
+    assert_eq!(player.does("press home; press right").name(), "Two");
+    assert_eq!(player.does("press left").name(), "One");
+    assert_eq!(player.does("press browse").title(), "Set list");
+}
+
+fn write_cycle(path: &Path) {
+    let spec = hound::WavSpec {
+        channels: 1,
+        sample_rate: 48000,
+        bits_per_sample: 32,
+        sample_format: hound::SampleFormat::Float,
+    };
+    let mut writer = hound::WavWriter::create(path, spec).unwrap();
+    (0..2048).for_each(|n| writer.write_sample((TAU * n as f32 / 2048.0).sin()).unwrap());
+    writer.finalize().unwrap();
+}
+
+#[test]
+fn a_table_is_previewed_without_a_trace_and_imported_for_good() {
+    let (mut player, stick) = (Player::new(), tempfile::tempdir().unwrap());
+    let folder = stick.path().join("tables");
+    std::fs::create_dir(&folder).unwrap();
+    write_cycle(&folder.join("Glas ü.wav"));
+    std::fs::write(folder.join("torn.wav"), "RIFF").unwrap();
+    player.rehearsal.ui.status.sticks = vec![stick.path().into()];
+
+    player.opens("Import").does("press enc2; press enc2; wait 60");
+    assert!(player.value("osc1.table").ends_with("Glas ü.wav") && player.view().playing().keys != 0);
+    assert!(player.does("turn 2 1").message().contains("torn.wav"));
+    player.does("press home; wait 60");
+    assert!(!player.is_edited() && player.view().playing().keys == 0);
+
+    player.opens("Import").does("press enc2; press enc4");
+    assert!(player.message().starts_with("Imported"), "{}", player.message());
+    drop(stick);
+    player.does("shift browse; press enc4");
+    let mut later = switch_on(player.data.path(), Pace::Offline);
+    later.rack.recall(Shelf::Sounds, player.name()).unwrap();
+    assert!(later.rack.sound(0).unwrap().patch.files()[0].2.to_lowercase().starts_with("glas"));
+}
+
+#[test]
+fn unsaved_edits_are_back_at_power_on() {
+    let mut player = Player::new();
+    player.rehearsal = switch_on(player.data.path(), Pace::Live);
+    player.opens("Amp").does("turn 3 -50").opens("Panel").does("turn 2 -10");
+    player.rehearsal.rack.flush().unwrap();
+    player.rehearsal = switch_on(player.data.path(), Pace::Live);
+    player.rehearsal.rack.resume();
+    assert_eq!([player.value("amp.sustain"), player.value("panel.brightness")], ["0.5", "0.7"]);
+    assert!(player.is_edited());
+}

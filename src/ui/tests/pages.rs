@@ -1,0 +1,131 @@
+//! That the pages cover the parameter table, and that their pictures are live.
+
+use super::Player;
+use crate::dsp::random::hash;
+use crate::param::{Param, Scope};
+use crate::ui::chapters::{CHAPTERS, Cell};
+use crate::ui::screens::Place;
+use crate::ui::script::{Action, tour};
+use crate::ui::{Button, ENCODERS, FrameBuffer, Input, Pot, Region};
+use std::collections::BTreeMap;
+
+/// Without the time between gestures, which is most of a rehearsal's work.
+fn hurry(player: &mut Player, action: &Action) {
+    action.inputs().into_iter().for_each(|input| player.rehearsal.input(input));
+}
+
+#[test]
+fn every_row_is_on_a_page_and_every_sound_parameter_within_three_presses_of_home() {
+    let (mut player, mut presses_to) = (Player::new(), BTreeMap::new());
+    for visit in tour() {
+        player.does("press home");
+        visit.way.iter().for_each(|action| hurry(&mut player, action));
+        assert!(visit.title.starts_with(&player.title()), "{} is not {}", player.title(), visit.title);
+        player.frame();
+        let Place::Chapter(chapter) = player.rehearsal.ui.open.place else { continue };
+        let presses =
+            visit.way.iter().filter(|action| matches!(action, Action::Press(_) | Action::Hold(_))).count();
+        let has_chooser = CHAPTERS[chapter].copies[0][0][0] == Some(Cell::Copy);
+        for copy in 0..CHAPTERS[chapter].copies.len() {
+            for detents in [-1000, copy as i32].into_iter().filter(|_| has_chooser) {
+                hurry(&mut player, &Action::Turn { encoder: 0, detents: 0 });
+                hurry(&mut player, &Action::Turn { encoder: 0, detents });
+            }
+            let shown = (0..ENCODERS)
+                .filter_map(|encoder| player.rehearsal.ui.open.screen.param(encoder, player.view()));
+            presses_to.extend(shown.map(|param| (param, presses)));
+        }
+    }
+    for param in Param::all() {
+        let presses = *presses_to.get(&param).unwrap_or_else(|| panic!("{param} is on no page"));
+        assert!(presses <= 3 || param.section().scope != Scope::Sound, "{param} takes {presses} presses");
+    }
+}
+
+#[test]
+fn left_and_right_follow_the_signal_and_each_chapter_remembers_its_page() {
+    let mut player = Player::new();
+    player.does("press enc1; press enc2; press right");
+    assert_eq!(player.title(), "Swarm 1");
+    player.does("press left; press home; press enc1; turn 1 3");
+    assert_eq!(player.value("osc1.unison"), "4");
+}
+
+fn picture_differs(one: &FrameBuffer, other: &FrameBuffer) -> bool {
+    one.changes_since(other).iter().any(|Region { y, .. }| (48..160).contains(y))
+}
+
+#[test]
+fn pictures_follow_the_values_and_the_playing() {
+    for (page, turn) in [
+        ("Osc 1: Wave", "turn 3 30"),
+        ("Osc 1: Unison", "turn 1 8"),
+        ("Warp 1", "turn 1 -30"),
+        ("Filter 1", "turn 1 1"),
+        ("Amp", "turn 3 -40"),
+        ("LFO 1", "turn 1 2"),
+        ("EQ", "turn 1 10"),
+        ("Delay", "turn 3 30"),
+        ("Steps: Note", "turn 4 5"),
+        ("Part 1: Keys", "turn 1 60"),
+    ] {
+        let mut player = Player::new();
+        let before = player.opens(page).frame();
+        assert!(picture_differs(&before, &player.does(turn).frame()), "{page}");
+    }
+    for page in ["Amp", "Filter 1", "Voice"] {
+        let mut player = Player::new();
+        let still = player.opens(page).frame();
+        assert!(!picture_differs(&still, &player.does("wait 60").frame()), "{page} moves in silence");
+        assert!(picture_differs(&still, &player.does("midi 90 3c 64; wait 100").frame()), "{page}");
+    }
+}
+
+#[test]
+fn long_and_foreign_names_stay_out_of_the_meters_and_the_controls() {
+    let mut player = Player::new();
+    let plain = player.opens("Amp").frame();
+    for name in ["W".repeat(60), "Хор ночной さくら 🎹 e\u{301} \u{202e}مرحبا".repeat(2)] {
+        let sound = crate::sound::Sound { name, ..Default::default() };
+        player.rehearsal.rack.load_sound(0, sound).unwrap();
+        let changes = player.frame().changes_since(&plain);
+        assert!(
+            !changes.is_empty()
+                && changes.iter().all(|region| region.y < 24 && region.x + region.width <= 232),
+            "{changes:?}"
+        );
+    }
+}
+
+#[test]
+fn after_any_mashing_home_is_reached_and_no_note_is_left_on() {
+    let mut player = Player::new();
+    player.rehearsal.ui.status.sticks = vec![player.data.path().into()];
+    let mut notes = 0;
+    for step in 0..4000 {
+        let [kind, which, amount, _] = hash(step).to_le_bytes().map(usize::from);
+        let button = Button::ALL[which % Button::ALL.len()];
+        let action = match kind % 16 {
+            0 => Action::Hold(button),
+            1..=3 => Action::Release(button),
+            4..=10 => Action::Press(button),
+            11 => Action::Pot { pot: Pot::Macro(which % Pot::MACROS), position: amount as f32 / 255.0 },
+            _ => Action::Turn { encoder: which % ENCODERS, detents: amount as i32 % 9 - 4 },
+        };
+        hurry(&mut player, &action);
+        for note in player.rehearsal.ui.take_notes() {
+            notes += if matches!(note, crate::midi::Message::NoteOn { .. }) { 1 } else { -1 };
+        }
+        if step % 16 == 0 {
+            player.does("wait 6").frame();
+        }
+    }
+    Button::ALL
+        .into_iter()
+        .for_each(|button| player.rehearsal.input(Input::Button { button, is_down: false }));
+    [Action::Hold(Button::Shift), Action::Press(Button::Home), Action::Release(Button::Shift)]
+        .iter()
+        .for_each(|action| hurry(&mut player, action));
+    assert_eq!(notes, player.rehearsal.ui.take_notes().len() as i32);
+    assert_eq!(player.does("press home; press home").title(), "Home");
+}
