@@ -5,7 +5,7 @@ TUTTI := $(or $(CARGO_TARGET_DIR),target)/release/tutti
 # Where there is a GPU its tests run too. Elsewhere they are reported as skipped.
 HAS_GPU := $(shell nvidia-smi --list-gpus 2>/dev/null | grep -c '^GPU')
 
-.PHONY: run build test lint bench latency docs demo setup package update board-test
+.PHONY: run build test lint bench latency docs shots demo setup package update board-test
 
 run: build
 	$(TUTTI) play $(ARGS)
@@ -36,6 +36,11 @@ docs: build
 
 demo: build
 	$(TUTTI) demo --out demo.wav $(ARGS)
+
+# The pictures of docs/playing.md, from an empty library.
+shots: build
+	data=$$(mktemp -d) && trap 'rm -r "$$data"' EXIT && $(TUTTI) panel docs/shots/tour.txt --shots docs/shots \
+	    --sound "Thousand Voices" --stick image --data "$$data" --backend cpu --threads 1
 
 # For the Jetson: the Debian package, and an update for a USB stick. docs/flashing.md says how each gets there.
 TARGET := $(or $(CARGO_TARGET_DIR),target)

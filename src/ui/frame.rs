@@ -56,6 +56,7 @@ impl Default for FrameBuffer {
 }
 
 impl FrameBuffer {
+    #[cfg(test)]
     pub fn pixels(&self) -> &[u16] {
         &self.0
     }
@@ -75,6 +76,7 @@ impl FrameBuffer {
         colours.flat_map(|colour| [colour.r(), colour.g(), colour.b()]).collect()
     }
 
+    #[cfg(test)]
     pub fn copy_region(&mut self, from: &Self, region: Region) {
         for y in region.y..region.y + region.height {
             self.0[y * WIDTH + region.x..][..region.width].copy_from_slice(from.row(region, y));

@@ -33,7 +33,8 @@ pub fn draw(canvas: &mut Canvas, view: View, is_home: bool, hears_midi: bool) {
     if view.desk.part > 0 || view.rack.performance().parts.iter().flatten().count() > 1 {
         left += badge(canvas, &(view.desk.part + 1).to_string(), left, 0.0, DIM) + 6.0;
     }
-    let style = Style::LABEL.fit(right - left - 12.0);
+    // The old sound plays until the new one is ready, so its name is grey until then.
+    let style = Style::LABEL.fit(right - left - 12.0).colour(if view.rack.is_loading() { DIM } else { TEXT });
     left += match view.sound() {
         Some(_) if is_home => canvas.text(&origin(view), (left, BASELINE), style.colour(DIM)),
         Some(sound) => canvas.text(&sound.name, (left, BASELINE), style),

@@ -4,6 +4,41 @@ use crate::param::{Kind, Lfo, LfoShape, LfoSteps, Osc, OscKind, Param, Reverb, R
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+/// Parameters that only some values of a choice use: how their ids begin, the choice's id, and how those values begin.
+const ONLY_FOR: [(&str, &str, &[&str]); 12] = [
+    ("filter#.drive", "filter#.kind", &["ladder"]),
+    ("filter#.vowel", "filter#.kind", &["formant"]),
+    ("filter#.damping", "filter#.kind", &["comb"]),
+    ("filter.balance", "filter.routing", &["parallel"]),
+    ("osc#.table", "osc#.kind", &["swarm"]),
+    ("osc#.warp.", "osc#.kind", &["swarm"]),
+    ("osc#.frame_size", "osc#.kind", &["swarm"]),
+    ("osc#.other_frame_size", "osc#.kind", &["swarm"]),
+    ("delay.time", "delay.sync", &["off"]),
+    ("delay.division", "delay.sync", &["on"]),
+    ("hall.", "reverb.kind", &["hall"]),
+    ("reverb.impulse", "reverb.kind", &["convolution"]),
+];
+
+/// For each parameter, its rule in [`ONLY_FOR`].
+static CHOICES: LazyLock<Vec<Option<Condition>>> = LazyLock::new(|| {
+    let rule = |param: Param| {
+        let (id, numbered) = (param.to_string(), |id: &str| id.replace('#', &(param.copy() + 1).to_string()));
+        let (_, choice, users) = ONLY_FOR.iter().find(|(start, ..)| id.starts_with(&numbered(start)))?;
+        Some((Param::named(&numbered(choice)).expect("the choice is in the table"), *users))
+    };
+    Param::all().map(rule).collect()
+});
+
+type Condition = (Param, &'static [&'static str]);
+
+fn is_for_another_choice(param: Param, values: &Values) -> bool {
+    CHOICES[param.index()].is_some_and(|(choice, users)| {
+        let Kind::Choice(names) = choice.row().kind else { return false };
+        !users.iter().any(|user| names[values[choice] as usize].starts_with(user))
+    })
+}
+
 /// For each parameter, the one that switches its whole module off at 0: `filter1.kind`, `chorus.mix`, `sub.level`.
 static SWITCHES: LazyLock<Vec<Option<Param>>> = LazyLock::new(|| {
     let by_id: HashMap<String, Param> = Param::all().map(|param| (param.to_string(), param)).collect();
@@ -36,7 +71,7 @@ pub fn is_idle(param: Param, values: &Values) -> bool {
         ("Input", _) => false,
         ("LFO", "steps") => lacks_steps(),
         _ if title == LfoSteps::SECTION.title => lacks_steps(),
-        _ => is_switched_off(param, values),
+        _ => is_switched_off(param, values) || is_for_another_choice(param, values),
     }
 }
 

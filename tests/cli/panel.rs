@@ -1,6 +1,7 @@
 //! `tutti panel`.
 
 use crate::support::{Studio, peak, read_wav, song};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::BufReader;
 
@@ -52,6 +53,17 @@ fn shots_are_320_by_240_and_the_same_every_time() {
         .read_info()
         .unwrap();
     assert_eq!(reader.info().size(), (320, 240));
+}
+
+#[test]
+fn the_manuals_pictures_are_those_that_its_script_takes() {
+    let (manual, script) = (include_str!("../../docs/playing.md"), include_str!("../../docs/shots/tour.txt"));
+    let shown: BTreeSet<_> = manual
+        .split("](shots/")
+        .skip(1)
+        .filter_map(|link| link.split(')').next()?.strip_suffix(".png"))
+        .collect();
+    assert_eq!(shown, script.lines().filter_map(|line| line.strip_prefix("shot ")).collect());
 }
 
 #[test]

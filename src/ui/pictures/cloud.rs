@@ -9,7 +9,7 @@ use crate::ui::paint::{Canvas, Rect, Style};
 /// Of a larger swarm, a fair sample is drawn.
 const MOST_SPECKS: u32 = 1024;
 /// The scale is the smallest of these that holds the swarm, so that it does not pump.
-const SCALES_CENTS: [f32; 8] = [25.0, 50.0, 100.0, 200.0, 400.0, 800.0, 1600.0, 3200.0];
+const SCALES_CENTS: [f32; 10] = [25.0, 40.0, 60.0, 100.0, 150.0, 250.0, 400.0, 600.0, 1000.0, 1500.0];
 /// With no note sounding, one is imagined that starts again this often.
 const IMAGINED_S: f64 = 20.0;
 
@@ -24,7 +24,7 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene) {
         + 30.0 * vary(Vary::Detune)
         + 50.0 * vary(Vary::Vibrato)
         + 12.0 * vary(Vary::PhaseDrift);
-    let scale = SCALES_CENTS.into_iter().find(|&scale| scale >= widest).unwrap_or(SCALES_CENTS[7]);
+    let scale = SCALES_CENTS.into_iter().find(|&scale| scale >= widest).unwrap_or(SCALES_CENTS[9]);
 
     let (field, (x, y)) = (PLOT.inset(14.0, 0.0), PLOT.centre());
     canvas.fill(Rect::new(field.x, y, field.width, 1.0), RAISED);

@@ -53,6 +53,7 @@ impl Screen for Home {
             .map(|(list, step)| list.steps.get(step + 1).map_or("the end", |next| &next.name));
         let name = view.sound().map_or("Empty part", |sound| &sound.name);
         let style = Style::TITLE.centred().fit(STAGE.width - 2.0 * MARGIN).shrink_to(20);
+        let style = if view.rack.is_loading() { style.colour(DIM) } else { style };
         canvas.text(name, (title.centre().0, title.y + if next.is_some() { 28.0 } else { 35.0 }), style);
         if let Some(next) = next {
             canvas.text(

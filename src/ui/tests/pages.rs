@@ -28,7 +28,6 @@ fn every_row_is_on_a_page_and_every_sound_parameter_within_three_presses_of_home
         let has_chooser = CHAPTERS[chapter].copies[0][0][0] == Some(Cell::Copy);
         for copy in 0..CHAPTERS[chapter].copies.len() {
             for detents in [-1000, copy as i32].into_iter().filter(|_| has_chooser) {
-                hurry(&mut player, &Action::Turn { encoder: 0, detents: 0 });
                 hurry(&mut player, &Action::Turn { encoder: 0, detents });
             }
             let shown = (0..ENCODERS)
