@@ -24,7 +24,15 @@ const SOUND: &str = "osc1.table=vowels osc1.unison=1024 osc1.detune=20 osc1.spre
     route3.source=lfo1 route3.target=osc1.warp.tilt route3.depth=0.2";
 
 /// Changes to that sound, and the pages to visit with them; with no title, all.
-const ENGINES: &[(&str, &[&str])] = &[("", &[""])];
+const ENGINES: &[(&str, &[&str])] = &[
+    ("", &[""]),
+    ("osc1.unison=4 body.kind=plate", &["Body", "Plate"]),
+    ("osc1.unison=4 body.kind=springs", &["Body", "Springs"]),
+    (
+        "osc1.unison=4 osc1.kind=spectral body.kind=impulse reverb.kind=convolution",
+        &["Rec", "Partials", "Impulse", "Convolve"],
+    ),
+];
 
 /// The worst of one page, in seconds.
 struct Page {
