@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { openPanel } from "./stage.js";
 
-const { page, home, errors, close } = await openPanel(["--sound", "init", "--set", "osc1.table=sine"]);
+const { page, home, errors, close } = await openPanel(720, ["--sound", "init", "--set", "osc1.table=sine"]);
 after(close);
 
 /**
@@ -14,9 +14,10 @@ after(close);
  * @param {() => Promise<boolean> | boolean} isSo
  */
 async function until(what, isSo) {
-  for (let tries = 0; !(await isSo()); tries++) {
-    assert.ok(tries < 1200, `waited a minute for ${what}`);
-    await page.waitForTimeout(50);
+  const deadline = Date.now() + 60_000;
+  while (!(await isSo())) {
+    assert.ok(Date.now() < deadline, `waited a minute for ${what}`);
+    await page.waitForTimeout(100);
   }
 }
 
@@ -85,11 +86,13 @@ test("with no sound card the page plays the note, at its pitch", async () => {
         return connect.call(this, to);
       },
     });
-    setInterval(() => {
+    const listening = setInterval(() => {
       const spectrumDb = new Float32Array(4096).fill(-Infinity);
       analyser?.getFloatFrequencyData(spectrumDb);
       const peakDb = Math.max(...spectrumDb);
-      document.body.dataset.heardHz = `${peakDb > -50 ? (spectrumDb.indexOf(peakDb) * 48000) / 8192 : 0}`;
+      const hz = peakDb > -50 ? (spectrumDb.indexOf(peakDb) * 48000) / 8192 : 0;
+      document.body.dataset.heardHz = `${hz}`;
+      if (Math.abs(hz - 440) < 4) clearInterval(listening);
     }, 50);
   });
   await page.keyboard.down("KeyH");
@@ -101,10 +104,9 @@ test("with no sound card the page plays the note, at its pitch", async () => {
 test("the volume pot turns a held note down and up again", async () => {
   await page.keyboard.down("KeyA");
   await sound();
-  await drag(page.getByRole("slider", { name: "Volume" }), -300);
+  await drag(page.getByRole("slider", { name: "Volume" }), -150);
   await silence();
-  await drag(page.getByRole("slider", { name: "Volume" }), 100);
-  await drag(page.getByRole("slider", { name: "Volume" }), 100);
+  await page.getByRole("slider", { name: "Volume" }).press("End");
   await sound();
   await page.keyboard.up("KeyA");
 });
@@ -112,7 +114,7 @@ test("the volume pot turns a held note down and up again", async () => {
 test("an encoder is pushed by a tap, and turned by dragging, scrolling and keys", async () => {
   const encoder = (/** @type {number} */ number) => page.getByRole("spinbutton", { name: `Encoder ${number}` });
   await changesTheScreen(() => encoder(1).tap());
-  await changesTheScreen(() => drag(encoder(3), 40));
+  await changesTheScreen(() => drag(encoder(3), 20));
   await changesTheScreen(() => page.mouse.wheel(0, -120));
   await changesTheScreen(() => encoder(3).press("ArrowUp"));
   await changesTheScreen(() => page.getByRole("button", { name: "Right" }).click());

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { ROOT, openPanel } from "./stage.js";
 
-const { page, close } = await openPanel(process.argv.slice(2));
+const { page, close } = await openPanel(1440, process.argv.slice(2));
 for (const key of ["KeyA", "KeyE", "KeyG", "KeyU", "KeyL"]) await page.keyboard.down(key);
 // Long enough for a slow attack, and for the start's messages to go.
 await page.waitForTimeout(5000);

@@ -37,12 +37,15 @@ async function startInstrument(options) {
   throw new Error(`tutti printed no address:\n${said}`);
 }
 
-/** @param {string[]} options More options for `tutti play`. */
-export async function openPanel(options) {
+/**
+ * @param {number} width The window's, in pixels.
+ * @param {string[]} options More options for `tutti play`.
+ */
+export async function openPanel(width, options) {
   const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
   const browser = await chromium.launch({ executablePath, args: QUIET_BROWSER });
   const { url, home, stop } = await startInstrument(options);
-  const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, hasTouch: true });
+  const page = await browser.newPage({ viewport: { width, height: Math.round(0.6 * width) }, hasTouch: true });
   page.setDefaultTimeout(60_000);
   /** @type {string[]} */
   const errors = [];

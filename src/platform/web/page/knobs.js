@@ -91,11 +91,14 @@ function makeSlider(element, travelRem, moved, rest) {
   const spring = () => move(rest ?? value);
   onNudge(element, (steps) => move(value + steps / STEPS_A_TRAVEL));
   onDrag(element, () => ({ move: (rise) => move(value + rise / travelRem), end: spring }));
+  element.addEventListener("keydown", ({ code }) => {
+    if (code === "Home" || code === "End") move(code === "Home" ? 0 : 1);
+  });
   element.addEventListener("pointerleave", () => rest === undefined || spring());
   element.addEventListener("keyup", () => rest === undefined || spring());
   show(rest ?? 0);
   return (to) => {
-    if (performance.now() - touchedAt > SETTLING_MS) show(to);
+    if (to !== value && performance.now() - touchedAt > SETTLING_MS) show(to);
   };
 }
 

@@ -15,6 +15,7 @@ export function makeScreen(canvas) {
   enlarged.imageSmoothingEnabled = false;
   const image = new ImageData(WIDTH, HEIGHT);
   image.data.fill(255);
+  const zoom = canvas.width / WIDTH;
 
   return (words) => {
     for (let next = 0; next < words.length; ) {
@@ -27,8 +28,8 @@ export function makeScreen(canvas) {
           image.data[at + 2] = ((pixel & 31) * 255) / 31;
         }
       }
+      exact.putImageData(image, 0, 0, left, top, width, height);
+      enlarged.drawImage(small, left, top, width, height, left * zoom, top * zoom, width * zoom, height * zoom);
     }
-    exact.putImageData(image, 0, 0);
-    enlarged.drawImage(small, 0, 0, canvas.width, canvas.height);
   };
 }
