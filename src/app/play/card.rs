@@ -7,10 +7,13 @@ use super::news::Announcer;
 use crate::dsp::Timing;
 use crate::platform::audio::{Output, Pcm, Socket, Wish};
 use crate::platform::board::{Audio, OutputLine};
+use crate::rt::Interval;
 use anyhow::{Result, anyhow};
 use std::time::{Duration, Instant};
 
 const REOPEN: Duration = Duration::from_millis(250);
+/// Jetson's mixer has a great many controls to load, so a route that fails while a card plays is tried less often.
+const REROUTE: Duration = Duration::from_secs(5);
 
 /// The devices that may be played through.
 pub struct Choices {
@@ -32,6 +35,7 @@ pub struct Card {
     /// What the line was last set to, and when that was tried.
     unmuted: (Result<bool, String>, Instant),
     route_fault: Option<String>,
+    rerouting: Interval,
     /// Why another device is standing in for the chosen one.
     choice_fault: Option<String>,
     announcer: Announcer,
@@ -96,6 +100,7 @@ impl Card {
             state,
             tried_at: Instant::now(),
             route_fault,
+            rerouting: Interval::new(REROUTE),
             choice_fault: None,
             announcer,
         };
@@ -145,7 +150,7 @@ impl Card {
     }
 
     fn find_better(&mut self) -> Option<(String, Pcm)> {
-        if self.state.is_err() || self.route_fault.is_some() {
+        if self.state.is_err() || self.route_fault.is_some() && self.rerouting.is_due() {
             self.route_fault = self.choices.set_route();
         }
         let chosen = self.choices.chosen_names();

@@ -80,6 +80,8 @@ impl Keeper {
         let is_running = self.progress.1.is_some_and(|at| at.elapsed() < STALL);
         // The outputs are muted before the card's clocks stop, which would thump.
         self.card.tend(is_running && !self.pulse.closing.load(Relaxed));
+        // The highest since the last status, for one block alone would make the figure flicker.
+        self.status.load = self.status.load.max(self.pulse.load.load(Relaxed) as f32 / 1000.0);
         self.follow_ports();
         self.follow_gpu();
         if self.surveying.is_due() {
@@ -90,6 +92,7 @@ impl Keeper {
         }
         if self.posting.is_due() {
             self.post_status();
+            self.status.load = 0.0;
         }
     }
 
@@ -137,7 +140,6 @@ impl Keeper {
     fn post_status(&mut self) {
         let (status, pulse, card) = (&mut self.status, &self.pulse, self.card.description());
         status.audio = card.map_or_else(|reason| format!("none: {reason}"), String::from);
-        status.load = pulse.load.load(Relaxed) as f32 / 1000.0;
         status.thinning = pulse.share.load(Relaxed).max(1) as f32 / 1000.0;
         status.safe_polyphony =
             Some(pulse.safe_polyphony.load(Relaxed) as usize).filter(|&voices| voices > 0);

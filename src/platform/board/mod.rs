@@ -45,8 +45,7 @@ impl Board {
                 "there is no such file, and the built-in profiles are {}",
                 BUILT_IN.map(|(name, _)| name).join(", ")
             )),
-            None => formats::read_limited(path, "board profiles", 4)
-                .and_then(|bytes| String::from_utf8(bytes).context("it is not text")),
+            None => formats::typed::read(path),
         };
         text.and_then(|text| Self::parse(&text)).with_context(|| format!("board profile {}", path.display()))
     }

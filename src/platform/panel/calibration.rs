@@ -66,6 +66,7 @@ impl Calibration {
         drop(state);
         let path = folder.join(FILE);
         read(&path)?;
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
         let replacement = formats::Replacement::of(&path)?;
         replacement.file().write_all(toml::to_string(&stored)?.as_bytes())?;
         replacement.commit()?;
@@ -93,9 +94,7 @@ fn is_sweep([low, high]: [i16; 2]) -> bool {
 
 /// `None` if it is damaged, and so may be replaced. A newer version's is an error, and may not.
 fn read(path: &Path) -> Result<Option<Ends>> {
-    let table = formats::read_limited(path, "calibration files", 4)
-        .ok()
-        .and_then(|bytes| toml::from_slice::<toml::Table>(&bytes).ok());
+    let table = formats::typed::read(path).ok().and_then(|text| text.parse::<toml::Table>().ok());
     let Some(table) = table else { return Ok(None) };
     let format = table.get("format").and_then(toml::Value::as_integer).unwrap_or(FORMAT);
     ensure!(format <= FORMAT, "{} is in format {format}, which is newer than this version", path.display());

@@ -16,7 +16,7 @@ const KNOB_UP: [u8; 5] = [0xb0, 21, 0, 21, 127];
 /// A board with one sound card, a DIN socket, and whatever is in `more`.
 fn board(more: &str) -> Studio {
     let studio = Studio::new();
-    let midi = format!("serial = [{:?}]\nknobs = [{{ controls = {{ 21 = 'pot1' }} }}]", studio.path("din"));
+    let midi = format!("serial = [{:?}]\nknobs = [{{ controls = {{ 21 = 'pot1', 22 = 'shift', 23 = 'enc4' }} }}]", studio.path("din"));
     studio.write(
         "board.toml",
         format!("format = 1\nname = 'test'\naudio.devices = ['card']\n[midi]\n{midi}\n{more}"),
@@ -101,6 +101,21 @@ fn unsaved_edits_are_back_after_a_stop_and_after_a_kill() {
     let (mut card, mut cable, _instrument) = playing(&studio, "");
     cable.send(&KEY_DOWN);
     card.plays(440.0, 48000);
+}
+
+#[test]
+fn a_restart_from_the_panel_keeps_the_edit_and_not_the_command_lines_sound() {
+    let studio = board("");
+    let (mut card, mut cable, instrument) = playing(&studio, SINE);
+    cable.send(&KNOB_UP);
+    let push = [23, 127, 23, 0];
+    // Shift and the fourth encoder open Status, where that encoder is Restart, and then its confirmation.
+    cable.send(&[&[22, 127][..], &push, &[22, 0], &push, &push].concat());
+    instrument.says("playing");
+    instrument.says("din connected");
+    cable.send(&KEY_DOWN);
+    card.plays(880.0, 48000);
+    instrument.stop();
 }
 
 #[test]

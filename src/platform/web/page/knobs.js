@@ -74,7 +74,7 @@ export function makeEncoder(parent, index) {
  * @returns {(value: number) => void} Moves it without telling the instrument, unless the player is moving it.
  */
 function makeSlider(element, travelRem, moved, rest) {
-  let [value, touchedAt] = [0, -Infinity];
+  let [value, touchedAt, fingers] = [0, -Infinity, 0];
   /** @param {number} to */
   const show = (to) => {
     value = Math.max(0, Math.min(1, to));
@@ -90,7 +90,16 @@ function makeSlider(element, travelRem, moved, rest) {
   };
   const spring = () => move(rest ?? value);
   onNudge(element, (steps) => move(value + steps / STEPS_A_TRAVEL));
-  onDrag(element, () => ({ move: (rise) => move(value + rise / travelRem), end: spring }));
+  onDrag(element, () => {
+    fingers++;
+    return {
+      move: (rise) => move(value + rise / travelRem),
+      end() {
+        fingers--;
+        spring();
+      },
+    };
+  });
   element.addEventListener("keydown", ({ code }) => {
     if (code === "Home" || code === "End") move(code === "Home" ? 0 : 1);
   });
@@ -98,7 +107,7 @@ function makeSlider(element, travelRem, moved, rest) {
   element.addEventListener("keyup", () => rest === undefined || spring());
   show(rest ?? 0);
   return (to) => {
-    if (to !== value && performance.now() - touchedAt > SETTLING_MS) show(to);
+    if (to !== value && fingers === 0 && performance.now() - touchedAt > SETTLING_MS) show(to);
   };
 }
 
