@@ -157,7 +157,7 @@ impl Console {
                 self.next_frame = self.next_frame.min(self.drawn_at + SHORTEST_FRAME);
                 // The driver's own time keeps detents that were read in a bunch from seeming fast.
                 self.now = self.now.max(at.saturating_duration_since(self.started));
-self.ui.input(input, &mut self.rack, self.now);
+                self.ui.input(input, &mut self.rack, self.now);
             }
             Event::Health { part, fault: Some(fault) } => {
                 say(format_args!("panel: {part}: {fault}"));

@@ -18,8 +18,8 @@ pub fn playback_devices() -> Vec<PlaybackDevice> {
     let of_card = |card: alsa::Card| {
         let control = Ctl::from_card(&card, true).ok()?;
         let info = control.card_info().ok()?;
-        let plays = |&device: &i32| control.pcm_info(device as u32, 0, Direction::Playback).is_ok();
-        let device = alsa::ctl::DeviceIter::new(&control).find(plays)?;
+        let plays = |&device: &u32| control.pcm_info(device, 0, Direction::Playback).is_ok();
+        let device = alsa::ctl::PcmDeviceIter::new(&control).map_while(Result::ok).find(plays)?;
         Some(PlaybackDevice {
             name: format!("hw:{},{device}", info.get_id().ok()?),
             is_usb: info.get_driver().is_ok_and(|driver| driver == "USB-Audio"),

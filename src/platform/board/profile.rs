@@ -15,8 +15,6 @@ pub struct Board {
     _format: i64,
     pub name: String,
     #[serde(default)]
-    pub jetson: bool,
-    #[serde(default)]
     pub overlay_nodes: Vec<String>,
     pub web: Option<SocketAddr>,
     #[serde(default)]

@@ -190,7 +190,8 @@ fn a_stalled_page_holds_up_neither_the_audio_nor_another_page_and_is_dropped() {
         page.send(r#"{"turn":[0,1]}"#.into()).unwrap();
     }
     next_binary(&mut lively, 1);
-    (0..3).for_each(|_| drop(instrument.next_input()));
+    let both_have_spoken = [(); 3].map(|()| instrument.next_input());
+    assert!(both_have_spoken.contains(&Input::Button { button: Button::Mod, is_down: true }));
     // The stalled page reads nothing, so its socket fills, and its thread then waits in a write.
     let was_dropped = (0..6000).any(|_| {
         rt::without_allocating(|| instrument.tap.push_slice(&[[0.5; 2]; 8192]));

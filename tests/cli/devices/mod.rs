@@ -16,7 +16,10 @@ const KNOB_UP: [u8; 5] = [0xb0, 21, 0, 21, 127];
 /// A board with one sound card, a DIN socket, and whatever is in `more`.
 fn board(more: &str) -> Studio {
     let studio = Studio::new();
-    let midi = format!("serial = [{:?}]\nknobs = [{{ controls = {{ 21 = 'pot1', 22 = 'shift', 23 = 'enc4' }} }}]", studio.path("din"));
+    let midi = format!(
+        "serial = [{:?}]\nknobs = [{{ controls = {{ 21 = 'pot1', 22 = 'shift', 23 = 'enc4' }} }}]",
+        studio.path("din")
+    );
     studio.write(
         "board.toml",
         format!("format = 1\nname = 'test'\naudio.devices = ['card']\n[midi]\n{midi}\n{more}"),
