@@ -35,7 +35,12 @@ pub struct Direction<'a> {
     pub envelope: f32,
 }
 
-impl Direction<'_> {
+impl<'a> Direction<'a> {
+    /// The first block of a key at full velocity, for tests and benchmarks.
+    pub fn struck(timing: Timing, values: &'a Values, hz: f64) -> Self {
+        Self { timing, values, hz, strike_at: Some(0), is_held: true, velocity: 1.0, pressure: 0.0, strength: 1.0, envelope: 1.0 }
+    }
+
     /// The lowest mode's pitch, given what it is by the body's own dimensions.
     pub fn lowest_hz(&self, natural_hz: f64) -> f64 {
         let tracked = natural_hz * (self.hz / natural_hz).powf(self.values[Body::Tracking].into());

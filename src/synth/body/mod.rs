@@ -3,6 +3,8 @@
 //! The body passes neither the filters nor the amp envelope. It has its own release, so a short amp release never
 //! chokes a gong; the envelope shapes only the oscillators that drive it.
 
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use view::{BodyView, Outline, ask_for_picture};
