@@ -1,6 +1,7 @@
 // What `tutti bench` compares the instrument with, and its clock. The instrument never loads this program.
 #include "baselines/oscillators.cuh"
 #include "baselines/sines.cuh"
+#include "baselines/plate.cuh"
 
 // Counts SM clocks over 20 ms: what the SM really runs at, whatever the driver reports.
 extern "C" __global__ void count_clocks(float* hz) {

@@ -39,10 +39,18 @@ __device__ inline float force_at(const Touch& touch, int n, float oscillators) {
   return touch.peak * height * height * (3 - 2 * height) + drive * oscillators;
 }
 
-// The change in a velocity under the bow.
-__device__ inline float friction(Bow bow, float velocity) {
-  const float slip = bow.speed - velocity, excess = fabsf(slip) - bow.grip;
-  return excess <= 0 ? slip : copysignf(bow.grip * (0.3f + __fdividef(0.7f * bow.speed, bow.speed + excess)), slip);
+// The change in the velocity under the bow.
+__device__ inline float rub(Bow bow, Keepsake& kept, float velocity) {
+  kept.band += bow.tuning * (ROSIN_WIDTH * (velocity - kept.band) - kept.low);
+  kept.low += bow.tuning * kept.band;
+  const float grip = bow.grip * (SLIDING_GRIP + __fdividef((1 - SLIDING_GRIP) * bow.speed, bow.speed + fabsf(bow.speed - kept.band)));
+  return kept.rubbed = clamp(bow.speed - velocity, -grip, grip);
+}
+
+// The thread under the bow stores it again, or with no bow the team's first.
+__device__ inline Keepsake recall(const Keepsake& kept, float carry, Bow bow) {
+  const float rosin = bow.grip > 0 ? carry : 0;
+  return carry > 0 ? Keepsake{kept.band * rosin, kept.low * rosin, kept.rubbed * carry, kept.psi} : Keepsake{};
 }
 
 // Writes out a body's block, whose frames `heard` gives. Returns false, having faded it, if the body has run away.

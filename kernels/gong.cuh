@@ -134,7 +134,9 @@ __device__ __noinline__ void play(const Gong& any_gong, float* any_state, Team t
   const bool is_bowed = bow.grip > 0 && dot(shares, shares) > 0;
   Tile u = each([&](int y, int x) { return carry > 0 ? state[point(y, x)] : 0; });
   Tile v = each([&](int y, int x) { return carry > 0 ? state[4 * tiles + point(y, x)] * carry : 0; });
-  float psi = carry > 0 ? state[8 * tiles] : 0;
+  Keepsake& keepsake = *reinterpret_cast<Keepsake*>(state + 8 * tiles);
+  Keepsake kept = recall(keepsake, carry, bow);
+  float& psi = kept.psi;
   const int2 tapped = plate::tapped_point(plate, lane());
   const float* tap = fields + (tapped.y + 1) * pitch + tapped.x + 1;
   const float own_loss = plate.loss, coupling = gong.coupling, leak = gong.leak, calm = gong.calm, brake = gong.brake;
@@ -165,7 +167,7 @@ __device__ __noinline__ void play(const Gong& any_gong, float* any_state, Team t
       const float loss = own_loss + clamp(brake * (psi - calm), 0, most_braking);
       Tile d = each([&](int y, int x) { return fmaf(force, shares.at[y][x], fmaf(-loss, v.at[y][x], moments.laplacian(y, x, aspect))); });
       if (is_bowed) {
-        const float rubbed = friction(bow, dot(shares, v) + dot(shares, d));
+        const float rubbed = rub(bow, kept, dot(shares, v) + dot(shares, d));
         d = each([&](int y, int x) { return fmaf(rubbed, shares.at[y][x], d.at[y][x]); });
       }
       const float counts = is_used;
@@ -195,7 +197,7 @@ __device__ __noinline__ void play(const Gong& any_gong, float* any_state, Team t
   team.sync();
 
   const bool is_sound = plate::hear(plate, team, frames, work.trace, Inputs::in_global(any_out));
-  if (team.rank() == 0) state[8 * tiles] = is_sound ? psi : 0;
+  if (bow.grip > 0 ? is_bowed && is_used : team.rank() == 0) keepsake = is_sound ? kept : Keepsake{};
 #pragma unroll
   for (int i = 0; i < 4 && is_used; ++i) {
     state[point(i / 2, i % 2)] = is_sound ? u.at[i / 2][i % 2] : 0;

@@ -19,7 +19,7 @@ struct Shown {
 
 struct Workspace {
   Trace trace;
-  float rubbed;   // the bow's last force
+  float rubbed;  // the bow's last force
   Shown nothing;  // zeros: what lies beyond a held edge
   Shown warps[1];
 };
@@ -106,7 +106,12 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
   for (const Pickup& pickup : plate.pickups) is_heard |= pickup.column + 1 - seat.column < 3 && pickup.row + 1 - seat.row < ROWS + 1;
   const int2 tapped = tapped_point(plate, lane());
   const float* tap = &Seat::shown_at(plate, work, tapped.x, tapped.y)->x + tapped.x % 2;
-  if (team.rank() == 0) work.nothing.shape[0][0] = work.nothing.moment[0][0] = {}, work.rubbed = 0;
+  const Bow bow = plate.bow;
+  Keepsake& keepsake = *reinterpret_cast<Keepsake*>(Inputs::in_global(any_state) + 4 * changes);
+  Keepsake kept = recall(keepsake, plate.carry, bow);
+  const bool keeps = bow.grip > 0 ? is_touched : team.rank() == 0;
+  if (team.rank() == 0) work.nothing.shape[0][0] = work.nothing.moment[0][0] = {}, work.rubbed = kept.rubbed;
+  kept.rubbed = 0;
 
   auto show_shape = [&] {
 #pragma unroll
@@ -117,7 +122,6 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
   const float aspect = plate.aspect, viscosity = plate.viscosity, loss = plate.loss, poisson = plate.poisson;
   const float first_bending = plate.bending, bending_slope = plate.bending_slope;
   const float first_tension = plate.tension, tension_slope = plate.tension_slope;
-  const Bow bow = plate.bow;
   const bool is_clamped = PlateEdge(plate.edge) == PlateEdge::Clamped, notes_tap = team.rank() < TAPS;
   const float bends_first = seat.row > 0, bends_last = seat.row + ROWS < plate.rows;
 
@@ -130,7 +134,7 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
 #pragma unroll 1
     for (int step = 0; step < substeps; ++step) {
       const float2 above = *seat.above, below = *seat.below;
-      const float taken_up = FREE ? force + work.rubbed : 0;
+      const float rubbed = FREE ? work.rubbed : 0;
       Tile p, q;
 #pragma unroll
       for (int r = 0; r < ROWS; ++r) {
@@ -149,9 +153,12 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
       team.sync();
 
       const float2 q_above = seat.above[TO_MOMENT], q_below = seat.below[TO_MOMENT];
-      if (FREE ? taken_up != 0 : is_clamped) {
+      if (FREE && (force != 0 || rubbed != 0)) {
 #pragma unroll
-        for (int r = 0; r < ROWS; ++r) v[r] = FREE ? fma2(-taken_up, edge[r], v[r]) : fma2(edge[r], u[r] * -bending, v[r]);
+        for (int r = 0; r < ROWS; ++r) u[r] = fma2(-rubbed, edge[r], u[r]), v[r] = fma2(-(force + rubbed), edge[r], v[r]);
+      } else if (!FREE && is_clamped) {
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r) v[r] = fma2(edge[r], u[r] * -bending, v[r]);
       }
 #pragma unroll
       for (int r = 0; r < ROWS; ++r)
@@ -162,13 +169,12 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
           float2 under = {};
 #pragma unroll
           for (int r = 0; r < ROWS; ++r) under = fma2(shares[r], v[r], under);
-          const float rubbed = friction(bow, under.x + under.y + force);
-          if (FREE) work.rubbed = rubbed;
-          push += rubbed;
+          push += rub(bow, kept, under.x + under.y + force);
         }
 #pragma unroll
         for (int r = 0; r < ROWS; ++r) v[r] = fma2(push, shares[r], v[r]);
       }
+      if (FREE && keeps) work.rubbed = kept.rubbed;
 #pragma unroll
       for (int r = 0; r < ROWS; ++r) u[r] = u[r] + v[r];
       show_shape();
@@ -182,8 +188,9 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
   for (int r = 0; r < ROWS; ++r) {
     if (!seat.is_used) continue;
     state[r * pitch] = is_sound ? u[r] : float2{};
-    state[changes + r * pitch] = !is_sound ? float2{} : FREE ? fma2(-work.rubbed, edge[r], v[r]) : v[r];
+    state[changes + r * pitch] = is_sound ? v[r] : float2{};
   }
+  if (keeps) keepsake = is_sound ? kept : Keepsake{};
 }
 
 __device__ inline void render(const Inputs& in, const BodyJob& body, Team team, float2* out) {

@@ -47,6 +47,9 @@ __device__ __noinline__ void play(const Springs& any_springs, const float4* any_
   const uint16_t* attachments = reinterpret_cast<const uint16_t*>(vectors + slots);
   const float lead = springs.lead, loss = springs.loss;
   const Bow bow = springs.bow;
+  Keepsake& keepsake = *reinterpret_cast<Keepsake*>(state + 2 * MAX_MASSES);
+  Keepsake kept = recall(keepsake, springs.carry, bow);
+  bool keeps = false;
 
   for (int i = team.rank(); i < springs.attachments / 8; i += stride) vectors[slots + i] = asset[2 * slots + i];
   for (int slot = team.rank(); slot < slots; slot += stride) {
@@ -77,7 +80,8 @@ __device__ __noinline__ void play(const Springs& any_springs, const float4* any_
           vectors[slot] = pull(head, ties, plus(vectors[ties.second()], -1, vectors[ties.first()]), stiffness);
         } else if (ties.kind() == EntityKind::Exciter) {
           const float velocity = dot(head, heads[ties.first()]), most = BOW_BITE * head.w * fabsf(bow.speed - velocity);
-          vectors[slot] = plus({}, force + clamp(friction(bow, velocity), -most, most), head);
+          keeps |= ties.number() == 0;
+          vectors[slot] = plus({}, force + clamp(ties.number() == 0 ? rub(bow, kept, velocity) : 0, -most, most), head);
         } else if (ties.kind() == EntityKind::Pickup && step == 0) {
           work.trace[n][ties.number()] = dot(head, vectors[ties.first()]);
         }
@@ -107,6 +111,7 @@ __device__ __noinline__ void play(const Springs& any_springs, const float4* any_
 
   auto side = [&](int n, int side) { return springs.gain * (work.trace[n + 1][side] - work.trace[n][side]); };
   const bool is_sound = deliver(team, frames, [&](int n) { return float2{side(n, 0), side(n, 1)}; }, Inputs::in_global(any_out));
+  if (keeps) keepsake = is_sound ? kept : Keepsake{};
   for (int slot = first_mass; slot < masses_end; slot += stride) {
     const Ties ties = all_ties[slot];
     if (ties.kind() != EntityKind::Mass) continue;

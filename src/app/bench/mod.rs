@@ -2,6 +2,7 @@
 
 mod additive;
 mod convolution;
+mod bodies;
 mod csound;
 mod gig;
 mod latency;
@@ -47,6 +48,11 @@ const BENCHMARKS: &[Benchmark] = &[
     ("convolution", Needs::Gpu, convolution::reverb),
     ("impulse", Needs::Gpu, convolution::bodies),
     ("screen", Needs::Nothing, screen::run),
+    ("plate", Needs::Gpu, bodies::plate),
+    ("plate-keys", Needs::Gpu, bodies::plate_keys),
+    ("plate-reverb", Needs::Gpu, bodies::plate_reverb),
+    ("gong", Needs::Gpu, bodies::gong),
+    ("springs", Needs::Gpu, bodies::springs),
     ("latency-short", Needs::Gpu, latency::short),
     ("latency-persistent", Needs::Gpu, latency::persistent),
     ("stage", Needs::Gpu, stage::run),

@@ -78,7 +78,7 @@ impl Gesture {
         let [peak, drive, drive_slope] = [touch.peak, touch.drive, touch.drive_slope].map(|x| x * force);
         Self {
             touch: Touch { peak, drive, drive_slope, ..touch },
-            bow: Bow { speed: bow.speed * unit * step, grip: bow.grip * force },
+            bow: Bow { speed: bow.speed * unit * step, grip: bow.grip * force, tuning: (bow.tuning * step).min(1.0) },
         }
     }
 }
@@ -123,7 +123,7 @@ impl Exciter {
         self.stroke.since_peak += timing.frames as f32;
         self.drive = to;
 
-        let bow = self.bow(direction);
+        let bow = self.bow(direction, lowest_hz);
         self.level = self.level.max(4.0 * shaking).max(if bow.grip > 0.0 { bow.speed } else { 0.0 });
         if self.level < SILENT {
             self.level = 0.0;
@@ -139,7 +139,7 @@ impl Exciter {
             * ring(Touch { drive: touch.drive * gain, drive_slope: touch.drive_slope * gain, ..touch });
     }
 
-    fn bow(&mut self, direction: &Direction) -> Bow {
+    fn bow(&mut self, direction: &Direction, lowest_hz: f64) -> Bow {
         let (values, timing, leaning) = (direction.values, direction.timing, 1.0 + direction.pressure);
         let wanted = if direction.is_held { values[param::Exciter::Bow] * leaning } else { 0.0 };
         self.bow_force += (wanted - self.bow_force) * timing.approach(BOW_CHANGE_S);
@@ -149,7 +149,7 @@ impl Exciter {
         let speed = (values[param::Exciter::BowSpeed] * direction.strength.sqrt() * leaning).max(1e-3);
         // A body that loses more needs more force to speak.
         let grip_hz = self.bow_force * (BOW_GRIP_HZ + 60.0 * direction.least_loss_hz() as f32);
-        Bow { speed, grip: speed * grip_hz / timing.rate() as f32 }
+        Bow { speed, grip: speed * grip_hz / timing.rate() as f32, tuning: (std::f64::consts::TAU * lowest_hz / timing.rate()) as f32 }
     }
 }
 

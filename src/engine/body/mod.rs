@@ -8,7 +8,7 @@ pub use exciter::{Direction, Exciter};
 
 use super::Cost;
 use super::plan::{MAX_FRAMES, StateRef, Stereo};
-use plan::{BodyEngine, BodyJob, Bow, RUNAWAY, Touch};
+use plan::{BodyEngine, BodyJob, Bow, Keepsake, ROSIN_WIDTH, RUNAWAY, SLIDING_GRIP, Touch};
 
 /// What a body's control asks of the plan, beside its own record.
 #[derive(Clone, Copy)]
@@ -39,16 +39,29 @@ impl Touch {
 }
 
 impl Bow {
-    /// The change in a velocity under the bow. The hair sticks if it can; sliding, it grips less the faster it slides,
-    /// which feeds the vibration.
-    pub fn friction(&self, velocity: f32) -> f32 {
-        let slip = self.speed - velocity;
-        let excess = slip.abs() - self.grip;
-        if excess <= 0.0 {
-            slip
-        } else {
-            (self.grip * (0.3 + 0.7 * self.speed / (self.speed + excess))).copysign(slip)
-        }
+    /// The change in the velocity under the bow. The hair sticks if it can, and otherwise slides with what grip it has.
+    ///
+    /// Rosin grips less the faster it slides, which feeds the vibration. On a real plate any mode may win that, and the
+    /// player damps the others with a finger. Here the rosin follows only the slip near the lowest mode, so the note speaks.
+    pub fn rub(&self, kept: &mut Keepsake, velocity: f32) -> f32 {
+        kept.band += self.tuning * (ROSIN_WIDTH * (velocity - kept.band) - kept.low);
+        kept.low += self.tuning * kept.band;
+        let grip = self.grip * (SLIDING_GRIP + (1.0 - SLIDING_GRIP) * self.speed / (self.speed + (self.speed - kept.band).abs()));
+        kept.rubbed = (self.speed - velocity).max(-grip).min(grip);
+        kept.rubbed
+    }
+}
+
+impl Keepsake {
+    /// `words` begin with the last block's.
+    pub(super) fn load(words: &[f32], carry: f32, bow: Bow) -> Self {
+        let kept: Self = if carry > 0.0 { bytemuck::cast_slice(&words[..4])[0] } else { Self::default() };
+        let rosin = if bow.grip > 0.0 { carry } else { 0.0 };
+        Self { band: kept.band * rosin, low: kept.low * rosin, rubbed: kept.rubbed * carry, psi: kept.psi }
+    }
+
+    pub(super) fn store(self, words: &mut [f32]) {
+        bytemuck::cast_slice_mut(&mut words[..4])[0] = self;
     }
 }
 

@@ -9,6 +9,11 @@ pub const PICTURE_WORDS: usize = 4096;
 /// A body that is this loud, 30 dB above a full-scale oscillator, has run away. It is faded and reset.
 pub const RUNAWAY: f32 = 32.0;
 
+/// The width, over its centre, of the band in which the rosin follows the slip.
+pub const ROSIN_WIDTH: f32 = 0.5;
+/// The share of its grip that a bow keeps however fast it slides.
+pub const SLIDING_GRIP: f32 = 0.3;
+
 #[repr(u16)]
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::CheckedBitPattern)]
 pub enum BodyEngine {
@@ -42,6 +47,21 @@ pub struct Bow {
     pub speed: f32,
     /// The most that its friction can change the velocity under it in a step. At 0 it is lifted.
     pub grip: f32,
+    /// The lowest mode's angle in a step.
+    pub tuning: f32,
+}
+
+/// What a body keeps in its state after its displacements and their changes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Keepsake {
+    /// The velocity under the bow near the lowest mode, and its integral.
+    pub band: f32,
+    pub low: f32,
+    /// The bow's last force.
+    pub rubbed: f32,
+    /// A gong's ψ.
+    pub psi: f32,
 }
 
 #[repr(C)]

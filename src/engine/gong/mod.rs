@@ -38,7 +38,7 @@ const LIMITS: Limits = Limits {
     most_substeps: 8,
 };
 /// How far the hardest strike bends a gong, in thicknesses for each point along a side: a finer grid can follow more.
-const SWING: f64 = 0.25;
+const SWING: f64 = 0.4;
 const LEAK: f32 = 0.01;
 
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ impl Control {
     pub fn start(direction: &Direction, coarse: bool) -> Self {
         let tuner = Tuner::start(direction, Edge::Supported, &LIMITS, coarse);
         let side = f64::from(tuner.grid[0] * tuner.grid[1]).sqrt();
-        let thicknesses = SWING * side * f64::from(direction.values[param::Exciter::Swing]).max(0.01);
+        let thicknesses = SWING * side * f64::from(direction.values[param::Exciter::Swing]).powi(2).max(1e-3);
         Self {
             tuner,
             unit: (thicknesses * TAU * tuner.lowest_hz(direction) / direction.timing.rate()) as f32,

@@ -1,8 +1,10 @@
-//! The plate on the CPU. Each pass is one loop over the whole grid, rim and all, which compiles to AVX2 or NEON.
+//! The plate on the CPU. Each pass is one loop over the whole grid, rim and all, eight points at a time.
 
+use super::lanes::{LANES, Lanes, second};
 use super::plan::{Plate, PlateEdge, STUDIO_COLUMNS, STUDIO_ROWS};
 use crate::engine::body::fade_if_runaway;
-use crate::engine::swarm::Avx2OrNeon;
+use crate::engine::body::plan::Keepsake;
+use crate::engine::widely;
 use std::ops::Range;
 
 /// The largest grid with its rim.
@@ -22,13 +24,10 @@ impl Renderer {
         let mut fields = Fields::new(plate, &mut self.scratch);
         let out = &mut out[..force.len()];
         fields.load(state);
-        match Avx2OrNeon::detect() {
-            Some(simd) => simd.enable(
-                #[inline(always)]
-                || fields.play(force, out),
-            ),
-            None => fields.play(force, out),
-        }
+        widely(
+            #[inline(always)]
+            || fields.play(force, out),
+        );
         if fade_if_runaway(out) { fields.store(state) } else { state.fill(0.0) }
     }
 }
@@ -52,13 +51,14 @@ struct Fields<'a> {
     clamps: &'a mut [f32],
     /// How a force at the contact would move a free plate as a whole. Its cords take that up.
     rigid: &'a mut [f32],
+    kept: Keepsake,
 }
 
 impl<'a> Fields<'a> {
     fn new(plate: &'a Plate, scratch: &'a mut [f32]) -> Self {
         let (columns, rows) = (plate.columns as usize, plate.rows as usize);
         let pitch = columns + 2;
-        let span = pitch + 1..pitch + 1 + (rows * pitch).next_multiple_of(8);
+        let span = pitch + 1..pitch + 1 + (rows * pitch).next_multiple_of(LANES);
         let cells = span.end + pitch;
         scratch[..FIELDS * cells].fill(0.0);
         let mut fields = scratch.chunks_exact_mut(cells);
@@ -91,8 +91,7 @@ impl<'a> Fields<'a> {
             moments: [p, q],
             inside,
             bends: [bend_x, bend_y],
-            clamps,
-            rigid,
+            clamps, rigid, kept: Keepsake::default(),
         }
     }
 
@@ -102,6 +101,7 @@ impl<'a> Fields<'a> {
 
     fn load(&mut self, state: &[f32]) {
         let (columns, rows) = (self.plate.columns as usize, self.plate.rows as usize);
+        self.kept = Keepsake::load(&state[2 * columns * rows..], self.plate.carry, self.plate.bow);
         for row in (0..rows).filter(|_| self.plate.carry > 0.0) {
             let first = self.index(0, row);
             self.u[first..][..columns].copy_from_slice(&state[row * columns..][..columns]);
@@ -112,6 +112,7 @@ impl<'a> Fields<'a> {
 
     fn store(&self, state: &mut [f32]) {
         let (columns, rows) = (self.plate.columns as usize, self.plate.rows as usize);
+        self.kept.store(&mut state[2 * columns * rows..]);
         for (i, kept) in state.chunks_exact_mut(columns).take(2 * rows).enumerate() {
             kept.copy_from_slice(
                 &(if i < rows { &self.u } else { &self.v })[self.index(0, i % rows)..][..columns],
@@ -124,28 +125,24 @@ impl<'a> Fields<'a> {
         let plate = self.plate;
         let touched = plate.touched().map(|(column, row, share)| (self.index(column, row), share));
         let mut before = plate.taps(|column, row| self.u[self.index(column, row)]);
-        let mut rubbed = 0.0;
         for (n, (&force, frame)) in force.iter().zip(out).enumerate() {
             let bending = plate.bending + n as f32 * plate.bending_slope;
             for _ in 0..plate.substeps {
                 if self.edge == PlateEdge::Free {
                     self.bend_free(bending);
-                    self.take_up(force + rubbed);
+                    self.take_up(force);
                 } else {
                     self.bend_held(bending, plate.tension + n as f32 * plate.tension_slope);
                 }
                 self.advance();
                 touched.iter().for_each(|&(i, share)| self.push(i, share * force));
                 if plate.bow.grip > 0.0 {
-                    rubbed = plate.bow.friction(self.v[touched[0].0]);
+                    let rubbed = plate.bow.rub(&mut self.kept, self.v[touched[0].0]);
                     self.push(touched[0].0, rubbed);
                 }
             }
             let after = plate.taps(|column, row| self.u[self.index(column, row)]);
             *frame = plate.heard(n, &std::mem::replace(&mut before, after), &after);
-        }
-        if self.edge == PlateEdge::Free {
-            self.take_up(rubbed);
         }
     }
 
@@ -157,75 +154,57 @@ impl<'a> Fields<'a> {
 
     #[inline(always)]
     fn bend_held(&mut self, bending: f32, tension: f32) {
-        let (span, Plate { aspect, viscosity, .. }) = (self.span.clone(), *self.plate);
-        let ([left, u, right], [above, _, below]) =
-            (around(self.u, &span, 1), around(self.u, &span, self.pitch));
-        let (v, inside, moment) =
-            (&mut self.v[span.clone()], &self.inside[span.clone()], &mut self.moments[0][span.clone()]);
-        for i in 0..u.len() {
-            let curvature = second(above[i], u[i], below[i]).mul_add(aspect, second(left[i], u[i], right[i]));
-            moment[i] = inside[i] * curvature.mul_add(-bending, tension.mul_add(u[i], viscosity * v[i]));
-        }
-        if self.edge == PlateEdge::Clamped {
-            v.iter_mut()
-                .zip(u)
-                .zip(&self.clamps[span])
-                .for_each(|((v, u), clamp)| *v = (clamp * u).mul_add(-bending, *v));
+        let Plate { aspect, viscosity, .. } = *self.plate;
+        for i in self.span.clone().step_by(LANES) {
+            let (u, v) = (Lanes::at(self.u, i), Lanes::at(self.v, i));
+            let curvature = second(self.u, i, self.pitch).mul_add(aspect, second(self.u, i, 1));
+            (Lanes::at(self.inside, i) * curvature.mul_add(-bending, u.mul_add(tension, v * viscosity))).put(self.moments[0], i);
+            if self.edge == PlateEdge::Clamped {
+                (Lanes::at(self.clamps, i) * u).mul_add(-bending, v).put(self.v, i);
+            }
         }
     }
 
     #[inline(always)]
     fn bend_free(&mut self, bending: f32) {
-        let (span, Plate { aspect, viscosity, poisson, .. }) = (self.span.clone(), *self.plate);
+        let Plate { aspect, viscosity, poisson, .. } = *self.plate;
         repeat_edges(self.u, self.plate);
-        let ([left, u, right], [above, _, below]) =
-            (around(self.u, &span, 1), around(self.u, &span, self.pitch));
-        let (v, [a, b]) =
-            (&self.v[span.clone()], [&self.bends[0][span.clone()], &self.bends[1][span.clone()]]);
-        let [p, q] = &mut self.moments;
-        let (inner_p, inner_q) = (&mut p[span.clone()], &mut q[span]);
-        for i in 0..u.len() {
-            let (x, y) = (second(left[i], u[i], right[i]), aspect * second(above[i], u[i], below[i]));
-            let (across, drag) = (poisson.mul_add(a[i] * b[i], 1.0 - poisson), viscosity * v[i]);
-            inner_p[i] = across.mul_add(y, a[i] * x).mul_add(-bending, drag);
-            inner_q[i] = across.mul_add(x, b[i] * y).mul_add(-bending, drag);
+        for i in self.span.clone().step_by(LANES) {
+            let (x, y) = (second(self.u, i, 1), second(self.u, i, self.pitch) * aspect);
+            let (a, b) = (Lanes::at(self.bends[0], i), Lanes::at(self.bends[1], i));
+            let (across, drag) = ((a * b).mul_add(poisson, 1.0 - poisson), Lanes::at(self.v, i) * viscosity);
+            across.mul_add(y, a * x).mul_add(-bending, drag).put(self.moments[0], i);
+            across.mul_add(x, b * y).mul_add(-bending, drag).put(self.moments[1], i);
         }
-        repeat_edges(p, self.plate);
-        repeat_edges(q, self.plate);
+        repeat_edges(self.moments[0], self.plate);
+        repeat_edges(self.moments[1], self.plate);
     }
 
+    /// The bow's force is known only at the end of a step, so it is taken up in the next, with the way that it has
+    /// moved the plate.
     #[inline(always)]
     fn take_up(&mut self, force: f32) {
-        if force != 0.0 {
-            self.v.iter_mut().zip(&*self.rigid).for_each(|(v, rigid)| *v = rigid.mul_add(-force, *v));
+        let rubbed = std::mem::take(&mut self.kept.rubbed);
+        if force != 0.0 || rubbed != 0.0 {
+            for i in self.span.clone().step_by(LANES) {
+                let rigid = Lanes::at(self.rigid, i);
+                rigid.mul_add(-rubbed, Lanes::at(self.u, i)).put(self.u, i);
+                rigid.mul_add(-(force + rubbed), Lanes::at(self.v, i)).put(self.v, i);
+            }
         }
     }
 
     #[inline(always)]
     fn advance(&mut self) {
-        let (span, Plate { aspect, loss, .. }) = (self.span.clone(), *self.plate);
-        let [left, p, right] = around(self.moments[0], &span, 1);
-        let [above, q, below] =
-            around(self.moments[usize::from(self.edge == PlateEdge::Free)], &span, self.pitch);
-        let (u, v, inside) = (&mut self.u[span.clone()], &mut self.v[span.clone()], &self.inside[span]);
-        for i in 0..u.len() {
-            let pull = second(above[i], q[i], below[i]).mul_add(aspect, second(left[i], p[i], right[i]));
-            v[i] = inside[i].mul_add(loss.mul_add(-v[i], pull), v[i]);
-            u[i] += v[i];
+        let Plate { aspect, loss, .. } = *self.plate;
+        let (p, q) = (&*self.moments[0], &*self.moments[usize::from(self.edge == PlateEdge::Free)]);
+        for i in self.span.clone().step_by(LANES) {
+            let (pull, v) = (second(q, i, self.pitch).mul_add(aspect, second(p, i, 1)), Lanes::at(self.v, i));
+            let v = Lanes::at(self.inside, i).mul_add(v.mul_add(-loss, pull), v);
+            v.put(self.v, i);
+            (Lanes::at(self.u, i) + v).put(self.u, i);
         }
     }
-}
-
-/// A span of a field, and the same span a stride before and after.
-#[inline(always)]
-fn around<'a>(field: &'a [f32], span: &Range<usize>, stride: usize) -> [&'a [f32]; 3] {
-    let from = |first: usize| &field[first..][..span.end - span.start];
-    [from(span.start - stride), from(span.start), from(span.start + stride)]
-}
-
-#[inline(always)]
-fn second(before: f32, at: f32, after: f32) -> f32 {
-    at.mul_add(-2.0, before + after)
 }
 
 /// Copies each edge into the rim beside it.

@@ -46,7 +46,7 @@ pub fn choose(sheet: &Sheet, frame_s2: f64, limits: &Limits, coarse: bool) -> ([
     }
 }
 
-/// The grids that are a tile larger, the evener first. None has spacings that differ by more than half, unless it mends that.
+/// The grids that are a tile larger, the evener first. The other counts only if its spacings differ by half at most.
 fn refinements(sheet: &Sheet, [columns, rows]: [u32; 2], tile: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
     let unevenness = |grid| {
         let [x, y] = sheet.spacing_m(grid);
@@ -56,6 +56,5 @@ fn refinements(sheet: &Sheet, [columns, rows]: [u32; 2], tile: [u32; 2]) -> impl
     if unevenness(grids[1]) < unevenness(grids[0]) {
         grids.reverse();
     }
-    let most = unevenness([columns, rows]).max(1.5);
-    grids.into_iter().filter(move |&grid| unevenness(grid) <= most)
+    grids.into_iter().take(if unevenness(grids[1]) <= 1.5 { 2 } else { 1 })
 }

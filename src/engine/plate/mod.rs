@@ -19,6 +19,7 @@
 mod control;
 pub mod cpu;
 mod grid;
+pub(super) mod lanes;
 mod modes;
 pub(super) mod pickup;
 pub mod plan;
@@ -33,5 +34,5 @@ pub use control::{Control, Outline};
 pub(super) use grid::Limits;
 pub use studio::Studio;
 
-/// A plate's or gong's state: its displacements row by row, and then their changes.
-pub const STATE_WORDS: usize = 2 * plan::MAX_POINTS;
+/// A plate's or gong's state: its displacements row by row, then their changes, then its keepsake.
+pub const STATE_WORDS: usize = 2 * plan::MAX_POINTS + 4;

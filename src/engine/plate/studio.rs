@@ -31,7 +31,7 @@ pub struct Studio {
 
 impl Studio {
     pub fn new(assets: &Assets) -> Result<Self> {
-        Ok(Self { state: assets.state(1, 2 * (FULL[0] * FULL[1]) as usize)?, grid: None })
+        Ok(Self { state: assets.state(1, 2 * (FULL[0] * FULL[1]) as usize + 4)?, grid: None })
     }
 
     /// The next block starts at rest.

@@ -27,7 +27,7 @@ const MOST_GPU_CLOCKS: f32 = 12_000.0;
 /// What it plans to spend of a CPU that has to keep up.
 const COARSE_CPU_NS: f32 = 900.0;
 /// The hardest strike, in the model's reach.
-const SWING: f64 = 1.5;
+const SWING: f64 = 4.0;
 
 /// What it takes to draw a network from its model and state.
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ impl Control {
         while model.substeps_for(reached_hz * lowering, direction) > model.most_substeps() {
             lowering /= 2.0;
         }
-        let swing = SWING * model.reach * f64::from(direction.values[param::Exciter::Swing]).max(0.01);
+        let swing = SWING * model.reach * f64::from(direction.values[param::Exciter::Swing]).powi(3).max(1e-3);
         let unit = (swing * TAU * hz * lowering / direction.timing.rate()) as f32;
         Self {
             model: index,

@@ -2,6 +2,7 @@
 
 use super::plan::{BOW_BITE, Entity, EntityKind, MAX_MASSES, SECOND_END, Springs};
 use crate::engine::body::fade_if_runaway;
+use crate::engine::body::plan::Keepsake;
 use crate::formats::network::MAX_ENTITIES;
 
 type Vector = [f32; 3];
@@ -34,6 +35,7 @@ impl Renderer {
         let (entities, attachments) = asset.split_at(slots * size_of::<Entity>() / size_of::<f32>());
         bytemuck::cast_slice_mut(&mut self.entities[..slots]).copy_from_slice(entities);
         self.vectors[..slots].fill([0.0; 3]);
+        let mut kept = Keepsake::load(&state[8 * MAX_MASSES..], springs.carry, springs.bow);
         let (places, changes) = state.as_chunks_mut::<4>().0.split_at_mut(MAX_MASSES);
         for (mass, seen) in self.masses(springs).filter(|_| springs.carry > 0.0) {
             let number = usize::from(mass.number);
@@ -55,7 +57,7 @@ impl Renderer {
         let mut before = hear(&self.vectors);
         for (n, (&force, frame)) in force.iter().zip(&mut *out).enumerate() {
             for _ in 0..springs.substeps {
-                self.find_forces(springs, springs.stiffness + n as f32 * springs.stiffness_slope, force);
+                self.find_forces(springs, &mut kept, springs.stiffness + n as f32 * springs.stiffness_slope, force);
                 self.move_masses(springs, bytemuck::cast_slice(attachments));
             }
             let after = hear(&self.vectors);
@@ -72,6 +74,7 @@ impl Renderer {
                 mass.vector,
             ));
         }
+        kept.store(&mut state[8 * MAX_MASSES..]);
         if !fade_if_runaway(out) {
             state.fill(0.0);
         }
@@ -85,7 +88,7 @@ impl Renderer {
             .filter(|(entity, _)| entity.kind == MASS)
     }
 
-    fn find_forces(&mut self, springs: &Springs, stiffness: f32, force: f32) {
+    fn find_forces(&mut self, springs: &Springs, kept: &mut Keepsake, stiffness: f32, force: f32) {
         for slot in springs.links[0] as usize..springs.links[1] as usize {
             let link = &self.entities[slot];
             let [first, second] = link.ends.map(usize::from);
@@ -100,9 +103,10 @@ impl Renderer {
                 self.vectors[slot] = mix(k * link.stretch, parted, k * (1.0 - link.stretch) * strain, span);
             } else if link.kind == EXCITER {
                 let velocity = dot(link.vector, self.entities[first].vector);
+                let rubbed = if link.number == 0 { springs.bow.rub(kept, velocity) } else { 0.0 };
                 let most = BOW_BITE * link.weight * (springs.bow.speed - velocity).abs();
                 self.vectors[slot] =
-                    link.vector.map(|x| x * (force + springs.bow.friction(velocity).max(-most).min(most)));
+                    link.vector.map(|x| x * (force + rubbed.max(-most).min(most)));
             }
         }
     }

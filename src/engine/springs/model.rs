@@ -116,9 +116,9 @@ impl Model {
             ends: [slot_of(contact.node); 2],
             ..Entity::of(kind, number)
         };
-        for exciter in &network.exciters {
+        for (number, exciter) in network.exciters.iter().enumerate() {
             attached[numbers[exciter.node]].push(link_slots[links.len()] as u16);
-            links.push(contact(EntityKind::Exciter, 0, exciter));
+            links.push(contact(EntityKind::Exciter, number, exciter));
         }
         links.extend(
             network

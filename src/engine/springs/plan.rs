@@ -4,7 +4,7 @@ use crate::engine::body::plan::Bow;
 use crate::engine::plan::AssetRef;
 use bytemuck::{Pod, Zeroable};
 
-/// A network's state is four words of displacement for each of this many masses, and then four of their change.
+/// A network's state is four words of displacement for each of this many masses, then four of their change, then its keepsake.
 pub const MAX_MASSES: usize = 1024;
 /// In an attachment, marks a spring's second end, which feels the opposite force.
 pub const SECOND_END: u16 = 0x8000;
@@ -32,7 +32,7 @@ pub struct Entity {
     pub weight: f32,
     /// An [`EntityKind`].
     pub kind: u16,
-    /// A mass's place in the state, or a pickup's side.
+    /// A mass's place in the state, a pickup's side, or an exciter's number. The bow is on the first.
     pub number: u16,
     /// The slots of a spring's ends, or first that of an exciter's or pickup's mass. For a mass, its run of attachments.
     pub ends: [u16; 2],

@@ -23,7 +23,7 @@ use crate::sound::Materials;
 use anyhow::{Context, Result};
 use std::sync::Arc;
 
-const _: () = assert!(8 * springs::plan::MAX_MASSES <= plate::STATE_WORDS);
+const _: () = assert!(8 * springs::plan::MAX_MASSES + 4 <= plate::STATE_WORDS);
 
 /// What a sound's bodies need. Each state has a page for every voice slot.
 pub enum Stock {

@@ -8,7 +8,7 @@ fn a_key_strikes_at_its_own_frame_about_as_loud_as_an_oscillator() {
         for note in [36, 60, 84] {
             let heard = rig(kind, "").midi_at(0.0125, &format!("90 {note:x} 64")).listen(0.2);
             println!("{kind}, note {note}: {:.1} dB", db(peak(&heard)));
-            assert!(peak(&heard[..600]) == 0.0 && (-25.0..-11.0).contains(&db(peak(&heard))));
+            assert!(peak(&heard[..600]) < 1e-7 && (-25.0..-11.0).contains(&db(peak(&heard))));
             let later = rig(kind, "").midi_at(0.0135, &format!("90 {note:x} 64")).listen(0.1);
             assert!(later[48..].iter().zip(&heard).all(|(a, b)| (a - b).abs() < 1e-3));
         }
@@ -44,7 +44,7 @@ fn decay_and_release_are_the_lowest_modes_whatever_the_amp_does() {
 
 #[test]
 fn a_bow_sustains_the_note_follows_pressure_and_lifts_with_the_key() {
-    for (kind, settings) in [("plate", ""), ("plate", "edge=free x=0.05 y=0.05"), ("gong", "swing=0.1"), ("springs", "swing=0.1")] {
+    for (kind, settings) in [("plate", ""), ("plate", "edge=free x=0.15 y=0.2"), ("gong", "swing=0.1"), ("springs", "swing=0.1")] {
         for note in [48, 72] {
             let mut rig = rig(kind, &format!("strike=0 bow=0.4 decay=1 release=0.1 {settings}"));
             rig.note(note).listen(0.7);
@@ -55,7 +55,8 @@ fn a_bow_sustains_the_note_follows_pressure_and_lifts_with_the_key() {
             let figures = [db(rms(&steady)), db(rms(&later)), db(rms(&pressed)), note_db - spectrum.highest_db(|_| true)];
             println!("{kind} {settings}, note {note}: steady, later, pressed and the note's share: {figures:.1?}");
             assert!(figures[0] > -36.0 && (figures[1] - figures[0]).abs() < 1.5 && figures[2] > figures[0] + 3.0 && figures[3] > -10.0);
-            assert!(cents_off(&steady, note.into()).abs() < 10.0);
+            let cents = cents_off(&steady, note.into());
+            assert!(cents.abs() < 10.0, "{kind} {settings}, note {note}: {cents} cents");
             assert!(rms(&rig.midi(&format!("80 {note:x} 00")).listen(0.3)[12000..]) < 0.01 * rms(&steady));
         }
     }

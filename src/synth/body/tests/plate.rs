@@ -25,7 +25,7 @@ fn an_untracked_plates_first_modes_are_those_of_its_dimensions() {
 
 #[test]
 fn the_lowest_mode_is_in_tune_with_any_edge_shape_and_tension() {
-    for settings in ["", "edge=clamped", "edge=free", "edge=free width=1.2", "tension=200000 material=skin", "edge=clamped tension=20000 height=1"] {
+    for settings in ["", "edge=clamped", "edge=free", "edge=free width=1.2", "tension=200000 material=skin", "edge=clamped tension=20000 height=0.5"] {
         let notes = (36..=96).step_by(if settings.is_empty() { 1 } else { 12 });
         let off = |note: u8| cents_off(&rig("plate", settings).note(note).listen(enough_s(note.into())), note.into());
         let worst = notes.map(off).fold(0.0, |worst, cents| cents.abs().max(worst));

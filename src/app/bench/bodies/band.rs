@@ -1,0 +1,124 @@
+//! Bodies alone on a backend, without voices, so that a benchmark can choose their grids and layouts.
+
+use crate::app::bench::measurement::{ORIN_CLOCKS_HZ, ORIN_LOAD, Timings};
+use crate::app::bench::stand::{PATIENCE, Stand};
+use crate::dsp::Timing;
+use crate::engine::body::{Direction, Exciter};
+use crate::engine::plan::{StateRef, VOICE_SLOTS};
+use crate::engine::plate::STATE_WORDS;
+use crate::engine::{Assets, Backend, CpuBackend, CudaBackend, Launch, Plan, State};
+use crate::param::{Patch, Values};
+use crate::rt::{self, Priority};
+use anyhow::{Result, ensure};
+use std::sync::Arc;
+use std::time::Instant;
+
+const ORIN_SMS: usize = 8;
+
+/// Plans one body's block.
+pub type Member = Box<dyn FnMut(&Direction, &mut Exciter, StateRef, &mut Plan) -> bool>;
+
+pub struct Workload<'a> {
+    pub values: Values,
+    /// The pitch of each body, by its number.
+    pub hz: fn(usize) -> f64,
+    pub start: &'a dyn Fn(&Direction) -> Member,
+}
+
+/// `init` changed by `ID=VALUE` words, with `body.` before each.
+pub fn values(assignments: &str) -> Result<Values> {
+    let mut patch = Patch::default();
+    assignments.split_whitespace().try_for_each(|assignment| patch.assign(&format!("body.{assignment}")))?;
+    Ok(patch.values)
+}
+
+pub struct Band<'a> {
+    stand: &'a Stand,
+    backend: Box<dyn Backend>,
+    pub assets: Assets,
+    state: Arc<State>,
+    blocks: usize,
+    /// What the meter was charged for the last block, in SM clocks and in a core's nanoseconds.
+    pub charged: f64,
+    on_cpu: bool,
+}
+
+impl<'a> Band<'a> {
+    pub fn on_gpu(stand: &'a Stand) -> Result<Self> {
+        let (backend, assets) = CudaBackend::new(stand.gpu()?, Launch::Persistent, Priority::Normal)?;
+        Self::new(stand, Box::new(backend), assets, false)
+    }
+
+    pub fn on_one_core(stand: &'a Stand) -> Result<Self> {
+        Self::new(stand, Box::new(CpuBackend::new(1, Priority::Normal)?), Assets::default(), true)
+    }
+
+    fn new(stand: &'a Stand, backend: Box<dyn Backend>, assets: Assets, on_cpu: bool) -> Result<Self> {
+        let (state, blocks) = (assets.state(VOICE_SLOTS, STATE_WORDS)?, if on_cpu { 11 } else { 41 });
+        Ok(Self { stand, backend, assets, state, blocks, charged: 0.0, on_cpu })
+    }
+
+    /// The backend's median time for a block of that many bodies, struck at the start.
+    pub fn seconds(&mut self, workload: &Workload, count: usize) -> Result<f64> {
+        let (timing, state) = (self.stand.timing(), self.state.clone());
+        let struck = |body| Direction::struck(timing, &workload.values, (workload.hz)(body));
+        let mut members: Vec<_> = (0..count).map(|body| ((workload.start)(&struck(body)), Exciter::default())).collect();
+        let seconds = self.seconds_of(|block, plan| {
+            for (body, (member, exciter)) in members.iter_mut().enumerate() {
+                plan.add_voice();
+                member(&Direction { strike_at: (block == 0).then_some(0), ..struck(body) }, exciter, plan.refer_state(&state, body), plan);
+            }
+        })?;
+        let sounds = |samples: &[f32]| samples.iter().any(|sample| sample.abs() > 1e-4);
+        ensure!(self.backend.output().voices[..count].iter().all(|voice| sounds(voice.body.as_flattened())), "a body made no sound");
+        Ok(seconds)
+    }
+
+    /// The same for any plans, which `fill` writes given the block's number.
+    pub fn seconds_of(&mut self, mut fill: impl FnMut(usize, &mut Plan)) -> Result<f64> {
+        let mut plan = Plan::new(self.stand.timing().frames);
+        plan.meter.on_cpu = self.on_cpu;
+        let timings = Timings::of(self.blocks, |block| {
+            plan.clear();
+            fill(block, &mut plan);
+            self.backend.submit(&plan);
+            self.backend.wait(Instant::now() + PATIENCE)?;
+            Ok(self.backend.elapsed().as_secs_f64())
+        });
+        self.charged = plan.meter.spent.into();
+        Ok(timings?.median())
+    }
+
+    /// The bodies on this GPU that stand for that many on an Orin Nano.
+    pub fn like_orin(&self, count: usize) -> Result<usize> {
+        Ok((count * self.stand.gpu()?.sms() as usize / ORIN_SMS).clamp(1, VOICE_SLOTS))
+    }
+
+    /// The share of a period that the same clocks would take there.
+    pub fn orin_load(&self, seconds: f64) -> f64 {
+        seconds * self.stand.sm_clock_hz * ORIN_SMS as f64 / ORIN_CLOCKS_HZ / f64::from(self.stand.timing().block_s())
+    }
+
+    /// The most bodies that are projected to fit an Orin Nano, found by adding one to every SM until they do not.
+    pub fn orin_capacity(&mut self, workload: &Workload) -> Result<f64> {
+        let (sms, mut each) = (self.stand.gpu()?.sms() as usize, 0);
+        while (each + 1) * sms <= VOICE_SLOTS {
+            let seconds = self.seconds(workload, (each + 1) * sms)?;
+            if self.orin_load(seconds) > ORIN_LOAD {
+                break;
+            }
+            each += 1;
+        }
+        Ok((each * ORIN_SMS) as f64)
+    }
+}
+
+/// This thread's time for a block of `frame`, which is given a force.
+pub fn reference_seconds(timing: Timing, mut frame: impl FnMut(f32) -> f64) -> Result<f64> {
+    let timings = Timings::of(3, |_| {
+        let started = rt::cpu_time();
+        std::hint::black_box((0..timing.frames).map(|n| frame(if n == 0 { 1e-3 } else { 0.0 })).sum::<f64>());
+        Ok((rt::cpu_time() - started).as_secs_f64())
+    });
+    Ok(timings?.median())
+}
