@@ -41,7 +41,7 @@ mod tests;
 mod voice;
 mod volume;
 
-pub use body::{BodyView, Outline};
+pub use body::Outline;
 pub use effects::{compressor_settings, delay_settings, drive_settings};
 pub use eq::eq_response;
 pub use filters::filter_response;

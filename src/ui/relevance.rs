@@ -1,6 +1,8 @@
 //! Which parameters have no effect as a sound is set now. The screen dims them, and they can still be edited.
 
-use crate::param::{Kind, Lfo, LfoShape, LfoSteps, Osc, OscKind, Param, Reverb, ReverbKind, Route, Values};
+use crate::param::{
+    Body, BodyKind, Kind, Lfo, LfoShape, LfoSteps, Osc, OscKind, Param, Reverb, ReverbKind, Route, Values,
+};
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -63,6 +65,7 @@ pub fn is_switched_off(param: Param, values: &Values) -> bool {
 pub fn is_idle(param: Param, values: &Values) -> bool {
     let (title, copy) = (param.section().title, param.copy());
     let lacks_steps = || values.choice::<LfoShape>(Lfo::Shape.of(copy)) != LfoShape::Steps;
+    let body = || values.choice::<BodyKind>(Body::Kind);
     match (title, param.row().key) {
         ("LFO", "rate") => values.is_on(Lfo::Sync.of(copy)),
         ("LFO", "division") => !values.is_on(Lfo::Sync.of(copy)),
@@ -70,6 +73,10 @@ pub fn is_idle(param: Param, values: &Values) -> bool {
         ("Convolution", _) => values.choice::<ReverbKind>(Reverb::Kind) != ReverbKind::Convolution,
         ("Input", _) => false,
         ("LFO", "steps") => lacks_steps(),
+        ("Plate", "edge") => body() != BodyKind::Plate,
+        ("Plate" | "Pickup", _) => !matches!(body(), BodyKind::Plate | BodyKind::Gong),
+        ("Springs", _) => body() != BodyKind::Springs,
+        ("Exciter", "swing") => !matches!(body(), BodyKind::Gong | BodyKind::Springs),
         _ if title == LfoSteps::SECTION.title => lacks_steps(),
         _ => is_switched_off(param, values) || is_for_another_choice(param, values),
     }

@@ -1,8 +1,8 @@
 //! `tutti bench`: speed, each figure beside its baseline from the same run. `docs/performance.md` has the method.
 
 mod additive;
-mod convolution;
 mod bodies;
+mod convolution;
 mod csound;
 mod gig;
 mod latency;

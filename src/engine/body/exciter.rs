@@ -38,7 +38,17 @@ pub struct Direction<'a> {
 impl<'a> Direction<'a> {
     /// The first block of a key at full velocity, for tests and benchmarks.
     pub fn struck(timing: Timing, values: &'a Values, hz: f64) -> Self {
-        Self { timing, values, hz, strike_at: Some(0), is_held: true, velocity: 1.0, pressure: 0.0, strength: 1.0, envelope: 1.0 }
+        Self {
+            timing,
+            values,
+            hz,
+            strike_at: Some(0),
+            is_held: true,
+            velocity: 1.0,
+            pressure: 0.0,
+            strength: 1.0,
+            envelope: 1.0,
+        }
     }
 
     /// The lowest mode's pitch, given what it is by the body's own dimensions.
@@ -78,7 +88,11 @@ impl Gesture {
         let [peak, drive, drive_slope] = [touch.peak, touch.drive, touch.drive_slope].map(|x| x * force);
         Self {
             touch: Touch { peak, drive, drive_slope, ..touch },
-            bow: Bow { speed: bow.speed * unit * step, grip: bow.grip * force, tuning: (bow.tuning * step).min(1.0) },
+            bow: Bow {
+                speed: bow.speed * unit * step,
+                grip: bow.grip * force,
+                tuning: (bow.tuning * step).min(1.0),
+            },
         }
     }
 }
@@ -149,7 +163,11 @@ impl Exciter {
         let speed = (values[param::Exciter::BowSpeed] * direction.strength.sqrt() * leaning).max(1e-3);
         // A body that loses more needs more force to speak.
         let grip_hz = self.bow_force * (BOW_GRIP_HZ + 60.0 * direction.least_loss_hz() as f32);
-        Bow { speed, grip: speed * grip_hz / timing.rate() as f32, tuning: (std::f64::consts::TAU * lowest_hz / timing.rate()) as f32 }
+        Bow {
+            speed,
+            grip: speed * grip_hz / timing.rate() as f32,
+            tuning: (std::f64::consts::TAU * lowest_hz / timing.rate()) as f32,
+        }
     }
 }
 

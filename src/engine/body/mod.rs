@@ -46,7 +46,9 @@ impl Bow {
     pub fn rub(&self, kept: &mut Keepsake, velocity: f32) -> f32 {
         kept.band += self.tuning * (ROSIN_WIDTH * (velocity - kept.band) - kept.low);
         kept.low += self.tuning * kept.band;
-        let grip = self.grip * (SLIDING_GRIP + (1.0 - SLIDING_GRIP) * self.speed / (self.speed + (self.speed - kept.band).abs()));
+        let grip = self.grip
+            * (SLIDING_GRIP
+                + (1.0 - SLIDING_GRIP) * self.speed / (self.speed + (self.speed - kept.band).abs()));
         kept.rubbed = (self.speed - velocity).max(-grip).min(grip);
         kept.rubbed
     }

@@ -62,10 +62,14 @@ impl<'a> Body<'a> {
         let (columns, rows) = (gong.plate.columns as usize, gong.plate.rows as usize);
         let field = |columns: usize, rows: usize, entry: &dyn Fn(usize, usize) -> f32| {
             let mut field = ZEROS;
-            (0..columns * rows).for_each(|k| field[index(k % columns, k / columns)] = entry(k % columns + 1, k / columns + 1));
+            (0..columns * rows).for_each(|k| {
+                field[index(k % columns, k / columns)] = entry(k % columns + 1, k / columns + 1)
+            });
             field
         };
-        let sine = |steps: usize, points: usize| (PI * (steps % (2 * points + 2)) as f32 / (points + 1) as f32).sin();
+        let sine = |steps: usize, points: usize| {
+            (PI * (steps % (2 * points + 2)) as f32 / (points + 1) as f32).sin()
+        };
         let curvature = |k: usize, points: usize| 4.0 * sine(k, 2 * points + 1).powi(2);
         Self {
             gong,
@@ -79,8 +83,11 @@ impl<'a> Body<'a> {
             moment: ZEROS,
             stress: ZEROS,
             inside: field(columns, rows, &|_, _| 1.0),
-            sines: [columns, rows].map(|n| field(n, n, &|a, b| (2.0 / (n + 1) as f32).sqrt() * sine(a * b, n))),
-            compliance: field(columns, rows, &|p, q| (curvature(p, columns) + gong.plate.aspect * curvature(q, rows)).powi(-2)),
+            sines: [columns, rows]
+                .map(|n| field(n, n, &|a, b| (2.0 / (n + 1) as f32).sqrt() * sine(a * b, n))),
+            compliance: field(columns, rows, &|p, q| {
+                (curvature(p, columns) + gong.plate.aspect * curvature(q, rows)).powi(-2)
+            }),
             scratch: [ZEROS; 2],
         }
     }
@@ -109,7 +116,8 @@ impl<'a> Body<'a> {
         for &i in firsts {
             bracket(&self.u, &self.u, i).put(a, i);
             let plain = Lanes::at(&self.u, i).mul_add(tension, Lanes::at(&self.v, i) * plate.viscosity);
-            (Lanes::at(&self.inside, i) * laplacian(&self.u, i, plate.aspect).mul_add(-bending, plain)).put(&mut self.moment, i);
+            (Lanes::at(&self.inside, i) * laplacian(&self.u, i, plate.aspect).mul_add(-bending, plain))
+                .put(&mut self.moment, i);
         }
         multiply(b, firsts, along_y, a, self.rows);
         multiply(a, firsts, b, along_x, self.columns);
@@ -133,7 +141,8 @@ impl<'a> Body<'a> {
         for &i in firsts {
             let inside = Lanes::at(&self.inside, i);
             (inside * bracket(&self.u, &self.stress, i) * (gong.coupling / root)).put(g, i);
-            (inside * Lanes::at(&self.v, i).mul_add(-loss, laplacian(&self.moment, i, plate.aspect))).put(d, i);
+            (inside * Lanes::at(&self.v, i).mul_add(-loss, laplacian(&self.moment, i, plate.aspect)))
+                .put(d, i);
         }
         touched.iter().for_each(|&(i, share)| d[i] += share * force);
         if let (true, (i, _)) = (plate.bow.grip > 0.0, touched[0]) {
@@ -171,7 +180,8 @@ fn bracket(a: &Field, b: &Field, i: usize) -> Lanes {
     let (above, beside) = (i - PITCH - 1, i - 1);
     let upper = twist(a, above).mul_add(twist(b, above), twist(a, above + 1) * twist(b, above + 1));
     let lower = twist(a, beside).mul_add(twist(b, beside), twist(a, i) * twist(b, i));
-    (upper + lower).mul_add(-0.5, second(a, i, 1).mul_add(second(b, i, PITCH), second(a, i, PITCH) * second(b, i, 1)))
+    (upper + lower)
+        .mul_add(-0.5, second(a, i, 1).mul_add(second(b, i, PITCH), second(a, i, PITCH) * second(b, i, 1)))
 }
 
 /// Two rows and two terms at a time, so that the sums do not wait for each other.
@@ -183,7 +193,12 @@ fn multiply(product: &mut Field, firsts: &[usize], left: &Field, right: &Field, 
         let (mut sums, mut at) = ([Lanes::default(); 4], PITCH + i % PITCH);
         for (&[a, b], &[c, d]) in upper.iter().zip(lower) {
             let (even, odd) = (Lanes::at(right, at), Lanes::at(right, at + PITCH));
-            sums = [even.mul_add(a, sums[0]), odd.mul_add(b, sums[1]), even.mul_add(c, sums[2]), odd.mul_add(d, sums[3])];
+            sums = [
+                even.mul_add(a, sums[0]),
+                odd.mul_add(b, sums[1]),
+                even.mul_add(c, sums[2]),
+                odd.mul_add(d, sums[3]),
+            ];
             at += 2 * PITCH;
         }
         (sums[0] + sums[1]).put(product, i);

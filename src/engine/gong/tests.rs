@@ -25,7 +25,10 @@ fn struck(assignments: &str, note: f64, blocks: usize) -> (Gong, Vec<f32>) {
 
 fn play(gong: &Gong, state: &mut [f32], force: &[f32]) -> Vec<f32> {
     let mut out = vec![[0.0; 2]; force.len()];
-    force.chunks(MAX_FRAMES).zip(out.chunks_mut(MAX_FRAMES)).for_each(|(force, out)| cpu::render(gong, state, force, out));
+    force
+        .chunks(MAX_FRAMES)
+        .zip(out.chunks_mut(MAX_FRAMES))
+        .for_each(|(force, out)| cpu::render(gong, state, force, out));
     out.iter().map(|frame| frame[0]).collect()
 }
 
@@ -35,18 +38,24 @@ fn at_rest() -> Vec<f32> {
 
 fn reference(gong: &Gong, force: &[f32]) -> Vec<f32> {
     let mut reference = Reference::new(gong);
-    differences(&force.iter().map(|&force| reference.frame(force) * f64::from(gong.plate.gain)).collect::<Vec<_>>())
+    differences(
+        &force.iter().map(|&force| reference.frame(force) * f64::from(gong.plate.gain)).collect::<Vec<_>>(),
+    )
 }
 
 /// What the scheme conserves, and the part of it that is stretching.
 fn energies(Gong { plate, .. }: &Gong, state: &[f32]) -> (f64, f64) {
-    let (mut now, mut before, points) = (Field::new(plate), Field::new(plate), (plate.columns * plate.rows) as usize);
+    let (mut now, mut before, points) =
+        (Field::new(plate), Field::new(plate), (plate.columns * plate.rows) as usize);
     for (k, i) in now.points().enumerate() {
         now.cells[i] = state[k].into();
         before.cells[i] = f64::from(state[k]) - f64::from(state[points + k]);
     }
     let (aspect, bending) = (plate.aspect.into(), f64::from(plate.bending));
-    let linear = |i: usize| (now.cells[i] - before.cells[i]).powi(2) + bending * now.laplacian(i, aspect) * before.laplacian(i, aspect);
+    let linear = |i: usize| {
+        (now.cells[i] - before.cells[i]).powi(2)
+            + bending * now.laplacian(i, aspect) * before.laplacian(i, aspect)
+    };
     let stretching = 0.5 * bending * f64::from(state[2 * points + 3]).powi(2);
     (0.5 * now.points().map(linear).sum::<f64>() + stretching, stretching)
 }
@@ -76,7 +85,9 @@ fn without_loss_its_energy_is_kept_and_no_force_makes_it_grow() {
             assert!(energy < 1.0001 * first, "× {times}: {energy} after {first}");
         }
         let change = energies(&gong, &state).0 / first - 1.0;
-        println!("× {times}: the energy changed by {change:.1e}, and up to {most_stretched:.2} of it was stretching");
+        println!(
+            "× {times}: the energy changed by {change:.1e}, and up to {most_stretched:.2} of it was stretching"
+        );
         assert!(times > 100.0 || most_stretched > 0.05 && change.abs() < 1e-4);
     }
 }
@@ -91,7 +102,8 @@ fn it_returns_to_rest_and_to_its_pitch_after_any_force() {
         let first = energies(&gong, &state).0;
         let tail = play(&gong, &mut state, &force[MAX_FRAMES..]);
         let left_db = db((energies(&gong, &state).0 / first).sqrt());
-        let cents = 1200.0 * (Spectrum::of(&tail[14400..], 48000.0).peak_in(100.0, 170.0).0 / note_to_hz(48.0)).log2();
+        let cents = 1200.0
+            * (Spectrum::of(&tail[14400..], 48000.0).peak_in(100.0, 170.0).0 / note_to_hz(48.0)).log2();
         assert!(left_db < -110.0 && cents.abs() < 5.0, "× {times}: {left_db} dB, {cents} cents");
     }
 }
@@ -101,7 +113,11 @@ fn a_gentle_strike_follows_the_reference_sample_for_sample() {
     let (gong, force) = struck("swing=0.33 hardness=0.3 tension=2000", 48.0, 40);
     let (heard, exact) = (play(&gong, &mut at_rest(), &force), reference(&gong, &force));
     let linear = reference(&Gong { coupling: 0.0, ..gong }, &force);
-    println!("{:.1} dB from the reference, and a linear plate {:.1} dB", error_db(&heard, &exact), error_db(&linear, &exact));
+    println!(
+        "{:.1} dB from the reference, and a linear plate {:.1} dB",
+        error_db(&heard, &exact),
+        error_db(&linear, &exact)
+    );
     assert!(error_db(&heard, &exact) < -55.0 && error_db(&linear, &exact) > -20.0);
 }
 
@@ -109,13 +125,26 @@ fn a_gentle_strike_follows_the_reference_sample_for_sample() {
 #[test]
 fn a_hard_strike_glides_and_brightens_as_the_reference_does() {
     let measures = |samples: &[f32]| {
-        let cents = |part: &[f32]| 1200.0 * (Spectrum::of(part, 48000.0).peak_in(55.0, 110.0).0 / note_to_hz(36.0)).log2();
-        (cents(&samples[..14400]), cents(&samples[33600..]), brightness_hz(&samples[4800..14400]) / brightness_hz(&samples[..1200]))
+        let cents = |part: &[f32]| {
+            1200.0 * (Spectrum::of(part, 48000.0).peak_in(55.0, 110.0).0 / note_to_hz(36.0)).log2()
+        };
+        (
+            cents(&samples[..14400]),
+            cents(&samples[33600..]),
+            brightness_hz(&samples[4800..14400]) / brightness_hz(&samples[..1200]),
+        )
     };
     let (gong, force) = struck("swing=0.9 hardness=0.3 decay=3 damping=0.1", 36.0, 375);
-    let (heard, exact) = (measures(&play(&gong, &mut at_rest(), &force)), measures(&reference(&gong, &force)));
+    let (heard, exact) =
+        (measures(&play(&gong, &mut at_rest(), &force)), measures(&reference(&gong, &force)));
     let gentle = measures(&play(&gong, &mut at_rest(), &force.iter().map(|x| x * 0.02).collect::<Vec<_>>()));
-    println!("cents early and late, and the rise in brightness: {heard:.2?}; reference {exact:.2?}; gentle {gentle:.2?}");
+    println!(
+        "cents early and late, and the rise in brightness: {heard:.2?}; reference {exact:.2?}; gentle {gentle:.2?}"
+    );
     assert!(exact.0 > exact.1 + 50.0 && exact.2 > 1.3 && gentle.0.abs() < 2.0 && gentle.2 < 1.05);
-    assert!((heard.0 / exact.0 - 1.0).abs() < 0.25 && (heard.1 - exact.1).abs() < 15.0 && (heard.2 / exact.2 - 1.0).abs() < 0.25);
+    assert!(
+        (heard.0 / exact.0 - 1.0).abs() < 0.25
+            && (heard.1 - exact.1).abs() < 15.0
+            && (heard.2 / exact.2 - 1.0).abs() < 0.25
+    );
 }

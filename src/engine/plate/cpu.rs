@@ -91,7 +91,9 @@ impl<'a> Fields<'a> {
             moments: [p, q],
             inside,
             bends: [bend_x, bend_y],
-            clamps, rigid, kept: Keepsake::default(),
+            clamps,
+            rigid,
+            kept: Keepsake::default(),
         }
     }
 
@@ -158,7 +160,8 @@ impl<'a> Fields<'a> {
         for i in self.span.clone().step_by(LANES) {
             let (u, v) = (Lanes::at(self.u, i), Lanes::at(self.v, i));
             let curvature = second(self.u, i, self.pitch).mul_add(aspect, second(self.u, i, 1));
-            (Lanes::at(self.inside, i) * curvature.mul_add(-bending, u.mul_add(tension, v * viscosity))).put(self.moments[0], i);
+            (Lanes::at(self.inside, i) * curvature.mul_add(-bending, u.mul_add(tension, v * viscosity)))
+                .put(self.moments[0], i);
             if self.edge == PlateEdge::Clamped {
                 (Lanes::at(self.clamps, i) * u).mul_add(-bending, v).put(self.v, i);
             }

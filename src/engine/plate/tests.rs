@@ -16,7 +16,9 @@ pub const NO_OSCILLATORS: &[[f32; 2]; MAX_FRAMES] = &[[0.0; 2]; MAX_FRAMES];
 
 pub fn values(assignments: &str) -> Values {
     let mut patch = Patch::default();
-    assignments.split_whitespace().for_each(|assignment| patch.assign(&format!("body.{assignment}")).unwrap());
+    assignments
+        .split_whitespace()
+        .for_each(|assignment| patch.assign(&format!("body.{assignment}")).unwrap());
     patch.values
 }
 
@@ -25,7 +27,15 @@ fn struck(assignments: &str, note: f64, blocks: usize) -> (Plate, Vec<f32>) {
     let values = values(assignments);
     let direction = Direction::struck(TIMING, &values, note_to_hz(note));
     let (plate, touch) = Control::start(&direction, false).record(&direction, &mut Exciter::default());
-    (plate, touch.force(NO_OSCILLATORS).into_iter().chain(std::iter::repeat(0.0)).take(blocks * MAX_FRAMES).collect())
+    (
+        plate,
+        touch
+            .force(NO_OSCILLATORS)
+            .into_iter()
+            .chain(std::iter::repeat(0.0))
+            .take(blocks * MAX_FRAMES)
+            .collect(),
+    )
 }
 
 pub fn differences(displacements: &[f64]) -> Vec<f32> {
@@ -44,15 +54,22 @@ fn f32_follows_the_f64_reference_for_a_second() {
         let mut reference = Reference::new(&plate);
         let exact: Vec<f64> = force.iter().map(|&force| reference.frame(force)).collect();
 
-        let (mut renderer, mut state, mut out) = (Renderer::new(), vec![0.0; STATE_WORDS], vec![[0.0; 2]; force.len()]);
+        let (mut renderer, mut state, mut out) =
+            (Renderer::new(), vec![0.0; STATE_WORDS], vec![[0.0; 2]; force.len()]);
         for (force, out) in force.chunks(MAX_FRAMES).zip(out.chunks_mut(MAX_FRAMES)) {
             renderer.render(&Plate { carry: 1.0, ..plate }, &mut state, force, out);
         }
         let velocity: Vec<f32> = out.iter().map(|frame| frame[0]).collect();
         let sums = velocity.iter().scan(0.0, |sum, &x| Some(*sum + f64::from(x)).inspect(|&now| *sum = now));
-        let displacement_db = error_db(&sums.map(|x| x as f32).collect::<Vec<_>>(), &exact.iter().map(|&x| x as f32).collect::<Vec<_>>());
+        let displacement_db = error_db(
+            &sums.map(|x| x as f32).collect::<Vec<_>>(),
+            &exact.iter().map(|&x| x as f32).collect::<Vec<_>>(),
+        );
         let velocity_db = error_db(&velocity, &differences(&exact));
-        println!("{} × {}: {displacement_db:.1} dB in displacement, {velocity_db:.1} dB in velocity", plate.columns, plate.rows);
+        println!(
+            "{} × {}: {displacement_db:.1} dB in displacement, {velocity_db:.1} dB in velocity",
+            plate.columns, plate.rows
+        );
         assert!(displacement_db < -70.0 && velocity_db < -60.0);
     }
 }

@@ -36,6 +36,8 @@ pub struct Outline {
     pub masses: usize,
     pub nodes: usize,
     pub springs: usize,
+    /// The masses of the first exciter, and of the left and the right pickup.
+    pub contacts: [usize; 3],
     pub lowest_hz: f32,
     /// The displacement of a lowest mode that is heard at full scale.
     pub full_scale: f32,
@@ -81,7 +83,8 @@ impl Control {
         while model.substeps_for(reached_hz * lowering, direction) > model.most_substeps() {
             lowering /= 2.0;
         }
-        let swing = SWING * model.reach * f64::from(direction.values[param::Exciter::Swing]).powi(3).max(1e-3);
+        let swing =
+            SWING * model.reach * f64::from(direction.values[param::Exciter::Swing]).powi(3).max(1e-3);
         let unit = (swing * TAU * hz * lowering / direction.timing.rate()) as f32;
         Self {
             model: index,
@@ -100,6 +103,7 @@ impl Control {
             masses: model.masses,
             nodes: model.places.len(),
             springs: model.ends.len(),
+            contacts: model.contacts,
             lowest_hz: hz as f32,
             full_scale: self.unit * (direction.timing.rate() / (TAU * hz)) as f32,
         }

@@ -57,7 +57,12 @@ impl Renderer {
         let mut before = hear(&self.vectors);
         for (n, (&force, frame)) in force.iter().zip(&mut *out).enumerate() {
             for _ in 0..springs.substeps {
-                self.find_forces(springs, &mut kept, springs.stiffness + n as f32 * springs.stiffness_slope, force);
+                self.find_forces(
+                    springs,
+                    &mut kept,
+                    springs.stiffness + n as f32 * springs.stiffness_slope,
+                    force,
+                );
                 self.move_masses(springs, bytemuck::cast_slice(attachments));
             }
             let after = hear(&self.vectors);
@@ -105,8 +110,7 @@ impl Renderer {
                 let velocity = dot(link.vector, self.entities[first].vector);
                 let rubbed = if link.number == 0 { springs.bow.rub(kept, velocity) } else { 0.0 };
                 let most = BOW_BITE * link.weight * (springs.bow.speed - velocity).abs();
-                self.vectors[slot] =
-                    link.vector.map(|x| x * (force + rubbed.max(-most).min(most)));
+                self.vectors[slot] = link.vector.map(|x| x * (force + rubbed.max(-most).min(most)));
             }
         }
     }

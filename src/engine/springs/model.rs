@@ -38,6 +38,8 @@ pub struct Model {
     pub places: Vec<[f32; 3]>,
     pub masses: usize,
     pub ends: Vec<[u16; 2]>,
+    /// The first exciter's place, and the left and the right pickup's.
+    pub(super) contacts: [usize; 3],
 }
 
 /// One network in ever fewer masses, for ever higher notes.
@@ -181,6 +183,8 @@ impl Model {
                 .fold(0.0, f64::max),
             mass: masses as f32 / (2 * network.exciters.len()) as f32,
             reach,
+            contacts: [network.exciters[0], network.pickups[0], network.pickups[network.pickups.len() - 1]]
+                .map(|contact| numbers[contact.node]),
             places: nodes
                 .iter()
                 .map(|&node| network.nodes[node].place_m.map(|x| (x / unit_m) as f32))

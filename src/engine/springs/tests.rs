@@ -22,8 +22,13 @@ fn model(network: &Network, lay_out: fn(&[usize], usize) -> Layout) -> Models {
 fn struck(models: &Models, assignments: &str, hz: f64, blocks: usize) -> (Springs, Vec<f32>) {
     let values = values(assignments);
     let direction = Direction::struck(TIMING, &values, hz);
-    let (springs, touch) = Control::start(models, &direction, false).record(&models.all()[0], &direction, &mut Exciter::default());
-    let force = touch.force(NO_OSCILLATORS).into_iter().chain(std::iter::repeat(0.0)).take(blocks * MAX_FRAMES);
+    let (springs, touch) = Control::start(models, &direction, false).record(
+        &models.all()[0],
+        &direction,
+        &mut Exciter::default(),
+    );
+    let force =
+        touch.force(NO_OSCILLATORS).into_iter().chain(std::iter::repeat(0.0)).take(blocks * MAX_FRAMES);
     (Springs { carry: 1.0, lead: 0.0, loss: 0.0, ..springs }, force.collect())
 }
 
@@ -53,9 +58,15 @@ fn every_shape_follows_the_f64_reference_in_either_layout() {
         let (model, mut reference) = (&models.all()[0], Reference::new(&network));
         let step_s = f64::from(springs.stiffness).sqrt() / (TAU * model.natural_hz);
         let unit_kg = network.nodes.iter().filter_map(|node| node.mass_kg).sum::<f64>() / model.masses as f64;
-        let unit_m = network.springs.iter().map(|spring| length(network.span(spring))).sum::<f64>() / network.springs.len() as f64;
-        let mut step = |force: f32| reference.step(step_s, f64::from(force) * unit_kg * unit_m / (step_s * step_s)) * step_s / unit_m;
-        let exact: Vec<f32> = force.iter().map(|&force| (0..springs.substeps).map(|_| step(force)).sum::<f64>() as f32 * springs.gain).collect();
+        let unit_m = network.springs.iter().map(|spring| length(network.span(spring))).sum::<f64>()
+            / network.springs.len() as f64;
+        let mut step = |force: f32| {
+            reference.step(step_s, f64::from(force) * unit_kg * unit_m / (step_s * step_s)) * step_s / unit_m
+        };
+        let exact: Vec<f32> = force
+            .iter()
+            .map(|&force| (0..springs.substeps).map(|_| step(force)).sum::<f64>() as f32 * springs.gain)
+            .collect();
         assert!(error_db(&heard, &exact) < -70.0, "{shape}: {} dB", error_db(&heard, &exact));
 
         let mixed = self::model(&network, layout::interleaved);
@@ -70,7 +81,10 @@ fn every_shape_can_be_made_at_the_ends_of_its_ranges() {
         for rest in ["masses=8 stretch=1 contact=0", "masses=512 stretch=0.02 scatter=1 contact=1"] {
             let recipe = Recipe::of(&values(&format!("shape={shape} {rest}")));
             let models = Models::generate(recipe, &Assets::default()).unwrap();
-            assert!((0.7..1.15).contains(&(models.all()[0].masses as f64 / recipe.masses as f64)), "{shape} {rest}");
+            assert!(
+                (0.7..1.15).contains(&(models.all()[0].masses as f64 / recipe.masses as f64)),
+                "{shape} {rest}"
+            );
             assert!(models.all().iter().all(|model| model.highest.is_finite() && model.reach > 0.0));
         }
     }
@@ -81,7 +95,8 @@ fn a_network_that_runs_away_is_faded_and_put_at_rest() {
     let models = model(&generate(Recipe::of(&values(""))), layout::aligned);
     let (springs, force) = struck(&models, "", 220.0, 3);
     let mut state = vec![0.0; STATE_WORDS];
-    let heard = play(&models, &Springs { stiffness: 40.0 * springs.stiffness, ..springs }, &mut state, &force);
+    let heard =
+        play(&models, &Springs { stiffness: 40.0 * springs.stiffness, ..springs }, &mut state, &force);
     assert!(peak(&heard) < 32.0 && peak(&heard[2 * MAX_FRAMES..]) == 0.0 && peak(&state) == 0.0);
     assert!(peak(&play(&models, &springs, &mut state, &force)) > 0.1);
 }

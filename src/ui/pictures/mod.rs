@@ -3,6 +3,7 @@
 //! To add one, write `pub fn draw(canvas, scene)` in a file of its own and name it in [`choose`]. The canvas is
 //! clipped to [`PICTURE`].
 
+mod body;
 mod cloud;
 mod dynamics;
 mod envelope;
@@ -108,6 +109,7 @@ fn choose(scene: &Scene) -> fn(&mut Canvas, &Scene) {
         ("Oscillator", "kind") | ("Table file", _) | ("Swarm", "position") => wavetable::draw,
         ("Oscillator" | "Swarm", _) => cloud::draw,
         ("Warp", _) => wavetable::warped,
+        ("Body" | "Exciter" | "Plate" | "Pickup" | "Springs", _) => body::draw,
         ("Filter" | "Filter routing", _) => response::filters,
         ("EQ" | "Master EQ", _) => response::equalizer,
         ("Amp" | "Envelope", _) => envelope::draw,

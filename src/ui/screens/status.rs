@@ -31,6 +31,9 @@ fn rows(status: &Status) -> Vec<(&'static str, String, Colour)> {
         facts.push(("Thinned", format!("{:.0}% of the oscillators play", 100.0 * status.thinning), CAUTION));
     }
     facts.push(("Engine", in_words(&status.backend), TEXT));
+    if status.backend.starts_with("the CPU") || status.gpu_failure.is_some() {
+        facts.push(("Bodies", "On the CPU: in tune, with coarser grids and fewer voices".into(), CAUTION));
+    }
     facts.push(("Audio", status.audio.clone(), TEXT));
     facts.extend(
         status.safe_polyphony.map(|notes| ("Room", format!("{notes} notes of this sound, unthinned"), TEXT)),

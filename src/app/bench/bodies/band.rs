@@ -62,15 +62,24 @@ impl<'a> Band<'a> {
     pub fn seconds(&mut self, workload: &Workload, count: usize) -> Result<f64> {
         let (timing, state) = (self.stand.timing(), self.state.clone());
         let struck = |body| Direction::struck(timing, &workload.values, (workload.hz)(body));
-        let mut members: Vec<_> = (0..count).map(|body| ((workload.start)(&struck(body)), Exciter::default())).collect();
+        let mut members: Vec<_> =
+            (0..count).map(|body| ((workload.start)(&struck(body)), Exciter::default())).collect();
         let seconds = self.seconds_of(|block, plan| {
             for (body, (member, exciter)) in members.iter_mut().enumerate() {
                 plan.add_voice();
-                member(&Direction { strike_at: (block == 0).then_some(0), ..struck(body) }, exciter, plan.refer_state(&state, body), plan);
+                member(
+                    &Direction { strike_at: (block == 0).then_some(0), ..struck(body) },
+                    exciter,
+                    plan.refer_state(&state, body),
+                    plan,
+                );
             }
         })?;
         let sounds = |samples: &[f32]| samples.iter().any(|sample| sample.abs() > 1e-4);
-        ensure!(self.backend.output().voices[..count].iter().all(|voice| sounds(voice.body.as_flattened())), "a body made no sound");
+        ensure!(
+            self.backend.output().voices[..count].iter().all(|voice| sounds(voice.body.as_flattened())),
+            "a body made no sound"
+        );
         Ok(seconds)
     }
 
@@ -96,7 +105,9 @@ impl<'a> Band<'a> {
 
     /// The share of a period that the same clocks would take there.
     pub fn orin_load(&self, seconds: f64) -> f64 {
-        seconds * self.stand.sm_clock_hz * ORIN_SMS as f64 / ORIN_CLOCKS_HZ / f64::from(self.stand.timing().block_s())
+        seconds * self.stand.sm_clock_hz * ORIN_SMS as f64
+            / ORIN_CLOCKS_HZ
+            / f64::from(self.stand.timing().block_s())
     }
 
     /// The most bodies that are projected to fit an Orin Nano, found by adding one to every SM until they do not.

@@ -39,11 +39,19 @@ fn on_a_core(stand: &Stand, seconds: f64) -> f64 {
 pub fn plate(stand: &Stand) -> Result<Vec<Measurement>> {
     const POINTS: usize = 64 * 64;
     let (timing, plates) = (stand.timing(), (2 * stand.gpu()?.sms() as usize).min(128));
-    let per_clock = |seconds| stand.sm_clocks(seconds).map(|clocks| (plates * POINTS * timing.frames) as f64 / clocks);
+    let per_clock =
+        |seconds| stand.sm_clocks(seconds).map(|clocks| (plates * POINTS * timing.frames) as f64 / clocks);
     let baseline = per_clock(launch_per_step_seconds(stand, plates)?)?;
-    let mut workload = Workload { values: values("tracking=0 width=0.6 height=0.6 thickness=0.0005")?, hz: |_| 440.0, start: &start_plate };
+    let mut workload = Workload {
+        values: values("tracking=0 width=0.6 height=0.6 thickness=0.0005")?,
+        hz: |_| 440.0,
+        start: &start_plate,
+    };
     let (record, reference_s) = plate_reference(stand, &workload, 0)?;
-    ensure!((record.columns, record.rows, record.substeps) == (64, 64, 1), "the plate is not 64 × 64 at this rate");
+    ensure!(
+        (record.columns, record.rows, record.substeps) == (64, 64, 1),
+        "the plate is not 64 × 64 at this rate"
+    );
     let (mut band, mut core) = (Band::on_gpu(stand)?, Band::on_one_core(stand)?);
     let (value, twin_s) = (per_clock(band.seconds(&workload, plates)?)?, core.seconds(&workload, 1)?);
     workload.values = values("tracking=0 width=0.6 height=0.6 thickness=0.0005 edge=free")?;
@@ -71,7 +79,13 @@ fn launch_per_step_seconds(stand: &Stand, plates: usize) -> Result<f64> {
 }
 
 /// The capacity, and the load and the meter's honesty at the `target` number of voices.
-fn capacity(name: &str, stand: &Stand, band: &mut Band, workload: &Workload, target: usize) -> Result<Measurement> {
+fn capacity(
+    name: &str,
+    stand: &Stand,
+    band: &mut Band,
+    workload: &Workload,
+    target: usize,
+) -> Result<Measurement> {
     let measurement = Measurement::new(name, band.orin_capacity(workload)?, VOICES);
     let (alone_s, seconds) = (band.seconds(workload, 1)?, band.seconds(workload, band.like_orin(target)?)?);
     Ok(measurement
@@ -86,10 +100,15 @@ fn beside_a_core(measurement: Measurement, stand: &Stand, twin_s: f64, reference
 
 pub fn plate_keys(stand: &Stand) -> Result<Vec<Measurement>> {
     const NOTES: usize = 64;
-    let workload = Workload { values: values("")?, hz: |body| note_to_hz((36 + (body * 11 + 24) % 49) as f64), start: &start_plate };
+    let workload = Workload {
+        values: values("")?,
+        hz: |body| note_to_hz((36 + (body * 11 + 24) % 49) as f64),
+        start: &start_plate,
+    };
     let measurement = capacity("plate-keys", stand, &mut Band::on_gpu(stand)?, &workload, NOTES)?;
     let twin_s = Band::on_one_core(stand)?.seconds(&workload, NOTES)?;
-    let reference_s = (0..NOTES).map(|body| Ok(plate_reference(stand, &workload, body)?.1)).sum::<Result<f64>>()?;
+    let reference_s =
+        (0..NOTES).map(|body| Ok(plate_reference(stand, &workload, body)?.1)).sum::<Result<f64>>()?;
     Ok(vec![beside_a_core(measurement, stand, twin_s / NOTES as f64, reference_s / NOTES as f64)])
 }
 
@@ -103,7 +122,8 @@ pub fn plate_reverb(stand: &Stand) -> Result<Vec<Measurement>> {
     };
     let mut band = Band::on_gpu(stand)?;
     let (gpu_s, twin_s) = (seconds(&mut band)?, seconds(&mut Band::on_one_core(stand)?)?);
-    let measurement = Measurement::new("plate-reverb", band.orin_load(gpu_s), "of a period on one SM, projected");
+    let measurement =
+        Measurement::new("plate-reverb", band.orin_load(gpu_s), "of a period on one SM, projected");
     Ok(vec![measurement.with("cpu_twin_share_of_a_core", 1.0 / on_a_core(stand, twin_s))])
 }
 
@@ -114,15 +134,27 @@ pub fn gong(stand: &Stand) -> Result<Vec<Measurement>> {
         Box::new(move |direction, exciter, state, plan| control.plan(direction, exciter, state, plan))
     };
     let thickness_m = 0.0005 * stand.timing().rate() / 48000.0;
-    let workload = Workload { values: values(&format!("tracking=0 width=0.264 height=0.323 thickness={thickness_m}"))?, hz: |_| 440.0, start: &start };
+    let workload = Workload {
+        values: values(&format!("tracking=0 width=0.264 height=0.323 thickness={thickness_m}"))?,
+        hz: |_| 440.0,
+        start: &start,
+    };
     let direction = Direction::struck(stand.timing(), &workload.values, 440.0);
     let (record, _) = gong::Control::start(&direction, false).record(&direction, &mut Exciter::default());
-    ensure!((record.plate.columns, record.plate.rows, record.plate.substeps) == (26, 32, 1), "the gong is not 26 × 32");
+    ensure!(
+        (record.plate.columns, record.plate.rows, record.plate.substeps) == (26, 32, 1),
+        "the gong is not 26 × 32"
+    );
     let mut reference = gong::reference::Reference::new(&record);
     let reference_s = reference_seconds(stand.timing(), |force| reference.frame(force))?;
     let mut band = Band::on_gpu(stand)?;
-    let keys = Workload { values: values("")?, hz: |body| note_to_hz((36 + (body * 11 + 24) % 49) as f64), start: &start };
-    let measurement = capacity("gong", stand, &mut band, &workload, 24)?.with("tracked_over_keys_36_to_84", band.orin_capacity(&keys)?);
+    let keys = Workload {
+        values: values("")?,
+        hz: |body| note_to_hz((36 + (body * 11 + 24) % 49) as f64),
+        start: &start,
+    };
+    let measurement = capacity("gong", stand, &mut band, &workload, 24)?
+        .with("tracked_over_keys_36_to_84", band.orin_capacity(&keys)?);
     Ok(vec![beside_a_core(measurement, stand, Band::on_one_core(stand)?.seconds(&workload, 1)?, reference_s)])
 }
 
@@ -136,7 +168,9 @@ fn with_network<T>(
     let models = Models::only(Model::new(network, lay_out, &band.assets)?);
     let start = |direction: &Direction| -> Member {
         let (models, mut control) = (models.clone(), springs::Control::start(&models, direction, false));
-        Box::new(move |direction, exciter, state, plan| control.plan(&models, direction, exciter, state, plan))
+        Box::new(move |direction, exciter, state, plan| {
+            control.plan(&models, direction, exciter, state, plan)
+        })
     };
     run(band, &Workload { values: values("")?, hz: |_| 55.0, start: &start })
 }
@@ -147,24 +181,37 @@ pub fn springs(stand: &Stand) -> Result<Vec<Measurement>> {
     lattice.springs.truncate(2000);
     let mut band = Band::on_gpu(stand)?;
     let count = band.like_orin(TARGET)?;
-    let mut time = |network: &Network, lay_out| with_network(&mut band, network, lay_out, |band, workload| band.seconds(workload, count));
+    let mut time = |network: &Network, lay_out| {
+        with_network(&mut band, network, lay_out, |band, workload| band.seconds(workload, count))
+    };
     let aligned_s = time(&lattice, layout::aligned)?;
     let interleaved_s = time(&lattice, layout::interleaved)?;
 
     // From the 513th mass on, the masses need a second round of the threads, and one more warp for every 32.
     let (mut grown, mut last_s, mut worst_step) = (lattice.clone(), aligned_s, 0.0f64);
     for _ in 0..34 {
-        let (end, Node { place_m: [x, y, z], mass_kg }) = (grown.nodes.len() - 1, grown.nodes[grown.nodes.len() - 1]);
+        let (end, Node { place_m: [x, y, z], mass_kg }) =
+            (grown.nodes.len() - 1, grown.nodes[grown.nodes.len() - 1]);
         grown.nodes.push(Node { place_m: [x + 1.0, y, z], mass_kg });
         grown.springs.push(Spring { ends: [end, end + 1], ..grown.springs[0] });
         let seconds = time(&grown, layout::aligned)?;
         worst_step = worst_step.max(seconds / std::mem::replace(&mut last_s, seconds) - 1.0);
     }
 
-    let measurement = with_network(&mut band, &lattice, layout::aligned, |band, workload| capacity("springs", stand, band, workload, TARGET))?
-        .with("aligned_speed_over_interleaved", interleaved_s / aligned_s)
-        .with("worst_share_added_by_one_mass", worst_step);
-    let twin_s = with_network(&mut Band::on_one_core(stand)?, &lattice, layout::aligned, |band, workload| band.seconds(workload, 1))?;
+    let measurement = with_network(&mut band, &lattice, layout::aligned, |band, workload| {
+        capacity("springs", stand, band, workload, TARGET)
+    })?
+    .with("aligned_speed_over_interleaved", interleaved_s / aligned_s)
+    .with("worst_share_added_by_one_mass", worst_step);
+    let twin_s =
+        with_network(&mut Band::on_one_core(stand)?, &lattice, layout::aligned, |band, workload| {
+            band.seconds(workload, 1)
+        })?;
     let mut reference = springs::reference::Reference::new(&lattice);
-    Ok(vec![beside_a_core(measurement, stand, twin_s, reference_seconds(stand.timing(), |force| reference.step(0.1, force.into()))?)])
+    Ok(vec![beside_a_core(
+        measurement,
+        stand,
+        twin_s,
+        reference_seconds(stand.timing(), |force| reference.step(0.1, force.into()))?,
+    )])
 }

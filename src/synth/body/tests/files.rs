@@ -29,7 +29,8 @@ fn a_bad_network_is_refused_by_file_line_and_cause_and_the_sound_plays_on() {
     let path = folder.path().join("bad.txt");
     std::fs::write(&path, "anchor a 0 0 0\n\nspring a b 100\n").unwrap();
     let mut rig = rig("plate", "");
-    let error = rig.remote.load(0, &sound(&in_body("springs", &format!("network={}", path.display())))).unwrap_err();
+    let error =
+        rig.remote.load(0, &sound(&in_body("springs", &format!("network={}", path.display())))).unwrap_err();
     assert!(format!("{error:#}").ends_with("bad.txt: line 3: there is no mass or anchor `b`"), "{error:#}");
     assert!(cents_off(&rig.note(60).listen(0.2), 60.0).abs() < 2.0);
 }

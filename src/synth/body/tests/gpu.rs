@@ -25,7 +25,9 @@ const CASES: &[(&str, &str, f64)] = &[
 
 /// Notes that need teams of several sizes, with a bend past the grid's room, a moving pickup and a release.
 fn phrase(mut rig: Rig, seconds: f64) -> Vec<f32> {
-    rig.midi_at(0.001, "90 18 64, 90 3c 64, 90 29 70").midi_at(0.1 * seconds, "90 54 50").midi_at(0.8 * seconds, "80 3c 00");
+    rig.midi_at(0.001, "90 18 64, 90 3c 64, 90 29 70")
+        .midi_at(0.1 * seconds, "90 54 50")
+        .midi_at(0.8 * seconds, "80 3c 00");
     let start = rig.stereo(0.4 * seconds).concat();
     rig.set("body.pickup1.x", 0.9).set("pitch", 5.0);
     [start, rig.stereo(0.6 * seconds).concat()].concat()
@@ -35,7 +37,15 @@ fn phrase(mut rig: Rig, seconds: f64) -> Vec<f32> {
 fn the_cpu_repeats_itself_with_any_number_of_threads() {
     let with = |threads| {
         let backend = Box::new(CpuBackend::new(threads, Priority::Normal).unwrap());
-        phrase(Rig::around(backend, Assets::default(), TIMING, &in_body("plate", "drive=1 osc1.unison=40 osc1.detune=9")), 0.1)
+        phrase(
+            Rig::around(
+                backend,
+                Assets::default(),
+                TIMING,
+                &in_body("plate", "drive=1 osc1.unison=40 osc1.detune=9"),
+            ),
+            0.1,
+        )
     };
     assert!(rms(&with(1)) > 0.01 && with(1) == with(3));
 }
@@ -43,12 +53,21 @@ fn the_cpu_repeats_itself_with_any_number_of_threads() {
 #[test]
 #[ignore = "skipped: needs a GPU"]
 fn gpu_bodies_agree_with_the_cpu_and_repeat_themselves() {
-    let timings = [TIMING, TIMING, Timing { rate_hz: 44100, frames: 33 }, TIMING, Timing { rate_hz: 96000, frames: 64 }];
+    let timings = [
+        TIMING,
+        TIMING,
+        Timing { rate_hz: 44100, frames: 33 },
+        TIMING,
+        Timing { rate_hz: 96000, frames: 64 },
+    ];
     let agrees = |(&(kind, settings, limit_db), timing): (&(&str, &str, f64), &Timing)| {
         let with = |on| phrase(Rig::with(on, *timing, &in_body(kind, settings)), 0.25);
         let short = with(On::Gpu(Launch::Short));
-        let (difference_db, repeats) = (error_db(&short, &with(On::Cpu)), short == with(On::Gpu(Launch::Persistent)));
-        println!("{kind} {settings}: {difference_db:.1} dB from the CPU; the same when persistent: {repeats}");
+        let (difference_db, repeats) =
+            (error_db(&short, &with(On::Cpu)), short == with(On::Gpu(Launch::Persistent)));
+        println!(
+            "{kind} {settings}: {difference_db:.1} dB from the CPU; the same when persistent: {repeats}"
+        );
         difference_db < limit_db && repeats
     };
     assert_eq!(CASES.iter().zip(timings.iter().cycle()).filter(|&case| agrees(case)).count(), CASES.len());
@@ -58,7 +77,9 @@ fn gpu_bodies_agree_with_the_cpu_and_repeat_themselves() {
 #[ignore = "skipped: needs a GPU"]
 fn gpu_crashing_gongs_have_the_cpus_level_and_brightness() {
     let measures = |on| {
-        let heard = Rig::with(on, TIMING, &in_body("gong", "swing=1 hardness=0.3")).midi("90 24 7f, 90 2b 7f, 90 30 7f").listen(1.0);
+        let heard = Rig::with(on, TIMING, &in_body("gong", "swing=1 hardness=0.3"))
+            .midi("90 24 7f, 90 2b 7f, 90 30 7f")
+            .listen(1.0);
         let slopes: Vec<f32> = heard.windows(2).map(|pair| pair[1] - pair[0]).collect();
         [db(rms(&heard)), db(rms(&slopes))]
     };
@@ -71,9 +92,12 @@ fn gpu_crashing_gongs_have_the_cpus_level_and_brightness() {
 #[ignore = "skipped: needs a GPU"]
 fn gpu_crowd_of_bodies_shares_the_sms() {
     let with = |on| {
-        let mut rig = Rig::with(on, Timing { rate_hz: 48000, frames: 32 }, "reverb.kind=plate reverb.mix=0.5");
+        let mut rig =
+            Rig::with(on, Timing { rate_hz: 48000, frames: 32 }, "reverb.kind=plate reverb.mix=0.5");
         for (i, (kind, settings, _)) in CASES.iter().enumerate() {
-            rig.remote.load(i % 4, &crate::synth::testing::sound(&in_body(kind, &format!("{settings} level=-20")))).unwrap();
+            rig.remote
+                .load(i % 4, &crate::synth::testing::sound(&in_body(kind, &format!("{settings} level=-20"))))
+                .unwrap();
             rig.midi(&format!("90 {:x} 64, 90 {:x} 64", 24 + i, 50 + i)).listen(0.0007);
         }
         rig.listen(0.002)

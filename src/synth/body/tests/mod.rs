@@ -16,7 +16,9 @@ const KINDS: [&str; 3] = ["plate", "gong", "springs"];
 /// `ID=VALUE` words with `body.` put before each id that has no section.
 fn in_body(kind: &str, assignments: &str) -> String {
     let has_section = |word: &str| word.split('=').next().is_some_and(|id| id.contains('.'));
-    let words = assignments.split_whitespace().map(|word| format!(" {}{word}", if has_section(word) { "" } else { "body." }));
+    let words = assignments
+        .split_whitespace()
+        .map(|word| format!(" {}{word}", if has_section(word) { "" } else { "body." }));
     format!("body.kind={kind}{}", words.collect::<String>())
 }
 
@@ -35,6 +37,9 @@ fn cents_off(samples: &[f32], note: f64) -> f64 {
     let (hz, level_db) = spectrum.peak_in(wanted_hz / 1.12, wanted_hz * 1.12);
     assert!(level_db > -75.0, "note {note} is at {level_db:.0} dB");
     let lower_db = spectrum.highest_db(|hz| hz < 0.8 * wanted_hz);
-    assert!(lower_db < level_db - 20.0, "below note {note}, at {level_db:.0} dB, there is something at {lower_db:.0} dB");
+    assert!(
+        lower_db < level_db - 20.0,
+        "below note {note}, at {level_db:.0} dB, there is something at {lower_db:.0} dB"
+    );
     1200.0 * (hz / wanted_hz).log2()
 }

@@ -5,7 +5,12 @@ use crate::param::{Choice, NetworkShape};
 #[test]
 fn every_shape_is_in_tune() {
     for shape in NetworkShape::NAMES {
-        let off = |note: u8| cents_off(&rig("springs", &format!("shape={shape}")).note(note).listen(enough_s(note.into())), note.into());
+        let off = |note: u8| {
+            cents_off(
+                &rig("springs", &format!("shape={shape}")).note(note).listen(enough_s(note.into())),
+                note.into(),
+            )
+        };
         let cents = [36, 60, 79, 96].map(off);
         println!("{shape}: {cents:.1?} cents off");
         assert!(cents.iter().all(|cents| cents.abs() < 10.0));
@@ -24,9 +29,15 @@ fn a_hard_pluck_starts_sharp_and_settles() {
 fn no_shape_runs_away_under_the_greatest_force() {
     for shape in NetworkShape::NAMES {
         for note in [30, 90] {
-            let settings = format!("shape={shape} masses=24 swing=1 stretch=0.02 scatter=1 hardness=1 damping=0 decay=60 bow=1 drive=1 level=-30");
+            let settings = format!(
+                "shape={shape} masses=24 swing=1 stretch=0.02 scatter=1 hardness=1 damping=0 decay=60 bow=1 drive=1 level=-30"
+            );
             let heard = rig("springs", &settings).midi(&format!("90 {note:x} 7f, d0 7f")).listen(0.3);
-            assert!(peak(&heard) < 0.12 && heard[4800..].chunks(128).all(|block| rms(block) > 1e-5), "{shape}, note {note}: {}", peak(&heard));
+            assert!(
+                peak(&heard) < 0.12 && heard[4800..].chunks(128).all(|block| rms(block) > 1e-5),
+                "{shape}, note {note}: {}",
+                peak(&heard)
+            );
         }
     }
 }

@@ -1,0 +1,48 @@
+//! The body as it vibrates: the newest note's own displacements, or with no note the body at rest.
+
+mod network;
+mod sheet;
+
+use super::{PLOT, Scene, output};
+use crate::param::{Body, BodyKind};
+use crate::synth::Outline;
+use crate::ui::paint::theme::{DIM, FAINT, KNOBS, TEXT};
+use crate::ui::paint::{Canvas, Colour, Point, Style};
+
+pub fn draw(canvas: &mut Canvas, scene: &Scene) {
+    let live = scene.live.body.outline.filter(|&(part, _)| part == scene.view.desk.part);
+    match (scene.values.choice(Body::Kind), live.map(|(_, outline)| outline)) {
+        (BodyKind::Plate | BodyKind::Gong, Some(Outline::Grid(outline))) => {
+            sheet::draw(canvas, scene, Some(outline))
+        }
+        (BodyKind::Plate | BodyKind::Gong | BodyKind::Off, _) => sheet::draw(canvas, scene, None),
+        (BodyKind::Springs, Some(Outline::Network(outline))) => network::vibrating(canvas, scene, outline),
+        (BodyKind::Springs, _) => network::at_rest(canvas, scene),
+        (BodyKind::Impulse, _) => output::draw(canvas, scene),
+    }
+}
+
+/// The gain that draws displacements at up to 1. It lifts quiet ones, so that a body is seen to move as long as it is heard.
+fn magnification(displacements: &[f32], full_scale: f32) -> f32 {
+    let peak = displacements.iter().fold(f32::MIN_POSITIVE, |peak, x| peak.max(x.abs()));
+    (2.0 * peak / full_scale).powf(0.3).min(1.0) / peak
+}
+
+/// Warm above its place at rest and cool below.
+fn shade(height: f32) -> Colour {
+    FAINT.mix(DIM, 0.4).mix(KNOBS[usize::from(height < 0.0)], (1.6 * height.abs()).min(1.0))
+}
+
+fn marker(canvas: &mut Canvas, (x, y): Point, label: &str, colour: Colour) {
+    let colour = if colour == DIM { TEXT } else { colour };
+    canvas.line((x, y), (x, y - 9.0), 1.0, colour);
+    canvas.disc((x, y), 2.5, colour);
+    canvas.text(label, (x, y - 11.0), Style::TINY.colour(colour).centred());
+}
+
+fn caption(canvas: &mut Canvas, size: &str, lowest_hz: Option<f32>) {
+    canvas.text(size, (PLOT.x, PLOT.y + 4.0), Style::TINY);
+    if let Some(hz) = lowest_hz {
+        canvas.text(&format!("{hz:.0} Hz"), (PLOT.right(), PLOT.bottom() + 4.0), Style::TINY.right());
+    }
+}
