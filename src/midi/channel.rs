@@ -54,8 +54,8 @@ impl Default for Channel {
             is_registered: false,
             is_mono: false,
         };
-        channel.store(cc::VOLUME, 127);
-        channel.store(cc::PAN, 64);
+        channel.reset(cc::VOLUME);
+        channel.reset(cc::PAN);
         channel.reset_controllers();
         channel
     }
@@ -82,6 +82,17 @@ impl Channel {
         self.coarse_tuning_semitones + self.fine_tuning_semitones
     }
 
+    /// Puts a controller where it is at power-on.
+    pub fn reset(&mut self, number: u8) {
+        let value = match number {
+            cc::VOLUME | cc::EXPRESSION => 127,
+            cc::RPN | cc::RPN_FINE => NO_PARAMETER,
+            cc::PAN => 64,
+            _ => 0,
+        };
+        self.store(number, value);
+    }
+
     pub(super) fn bank(&self) -> [u8; 2] {
         [cc::BANK, cc::BANK_FINE].map(|number| self.value(number))
     }
@@ -97,15 +108,17 @@ impl Channel {
         None
     }
 
+    /// As at power-on, but for the choice of parameter: the data entry that caused this may go on.
+    pub(super) fn start_afresh(&mut self) {
+        let old = std::mem::take(self);
+        self.is_registered = old.is_registered;
+        [cc::RPN, cc::RPN_FINE].into_iter().for_each(|number| self.store(number, old.value(number)));
+    }
+
     /// What CC 121 does. Volume, pan, the bank and registered parameters stay.
     pub(super) fn reset_controllers(&mut self) {
-        [cc::WHEEL, cc::BREATH, cc::FOOT, cc::TIMBRE]
-            .into_iter()
-            .chain(PEDALS)
-            .for_each(|n| self.store(n, 0));
-        self.store(cc::EXPRESSION, 127);
-        self.store(cc::RPN, NO_PARAMETER);
-        self.store(cc::RPN_FINE, NO_PARAMETER);
+        let others = [cc::WHEEL, cc::BREATH, cc::FOOT, cc::EXPRESSION, cc::TIMBRE, cc::RPN, cc::RPN_FINE];
+        others.into_iter().chain(PEDALS).for_each(|number| self.reset(number));
         self.let_go();
     }
 

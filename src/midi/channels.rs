@@ -33,6 +33,10 @@ pub enum Gesture {
     },
     /// Some pedal may have come up.
     PedalUp,
+    /// The channel has entered or left a zone, and its notes are to stop.
+    Rezoned {
+        channel: u8,
+    },
     /// Every key of the port is up.
     PortLost,
     Silence {
@@ -117,14 +121,14 @@ impl Channels {
         }
     }
 
-    /// Gives a zone its members. Each channel that enters or leaves it falls silent and starts afresh.
-    pub fn set_zone(&mut self, zone: Zone, members: u8, mut act: impl FnMut(&Self, Gesture)) {
+    /// Gives a zone its members. Each channel that enters or leaves it starts afresh, and is passed to `rezoned`.
+    pub fn set_zone(&mut self, zone: Zone, members: u8, mut rezoned: impl FnMut(&Self, u8)) {
         let before = self.zones;
         self.zones.resize(zone, members);
         for channel in 0..16 {
             if before.containing(channel) != self.zones.containing(channel) {
-                self[channel] = Channel::default();
-                act(self, Gesture::Silence { channel });
+                self[channel].start_afresh();
+                rezoned(self, channel);
             }
         }
     }
@@ -147,7 +151,9 @@ impl Channels {
         match (self[channel].control(port, number, value), self.zones.joined_by(channel)) {
             (Some(Entered::Zone(members)), _) => {
                 if let Some(zone) = Zone::managed_on(channel) {
-                    self.set_zone(zone, members, act);
+                    self.set_zone(zone, members, |channels, channel| {
+                        act(channels, Gesture::Rezoned { channel })
+                    });
                     self.set_member_bend(zone, MEMBER_BEND_SEMITONES);
                     if members > 0 {
                         self[channel].bend_range_semitones = Some(MANAGER_BEND_SEMITONES);

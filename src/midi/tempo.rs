@@ -11,11 +11,13 @@ const REAL_CHANGE: f64 = 0.015;
 pub struct TempoMeter {
     /// The frames of the latest ticks, newest first.
     ticks: VecDeque<u64>,
+    /// For how many more ticks some from before a change may be among them.
+    settling: usize,
 }
 
 impl TempoMeter {
     pub fn new() -> Self {
-        Self { ticks: VecDeque::with_capacity(LONG_MEMORY) }
+        Self { ticks: VecDeque::with_capacity(LONG_MEMORY), settling: 0 }
     }
 
     /// For when ticks may have paused.
@@ -28,7 +30,9 @@ impl TempoMeter {
         self.ticks.truncate(LONG_MEMORY - 1);
         self.ticks.push_front(frame);
         let (steady, recent) = (self.fit(LONG_MEMORY)?, self.fit(SHORT_MEMORY)?);
-        if (recent - steady).abs() <= REAL_CHANGE * steady {
+        let has_changed = (recent - steady).abs() > REAL_CHANGE * steady;
+        self.settling = if has_changed { SHORT_MEMORY } else { self.settling.saturating_sub(1) };
+        if self.settling == 0 {
             return Some(steady);
         }
         self.ticks.truncate(SHORT_MEMORY);

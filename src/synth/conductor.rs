@@ -161,6 +161,7 @@ impl Conductor {
                     parts.each(scene, |part, _| part.sostenuto_down(channel))
                 }
                 Gesture::PedalUp => parts.each(scene, Part::pedal_up),
+                Gesture::Rezoned { channel } => parts.silence(|note| note.is_on(channel)),
                 Gesture::Silence { channel } => {
                     parts.silence(|note| note.is_on(channel));
                     self.wants_hush = true;
@@ -176,7 +177,11 @@ impl Conductor {
 
     fn turn(&mut self, turn: Turn, channel: u8, layers: &mut Layers) {
         match turn {
-            Turn::Learned(binding) => self.notices.post(Notice::Learned(binding)),
+            Turn::Learned(binding) => {
+                // An expression pedal that is taken for something else must not leave the channel silent.
+                self.channels[channel].reset(binding.control);
+                self.notices.post(Notice::Learned(binding));
+            }
             Turn::Bound { part, param, value } => self.move_param(part, param, value, layers),
             Turn::Macro { index, value } => {
                 for part in 0..PARTS {
@@ -196,15 +201,19 @@ impl Conductor {
         self.notices.post(Notice::Moved { part, param, value });
     }
 
+    /// Only a setting that has changed is applied, so that it does not undo what a controller has announced.
     fn follow_zone_settings(&mut self) {
         let wanted = [Mpe::Lower, Mpe::Upper, Mpe::BendRange].map(|row| self.settings.now()[row]);
-        if std::mem::replace(&mut self.zone_settings, wanted) != wanted {
-            for zone in [Zone::Upper, Zone::Lower] {
-                self.channels.set_member_bend(zone, wanted[2]);
-                self.channels.set_zone(zone, wanted[zone as usize] as u8, |_, gesture| {
-                    if let Gesture::Silence { channel } = gesture {
-                        self.parts.silence(|note| note.is_on(channel));
-                    }
+        let before = std::mem::replace(&mut self.zone_settings, wanted);
+        let changed =
+            |row: Mpe| (before[row as usize] != wanted[row as usize]).then_some(wanted[row as usize]);
+        for (zone, row) in [(Zone::Upper, Mpe::Upper), (Zone::Lower, Mpe::Lower)] {
+            if let Some(semitones) = changed(Mpe::BendRange) {
+                self.channels.set_member_bend(zone, semitones);
+            }
+            if let Some(members) = changed(row) {
+                self.channels.set_zone(zone, members as u8, |_, channel| {
+                    self.parts.silence(|note| note.is_on(channel))
                 });
             }
         }

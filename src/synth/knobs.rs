@@ -47,11 +47,18 @@ pub struct Knobs {
     bindings: Vec<Binding>,
     /// By channel and controller.
     last_values: [[Option<u8>; 128]; 16],
+    /// The channel and the controller of the last message.
+    last_control: (u8, u8),
 }
 
 impl Knobs {
     pub fn new() -> Self {
-        Self { learning: None, bindings: Vec::with_capacity(Binding::MOST), last_values: [[None; 128]; 16] }
+        Self {
+            learning: None,
+            bindings: Vec::with_capacity(Binding::MOST),
+            last_values: [[None; 128]; 16],
+            last_control: (0, cc::BANK),
+        }
     }
 
     pub fn bind(&mut self, binding: Binding) {
@@ -77,7 +84,10 @@ impl Knobs {
         let coarse = control.checked_sub(cc::FINE).filter(|&number| number < cc::FINE);
         let refined =
             coarse.and_then(|number| Some((number, wide_share(last_values[usize::from(number)]?, value))));
+        let previous = std::mem::replace(&mut self.last_control, (channel, control));
         if let Some((part, param)) = self.learning.take() {
+            // Learning may have begun between the two halves of one move.
+            let control = coarse.filter(|&number| previous == (channel, number)).unwrap_or(control);
             let binding = Binding { channel, control, part, param };
             self.bind(binding);
             return Some(Turn::Learned(binding));

@@ -4,7 +4,7 @@ use super::{Remote, Synth};
 use crate::dsp::{Frame, Timing};
 use crate::engine::{Assets, Backend, CpuBackend, CudaBackend, Launch};
 use crate::gpu::Gpu;
-use crate::midi::{Event, Parser};
+use crate::midi::{Event, Message, Parser};
 use crate::param::Param;
 use crate::rt::{self, Priority};
 use crate::sound::{Materials, Sound};
@@ -91,6 +91,14 @@ impl Rig {
         let messages = bytes.filter_map(|byte| self.parser.push(byte));
         self.pending.extend(messages.map(|message| Event { frame, port: Event::FIRST_DEVICE_PORT, message }));
         self.pending.sort_by_key(|event| event.frame);
+        self
+    }
+
+    /// Sends a message from any port, at a time from the start.
+    pub fn send_at(&mut self, at_s: f64, port: u8, message: Message) -> &mut Self {
+        let frame = ((at_s * self.synth.timing().rate()).round() as usize).max(self.planned);
+        let place = self.pending.partition_point(|event| event.frame <= frame);
+        self.pending.insert(place, Event { frame, port, message });
         self
     }
 

@@ -6,6 +6,7 @@ mod corpus;
 mod devices;
 mod files;
 mod latency;
+mod floods;
 mod limits;
 mod panel;
 mod play;

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 /// A PCM named `tape` that takes only one format and writes it to `tape.raw`.
-fn with_tape(format: &str) -> Studio {
+pub fn with_tape(format: &str) -> Studio {
     let studio = Studio::new();
     let tape = r#"{ type file file "tape.raw" format raw slave.pcm { type null } }"#;
     let front = if format == "FLOAT_LE" {
@@ -18,7 +18,7 @@ fn with_tape(format: &str) -> Studio {
     studio
 }
 
-fn tape<const WIDTH: usize>(studio: &Studio, decode: impl Fn([u8; WIDTH]) -> f32) -> Vec<f32> {
+pub fn tape<const WIDTH: usize>(studio: &Studio, decode: impl Fn([u8; WIDTH]) -> f32) -> Vec<f32> {
     let bytes = std::fs::read(studio.path("tape.raw")).unwrap_or_default();
     bytes.as_chunks().0.iter().step_by(2).copied().map(decode).collect()
 }

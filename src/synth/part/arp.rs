@@ -2,10 +2,11 @@
 //! and sequencers stay in step with it. Its notes end after a number of frames, so no clock can leave one hanging.
 
 use super::Stage;
+use super::grid::Grid;
 use super::voicer::Voicer;
 use crate::dsp::random::{bipolar, hash};
-use crate::midi::{Span, TICKS_A_BEAT};
-use crate::param::{self, ArpMode, ArpStep, Division, StepKind, Values};
+use crate::midi::Span;
+use crate::param::{self, ArpMode, ArpStep, StepKind, Values};
 use crate::synth::seat::{Gate, Note};
 
 const MOST_NOTES: usize = 32;
@@ -19,6 +20,8 @@ struct Member {
     note: Note,
     /// By a key or a pedal, and not only by the latch.
     is_held: bool,
+    /// Not after all notes were turned off, or its port was lost.
+    may_latch: bool,
     /// Whether it has joined since the last step.
     is_new: bool,
 }
@@ -87,7 +90,7 @@ impl Arp {
         if self.chord.len() == MOST_NOTES {
             self.chord.remove(0);
         }
-        self.chord.push(Member { note, is_held: true, is_new: true });
+        self.chord.push(Member { note, is_held: true, may_latch: true, is_new: true });
     }
 
     pub fn let_go(&mut self, serial: u64) {
@@ -97,11 +100,12 @@ impl Arp {
 
     pub fn latch(&mut self, latches: bool) {
         self.latches = latches;
-        self.unlatch(|_| !latches);
+        self.chord.retain(|member| member.is_held || member.may_latch && latches);
     }
 
     pub fn unlatch(&mut self, which: impl Fn(&Note) -> bool) {
-        self.chord.retain(|member| member.is_held || !which(&member.note));
+        self.chord.iter_mut().for_each(|member| member.may_latch &= !which(&member.note));
+        self.latch(self.latches);
     }
 
     pub fn forget(&mut self, which: impl Fn(&Note) -> bool) {
@@ -217,31 +221,6 @@ impl Arp {
     fn draw(&mut self) -> f32 {
         self.random = self.random.wrapping_add(1);
         (0.5 + 0.5 * bipolar(hash(self.random))).min(1.0 - f32::EPSILON)
-    }
-}
-
-/// Where the steps lie, in ticks.
-struct Grid {
-    step_ticks: f64,
-    /// How late every second one is, in steps.
-    swing: f64,
-}
-
-impl Grid {
-    fn of(values: &Values) -> Self {
-        let step_ticks = (values.choice::<Division>(param::Arp::Division).beats() * TICKS_A_BEAT).round();
-        Self { step_ticks, swing: 0.5 * f64::from(values[param::Arp::Swing]) }
-    }
-
-    fn ticks(&self, index: u64) -> f64 {
-        (index as f64 + self.swing * (index % 2) as f64) * self.step_ticks
-    }
-
-    /// The first step that follows the last one, and has not been missed.
-    fn first_after(&self, last_ticks: f64, earliest_ticks: f64) -> u64 {
-        let index =
-            ((last_ticks / self.step_ticks + 1.0) as u64).max((earliest_ticks / self.step_ticks) as u64);
-        index + u64::from(self.ticks(index) < earliest_ticks)
     }
 }
 

@@ -4,6 +4,7 @@
 //! and the voicer gives them voices. A key is let go wherever it went down, whatever has changed since.
 
 mod arp;
+mod grid;
 mod keys;
 mod voicer;
 

@@ -244,3 +244,6 @@ fn add_geometric_sums(first: f64, ratio: f64, [low, high]: [f32; 2], levels: &mu
     }
     rest.iter_mut().zip(sums).for_each(add);
 }
+
+#[cfg(test)]
+mod tests;

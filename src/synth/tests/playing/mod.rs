@@ -1,0 +1,126 @@
+//! How the instrument is played. Most of these play sines, so that the notes can be read from the audio.
+
+mod arp;
+mod basics;
+mod changes;
+mod channels;
+mod clock;
+mod floods;
+mod knobs;
+mod modulation;
+mod mpe;
+mod parts;
+mod pedals;
+mod solo;
+
+use crate::dsp::measure::{Spectrum, db, peak, rms};
+use crate::dsp::units::note_to_hz;
+use crate::midi::{Event, Message};
+use crate::param::Param;
+use crate::synth::testing::{Rig, sound};
+
+const RATE: f64 = 48000.0;
+const KEYBOARD: u8 = Event::FIRST_DEVICE_PORT;
+/// The peak of a full-scale wave at velocity 100.
+const USUAL_PEAK: f64 = 0.2 * (100.0 / 127.0) * (100.0 / 127.0);
+const NONE: [i32; 0] = [];
+
+const SINE: &str = "osc1.table=sine osc1.vary.phase=0";
+
+fn sines(assignments: &str) -> Rig {
+    Rig::new(&format!("{SINE} {assignments}"))
+}
+
+/// Assignments for routes, each written as `source target depth`, and perhaps a second source.
+fn routes(routes: &[&str]) -> String {
+    let route = |(index, words): (usize, &&str)| {
+        let rows = ["source", "target", "depth", "scale"].iter().zip(words.split(' '));
+        rows.map(|(row, word)| format!(" route{}.{row}={word} ", index + 1)).collect::<String>()
+    };
+    routes.iter().enumerate().map(route).collect()
+}
+
+fn param(id: &str) -> Param {
+    Param::named(id).unwrap()
+}
+
+#[track_caller]
+fn assert_near(value: f64, expected: f64, tolerance: f64) {
+    assert!((value - expected).abs() <= tolerance, "{value} is not within {tolerance} of {expected}");
+}
+
+/// The pitch of one sine as a note number, from its upward zero crossings.
+fn pitch_of(audio: &[f32]) -> f64 {
+    let rising = audio.windows(2).enumerate().filter(|(_, pair)| pair[0] < 0.0 && pair[1] >= 0.0);
+    let at: Vec<f64> = rising.map(|(n, pair)| n as f64 + f64::from(pair[0] / (pair[0] - pair[1]))).collect();
+    69.0 + 12.0 * (RATE * (at.len() - 1) as f64 / (at[at.len() - 1] - at[0]) / 440.0).log2()
+}
+
+/// The largest third difference. A sine below 600 Hz at the usual level stays under 0.0001; a click is of the size of
+/// its step.
+fn roughness(audio: &[f32]) -> f64 {
+    peak(&audio.windows(4).map(|x| x[3] - 3.0 * x[2] + 3.0 * x[1] - x[0]).collect::<Vec<_>>())
+}
+
+/// The first frame and the length of each stretch of sound.
+fn bursts(audio: &[f32]) -> Vec<(usize, usize)> {
+    let sounding: Vec<usize> = (0..audio.len()).filter(|&n| audio[n] != 0.0).collect();
+    sounding.chunk_by(|a, b| b - a < 4).map(|run| (run[0], run[run.len() - 1] + 1 - run[0])).collect()
+}
+
+impl Rig {
+    /// Lets controllers arrive and `init`'s release end.
+    fn settle(&mut self) -> &mut Self {
+        self.listen(0.1);
+        self
+    }
+
+    /// The notes that sound once things have settled.
+    fn notes(&mut self) -> Vec<i32> {
+        let [left, right] = self.settle().stereo(0.2);
+        let both: Vec<f32> = left.iter().zip(right).map(|(left, right)| left + right).collect();
+        let spectrum = Spectrum::of(&both, RATE);
+        let sounds = |&note: &i32| {
+            let hz = note_to_hz(note.into());
+            let (found_hz, level_db) = spectrum.peak_in(0.96 * hz, 1.04 * hz);
+            level_db > -80.0 && (found_hz / hz - 1.0).abs() < 0.003
+        };
+        (48..110).filter(sounds).collect()
+    }
+
+    fn pitch(&mut self) -> f64 {
+        pitch_of(&self.settle().listen(0.1))
+    }
+
+    /// Of one sine in each side, against the usual level.
+    fn levels_db(&mut self) -> [f64; 2] {
+        let whole_cycles = |side: Vec<f32>| {
+            let rising: Vec<usize> =
+                (1..side.len()).filter(|&n| side[n - 1] < 0.0 && side[n] >= 0.0).collect();
+            rising.first().zip(rising.last()).map_or(0.0, |(&first, &last)| rms(&side[first..last]))
+        };
+        self.settle().stereo(0.1).map(|side| db(whole_cycles(side) * 2f64.sqrt() / USUAL_PEAK))
+    }
+
+    fn level_db(&mut self) -> f64 {
+        self.levels_db()[0]
+    }
+
+    /// A parameter as the newest voice has it.
+    fn modulated(&mut self, id: &str) -> f64 {
+        self.settle().settle().remote.snapshot().parts[0].values[param(id)].into()
+    }
+
+    fn voices(&self) -> usize {
+        self.synth.conductor.voices()
+    }
+
+    fn load_sine(&mut self, part: usize, assignments: &str) -> &mut Self {
+        self.remote.load(part, &sound(&format!("{SINE} {assignments}"))).unwrap();
+        self
+    }
+
+    fn unplug(&mut self, port: u8) -> &mut Self {
+        self.send_at(0.0, port, Message::PortLost)
+    }
+}
