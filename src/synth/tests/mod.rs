@@ -6,7 +6,7 @@ mod mixing;
 mod parity;
 mod playing;
 mod purity;
+mod random;
 mod sources;
 mod spectral;
 mod variations;
-mod random;

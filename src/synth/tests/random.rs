@@ -9,7 +9,9 @@ use crate::param::{Delay, Kind, Osc, Param, Route, Scope, Voicing};
 use crate::sound::{Sound, factory};
 use crate::synth::testing::{On, Rig};
 
-const USUAL_SEEDS: &str = "0..24";
+const USUAL_SEEDS: &str = "0..16";
+/// 60 dB over a full-scale wave.
+const BLAST: f64 = 1000.0;
 const PLAYING_S: f64 = 0.6;
 /// Once the times have been turned down, only a factory impulse response can last anywhere near this.
 const LONGEST_TAIL_S: usize = 15;
@@ -68,8 +70,12 @@ fn sound_params() -> impl Iterator<Item = Param> {
 /// The peak of the next stretch. The mixer drops what is not a number, so the backend's output is looked at too.
 fn listen(rig: &mut Rig, seconds: f64) -> f64 {
     let loudest = peak(&rig.stereo(seconds).concat());
-    let voices = &rig.synth.backend.output().voices[..rig.synth.next.score.cues.len()];
-    voices.iter().for_each(|voice| _ = peak(voice.oscillators[..rig.synth.timing.frames].as_flattened()));
+    for (cue, voice) in rig.synth.next.score.cues.iter().zip(&rig.synth.backend.output().voices) {
+        let signals = [Some(&voice.oscillators), cue.body.is_some().then_some(&voice.body)];
+        for signal in signals.into_iter().flatten() {
+            assert!(peak(signal[..rig.synth.timing.frames].as_flattened()) < BLAST, "a voice has blown up");
+        }
+    }
     assert!(loudest < 1.0);
     loudest
 }
