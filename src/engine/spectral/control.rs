@@ -21,10 +21,10 @@ const RUN_OUT_S: f32 = 0.01;
 const BLUR_HZ: f64 = 0.04;
 
 /// For a slot in each group; for a member in each chunk; for one of a member's partials; and for a frame of that.
-const STAGING: Cost = Cost { gpu_clocks: 2.5, cpu_ns: 15.0 };
+const STAGING: Cost = Cost { gpu_clocks: 5.0, cpu_ns: 40.0 };
 const MIXING: Cost = Cost { gpu_clocks: 150.0, cpu_ns: 350.0 };
-const DERIVING: Cost = Cost { gpu_clocks: 0.4, cpu_ns: 2.5 };
-const FRAME: Cost = Cost { gpu_clocks: 0.05, cpu_ns: 0.17 };
+const DERIVING: Cost = Cost { gpu_clocks: 0.7, cpu_ns: 8.0 };
+const FRAME: Cost = Cost { gpu_clocks: 0.048, cpu_ns: 0.17 };
 
 /// One spectral oscillator through the life of its note.
 #[derive(Clone, Copy)]

@@ -56,7 +56,7 @@ impl Frame<'_> {
     #[inline(always)]
     pub fn envelope(self, pitch: f32) -> f32 {
         let place = ((pitch - ENVELOPE_PITCH) * 12.0).clamp(0.0, ENVELOPE_BANDS as f32 - 1.5);
-        let [below, above] = [0, 1].map(|i| self.0[place as usize + i]);
+        let (below, above) = (self.0[place as usize], self.0[place as usize + 1]);
         (above - below).mul_add(place - place.floor(), below)
     }
 }

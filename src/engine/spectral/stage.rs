@@ -114,7 +114,7 @@ impl<'a> Stager<'a> {
             .mul_add(2.0, -1.0);
         let between @ Between(frames, share) =
             Between::of(&bank.own, self.own, wander.mul_add(bank.own.blur, self.at));
-        let [before, after] = frames.map(|frame| frame.cell(slot as usize));
+        let (before, after) = (frames[0].cell(slot as usize), frames[1].cell(slot as usize));
         if before.packed | after.packed == 0 {
             return (0.0, 0.0, 0);
         }
@@ -146,8 +146,7 @@ fn lerp(from: f32, to: f32, share: f32) -> f32 {
 fn exp2(x: f32) -> f32 {
     let whole = x.round_ties_even();
     let y = (x - whole) * std::f32::consts::LN_2;
-    let series = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]
-        .into_iter()
-        .fold(1.0 / 720.0, |sum: f32, term| sum.mul_add(y, term));
+    let high = y.mul_add(1.0 / 720.0, 1.0 / 120.0).mul_add(y, 1.0 / 24.0).mul_add(y, 1.0 / 6.0);
+    let series = high.mul_add(y, 0.5).mul_add(y, 1.0).mul_add(y, 1.0);
     series * f32::from_bits(((whole as i32 + 127) as u32) << 23)
 }
