@@ -33,10 +33,8 @@ impl Gpu {
             "this build has no GPU code, because no CUDA compiler was found (run `make setup` and build again)"
         );
         // SAFETY: this only tries to load the driver's library, without which every other call would panic.
-        ensure!(
-            unsafe { sys::is_culib_present() },
-            "no NVIDIA driver is installed (libcuda.so was not found)"
-        );
+        let has_driver = unsafe { sys::is_culib_present() };
+        ensure!(has_driver, "no NVIDIA driver is installed (libcuda.so was not found)");
         let mut context = Context::primary().context("no NVIDIA GPU can be opened")?;
         let (name, (major, minor)) = (&context.name, context.capability);
         ensure!(

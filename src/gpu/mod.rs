@@ -10,7 +10,7 @@ mod texture;
 pub use arena::{Arena, Lease};
 pub use context::Gpu;
 pub use memory::{Buffer, Mapped};
-pub use program::{Grid, Kernel, Module, Program};
+pub use program::{Grid, Kernel, Program};
 pub use stream::{Event, Stream};
 pub use texture::LayeredTexture;
 

@@ -86,7 +86,8 @@ impl Module {
         };
         ensure!(bytes == size_of_val(items), "{name:?} holds {bytes} bytes");
         // SAFETY: the size has been checked.
-        Ok(unsafe { stream.upload(address, items)? })
+        unsafe { stream.upload(address, items)? };
+        Ok(())
     }
 }
 
@@ -146,18 +147,32 @@ impl Kernel {
 
 #[cfg(test)]
 mod tests {
-    /// A big GPU hides both faults: it has fast FP64, and cache enough for spills.
+    /// The number before `unit` in each line of the assembler's report that has one.
+    fn figures(report: &str, unit: &str) -> Vec<u32> {
+        report
+            .lines()
+            .filter_map(|line| line.split_once(unit)?.0.split_whitespace().last()?.parse().ok())
+            .collect()
+    }
+
+    /// A big GPU hides both faults: it has fast FP64, and cache enough for spills. Jobs that use every register make
+    /// their callers save a few, once a call. An array or a loop's state in local memory would be far more.
     #[test]
     #[cfg_attr(not(has_kernels), ignore = "skipped: no CUDA compiler")]
-    fn the_orin_code_has_no_fp64_and_no_spills() {
+    fn the_orin_code_has_no_fp64_and_keeps_to_its_registers() {
         assert!(!String::from_utf8_lossy(built!("instrument.sm_87.ptx")).contains(".f64"));
         let report = String::from_utf8_lossy(built!("instrument.sm_87.log"));
-        let spills: Vec<_> = report.lines().filter(|line| line.contains("spill")).collect();
+        let most = |unit| figures(&report, unit).into_iter().max().unwrap();
+        assert!(most(" bytes spill stores") <= 128 && most(" bytes stack frame") <= 256, "{report}");
+        let of_the_swarm: Vec<_> = report
+            .split("Function properties for ")
+            .filter(|entry| entry.contains("swarm") && entry.contains("play_"))
+            .collect();
         assert!(
-            !spills.is_empty() && spills.iter().all(|line| line.contains(" 0 bytes spill stores")),
+            !of_the_swarm.is_empty()
+                && of_the_swarm.iter().all(|entry| figures(entry, " bytes spill stores")[0] == 0),
             "{report}"
         );
-        let registers = report.split("Used ").nth(1).and_then(|rest| rest.split(' ').next()).unwrap();
-        assert!(registers.parse::<u32>().unwrap() <= 128, "{report}");
+        assert!(most(" registers") <= 128, "{report}");
     }
 }

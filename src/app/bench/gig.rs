@@ -70,7 +70,7 @@ impl Gig {
         let Self { mut hands, mut audio, mut log, backend, _library } = self;
         let (pulse, timing) = (audio.pulse.clone(), audio.live.synth().timing());
         // Filled now, so that the record itself does not look like a leak.
-        let mut loads = vec![f32::NAN; (1.1 * length.as_secs_f32() / timing.block_s()) as usize];
+        let mut loads = vec![[f32::NAN; 2]; (1.1 * length.as_secs_f32() / timing.block_s()) as usize];
         let (mut blocks, mut thinned, mut on_standby, mut resident_mb) = (0, 0, 0, Vec::new());
         let audio = rt::spawn("tutti-audio", Priority::RealTime, move || audio.run())?;
         let (started, steps) = (Instant::now(), length.div_duration_f32(STEP) as u32);
@@ -83,7 +83,7 @@ impl Gig {
                 }
             }
             for (load, health) in loads[blocks..].iter_mut().zip(log.pop_iter()) {
-                *load = health.load;
+                *load = [health.load, health.own_load];
                 blocks += 1;
                 thinned += u32::from(health.share < 1.0);
                 on_standby += u32::from(health.gpu.is_away());
@@ -97,12 +97,16 @@ impl Gig {
         audio.join().map_err(|_| anyhow!("the audio thread failed"))?;
         played?;
 
-        let percent = Timings::of(blocks.max(1), |block| Ok(100.0 * f64::from(loads[block])))?;
+        let percents =
+            |which: usize| Timings::of(blocks.max(1), |block| Ok(100.0 * f64::from(loads[block][which])));
+        let (percent, own) = (percents(0)?, percents(1)?);
         Ok(Measurement::new(name, percent.quantile(0.999), "% of the period at 99.9%")
             .with("backend", format!("{backend}, {} frames", timing.frames))
             .with("blocks", blocks)
             .with("median_percent", percent.median())
             .with("worst_percent", percent.quantile(1.0))
+            .with("cpu_stage_percent_at_99.9", own.quantile(0.999))
+            .with("cpu_stage_worst_percent", own.quantile(1.0))
             .with("late_blocks_by_the_engine", pulse.late.load(Relaxed))
             .with("xruns_by_any_cause", pulse.xruns.load(Relaxed))
             .with("thinned_blocks", thinned)

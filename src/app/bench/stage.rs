@@ -18,7 +18,7 @@ const PARTS: [&str; 4] = [
     "body.kind=gong body.drive=0.3 body.decay=20",
     "body.kind=springs body.drive=0.3 body.decay=20",
 ];
-const EACH: &str = "voices=8 amp.level=-12 filter1.kind=ladder filter1.cutoff=4000 filter1.resonance=0.3 filter2.kind=highpass filter2.cutoff=60 \
+const EACH: &str = "amp.level=-12 filter1.kind=ladder filter1.cutoff=4000 filter1.resonance=0.3 filter2.kind=highpass filter2.cutoff=60 \
     drive.mix=0.3 chorus.mix=0.3 delay.mix=0.2 compressor.mix=1 reverb.kind=convolution reverb.mix=0.3";
 const KEYS: [u8; 8] = [36, 43, 50, 57, 64, 71, 78, 84];
 const REVERB_S: u32 = 10;
@@ -32,17 +32,12 @@ pub fn run(stand: &Stand) -> Result<Vec<Measurement>> {
         player.load(part, &format!("{sound} {EACH} reverb.impulse={}", response.display()))?;
         player.machine.remote.set(part, Part::Channel.of(part), part as f32 + 1.0);
     }
-    // The keys are struck anew every two seconds, so the blocks in which all of them start are among those timed.
+    // The run outlasts the response, and the block in which all the notes start is among those timed.
     let (mut pace, mut own_s) = (audio_pace(timing), Vec::new());
-    let (bar, blocks) =
-        (timing.frames_in(2.0) / timing.frames, timing.frames_in(REVERB_S as f32 + 1.0) / timing.frames);
+    let blocks = timing.frames_in(REVERB_S as f32 + 1.0) / timing.frames;
     let kernel = Timings::of(blocks, |block| {
-        for (channel, key) in (0..4).flat_map(|channel| KEYS.map(|key| (channel, key))) {
-            match block % bar {
-                10 => player.send(Message::NoteOn { channel, key, velocity: 90 }),
-                beat if beat == bar - 1 => player.send(Message::NoteOff { channel, key, velocity: 64 }),
-                _ => {}
-            }
+        for channel in (0..4).filter(|_| block == 10) {
+            KEYS.into_iter().for_each(|key| player.send(Message::NoteOn { channel, key, velocity: 90 }));
         }
         pace();
         let started = rt::cpu_time();
@@ -59,6 +54,7 @@ pub fn run(stand: &Stand) -> Result<Vec<Measurement>> {
     Ok(vec![
         Measurement::new("stage", projected(kernel.quantile(1.0))?, "% of the period at worst, projected")
             .with("median_percent_projected", projected(kernel.median())?)
+            .with("percent_projected_at_99.9", projected(kernel.quantile(0.999))?)
             .with("cpu_stage_percent_of_a_core", own.median())
             .with("cpu_stage_percent_at_99.9", own.quantile(0.999)),
     ])

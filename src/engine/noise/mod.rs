@@ -77,7 +77,7 @@ pub(super) fn render(plan: &Plan, job: Job, out: &mut Stereo) {
         let (span, mut ends) = (1u32 << k, [[0.0; 2]; 2]);
         for (n, sum) in out.iter_mut().enumerate() {
             let frame = noise.first_frame.wrapping_add(n as u32);
-            if n == 0 || frame % span == 0 {
+            if n == 0 || frame.is_multiple_of(span) {
                 ends = [if n == 0 { knot(frame >> k) } else { ends[1] }, knot((frame >> k).wrapping_add(1))];
             }
             let share = (frame % span) as f32 / span as f32;

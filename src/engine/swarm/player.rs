@@ -188,7 +188,6 @@ impl Wave {
     fn sine(&self, clock: u32) -> f32 {
         let x = self.place(clock) / 2_147_483_648.0;
         let square = x * x;
-        #[expect(clippy::approx_constant, reason = "a fitted coefficient")]
         let shape = 0.4396f32.mul_add(square, -2.0051).mul_add(square, 3.1405);
         (-x).mul_add(square, x) * shape
     }

@@ -127,7 +127,7 @@ impl Pcm {
             match result {
                 Ok(taken) => written += taken,
                 Err(error) if cause(error).kind() == ErrorKind::WouldBlock => {
-                    drop(self.wait_for_room(frames.len() - written, xruns))
+                    self.wait_for_room(frames.len() - written, xruns);
                 }
                 Err(error) => self.recover(error, xruns),
             }

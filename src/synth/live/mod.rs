@@ -53,6 +53,8 @@ pub struct Health {
     /// The share of a period that the slower of the backend and the audio thread took, not counting time that the
     /// scheduler gave to others.
     pub load: f32,
+    /// The audio thread's part in that: control and mixing.
+    pub own_load: f32,
     /// Whether it had to be left out.
     pub is_missing: bool,
     /// The share of the oscillators asked for that play.
@@ -129,6 +131,7 @@ impl Live {
         }
         Health {
             load: if on_cpu { own_s + backend_s } else { own_s.max(backend_s) } / timing.block_s(),
+            own_load: own_s / timing.block_s(),
             is_missing,
             share: self.governor.share(),
             safe_polyphony: self.governor.safe_polyphony(),
