@@ -1,7 +1,7 @@
 //! The convolution's room on the CPU. Lanes are the bins of a tile.
 
 use super::partitions::PERIODS;
-use super::plan::{Convolution, DIRECT_TAPS, INPUT_RING, STAGES, Stage, TILE, TILE_WORDS};
+use super::plan::{Convolution, DIRECT_TAPS, INPUT_RING, MOST_PATHS, STAGES, Stage, TILE, TILE_WORDS};
 use crate::engine::plan::{Job, MAX_FRAMES, Stereo};
 use crate::engine::{Plan, fir, widely};
 use realfft::num_complex::Complex32;
@@ -46,7 +46,7 @@ impl Renderer {
                 #[inline(always)]
                 || match record.paths {
                     2 => multiply::<2>(stage, response, &mut state),
-                    _ => multiply::<4>(stage, response, &mut state),
+                    _ => multiply::<MOST_PATHS>(stage, response, &mut state),
                 },
             );
             if stage.is_complete == 1 {

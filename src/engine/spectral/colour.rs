@@ -33,7 +33,9 @@ pub(super) fn colour(bank: Bank, timing: Timing, direction: &Direction, i: usize
         imprint,
         imprint_spread: if i == 0 { settings.shape.other_share } else { 0.0 },
         tilt,
-        tilt_level: own.level_for(tilt * (1.0 + shape(Partials::Stretch))),
+        // An octave up, half as many partials lie under a formant that stays where it is.
+        tilt_level: own.level_for(tilt * (1.0 + shape(Partials::Stretch)))
+            + 0.5 * keep * transposition.clamp(-2.0, 2.0),
         ceiling: (CEILING_HZ.min(0.47 * timing.rate()) / settings.sharpest()).log2() as f32 - transposition,
         ..bank
     }

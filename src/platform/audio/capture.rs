@@ -120,7 +120,7 @@ fn first_usb() -> Option<String> {
         let about = control.card_info().ok().filter(|about| about.get_driver() == Ok("USB-Audio"))?;
         let device = alsa::ctl::PcmDeviceIter::new(&control)
             .map_while(Result::ok)
-            .find(|&device| control.pcm_info(device as u32, 0, Direction::Capture).is_ok())?;
+            .find(|&device| control.pcm_info(device, 0, Direction::Capture).is_ok())?;
         Some(format!("hw:CARD={},DEV={device}", about.get_id().ok()?))
     })
 }

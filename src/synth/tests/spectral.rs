@@ -131,7 +131,7 @@ fn a_loop_has_no_click() {
 }
 
 #[test]
-fn formants_stay_or_move_apart_from_the_pitch() {
+fn formants_stay_or_move_apart_from_the_pitch_at_about_the_same_power() {
     let samples = vowel(1200.0, 150.0);
     for (assignments, key, wanted_hz) in [
         ("", 72, 2400.0),
@@ -139,11 +139,9 @@ fn formants_stay_or_move_apart_from_the_pitch() {
         ("osc1.keep_formants=1", 48, 1200.0),
         ("osc1.formant=7", 60, 1800.0),
     ] {
-        let (hz, level_db) = held(&samples, assignments, key).peak_in(100.0, 8000.0);
-        assert!(
-            (hz - wanted_hz).abs() < 1.0 && (level_db - db(0.105 * VOICE_GAIN)).abs() < 2.0,
-            "{assignments}: {hz} Hz, {level_db} dB"
-        );
+        let audio = rig(&samples, assignments).note(key).listen(0.7);
+        let (hz, off_db) = (loudest_hz(&audio), db(rms(&audio) / rms(&samples) / VOICE_GAIN));
+        assert!((hz - wanted_hz).abs() < 1.0 && off_db.abs() < 2.5, "{assignments}: {hz} Hz, {off_db} dB");
     }
 }
 

@@ -58,7 +58,7 @@ pub fn reverb(canvas: &mut Canvas, scene: &Scene) {
         canvas.fill(Rect::new(x.round(), y - up, 2.0, up + down), colour);
     }
     if let Some(across) =
-        scene.playing.newest.as_ref().map(|note| note.age_s as f32 / span_s).filter(|&across| across < 1.0)
+        scene.playing.newest.as_ref().map(|note| note.age_s / span_s).filter(|&across| across < 1.0)
     {
         canvas.line(PLOT.at(across, 0.0), PLOT.at(across, 1.0), 2.0, MOTION);
     }
