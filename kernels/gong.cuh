@@ -89,7 +89,7 @@ __device__ inline void fill_sines(Team team, float4* sines, int points, bool is_
   for (int i = team.rank(); i < points * points; i += team.threads()) {
     const int high = i / 2 % 2, low = i % 2;
     const int a = i / 4 / pairs * 2 + (is_left ? low : high) + 1, b = i / 4 % pairs * 2 + (is_left ? high : low) + 1;
-    (&sines->x)[i] = norm * sinpif(__fdividef(a * b % (2 * points + 2), points + 1));
+    (&sines[i / 4 + i / 4 / pairs * (1 - pairs % 2)].x)[i % 4] = norm * sinpif(__fdividef(a * b % (2 * points + 2), points + 1));
   }
 }
 
@@ -99,14 +99,20 @@ __device__ __noinline__ void play(const Gong& any_gong, float* any_state, Team t
   float* state = Inputs::in_global(any_state);
   const int columns = plate.columns, rows = plate.rows, across = columns / 2, down = rows / 2, tiles = across * down;
   const int pitch = columns + 2, cells = pitch * (rows + 2), substeps = plate.substeps;
-  // A spare thread shadows the first tile, and writes nothing.
-  const bool is_used = team.rank() < tiles;
-  const int tile = is_used ? team.rank() : 0, tile_x = tile % across, tile_y = tile / across;
+  // Four neighbouring lanes have a square of tiles. Lanes that load the same factor then come in pairs, which halves the
+  // passes through shared memory. A spare thread shadows a tile at the edge, and writes nothing.
+  const int squares = (across + 1) / 2, square = team.rank() / 4;
+  const int seat_x = square % squares * 2 + lane() % 2, seat_y = square / squares * 2 + lane() / 2 % 2;
+  const int tile_x = min(seat_x, across - 1), tile_y = min(seat_y, down - 1);
+  const bool is_used = seat_x < across && seat_y < down, warp_works = __any_sync(ALL_LANES, is_used);
+  const int pairs_x = warp_works ? across : 0, pairs_y = warp_works ? down : 0;
+  // Odd pitches keep the rows of a left factor in different banks.
+  const int pitch_x = across | 1, pitch_y = down | 1, tile = tile_y * pitch_x + tile_x;
 
   Workspace& work = *team.workspace<Workspace>();
-  float4 *sines_x = reinterpret_cast<float4*>(&work + 1), *sines_y = sines_x + across * across;
-  float4 *first = sines_y + down * down, *second = first + tiles;
-  float* fields = reinterpret_cast<float*>(second + tiles);
+  float4 *sines_x = reinterpret_cast<float4*>(&work + 1), *sines_y = sines_x + across * pitch_x;
+  float4 *first = sines_y + down * pitch_y, *second = first + down * pitch_x;
+  float* fields = reinterpret_cast<float*>(second + down * pitch_x);
   float *shape = fields + 2 * tile_y * pitch + 2 * tile_x, *moment = shape + cells, *stress = moment + cells;
   fill_sines(team, sines_x, columns, false);
   fill_sines(team, sines_y, rows, true);
@@ -153,13 +159,13 @@ __device__ __noinline__ void play(const Gong& any_gong, float* any_state, Team t
       const Patch bent(shape, pitch);
       show(moment, each([&](int y, int x) { return fmaf(-bending, bent.laplacian(y, x, aspect), fmaf(tension, u.at[y][x], viscosity * v.at[y][x])); }));
       pass_on(first, as_right(bracket(bent, bent)));
-      pass_on(second, as_left(product(sines_y + tile_y * down, first + tile_x, across, down)));
-      const Tile modes = product(second + tile_y * across, sines_x + tile_x, across, across);
+      pass_on(second, as_left(product(sines_y + tile_y * pitch_y, first + tile_x, pitch_x, pairs_y)));
+      const Tile modes = product(second + tile_y * pitch_x, sines_x + tile_x, pitch_x, pairs_x);
       const Tile yielded = each([&](int y, int x) { return modes.at[y][x] * compliance.at[y][x]; });
       const float energy = dot(modes, yielded);
       pass_on(first, as_left(yielded));
-      pass_on(second, as_right(product(first + tile_y * across, sines_x + tile_x, across, across)));
-      show(stress, product(sines_y + tile_y * down, second + tile_x, across, down));
+      pass_on(second, as_right(product(first + tile_y * pitch_x, sines_x + tile_x, pitch_x, pairs_x)));
+      show(stress, product(sines_y + tile_y * pitch_y, second + tile_x, pitch_x, pairs_y));
       team.sync();
 
       const Tile g = bracket(bent, Patch(stress, pitch));
@@ -177,13 +183,13 @@ __device__ __noinline__ void play(const Gong& any_gong, float* any_state, Team t
 
       float4 sums = work.sums[0];
 #pragma unroll 1
-      for (int warp = 1; warp * WARP < tiles; ++warp) {
+      for (int warp = 1; warp < team.warps; ++warp) {
         const float4 more = work.sums[warp];
         sums = {sums.x + more.x, sums.y + more.y, sums.z + more.z, sums.w + more.w};
       }
-      const float square = fmaf(0.5f * coupling, sums.x, 1e-20f), inverse = rsqrtf(square), scale = coupling * inverse;
+      const float twice = fmaf(0.5f * coupling, sums.x, 1e-20f), inverse = rsqrtf(twice), scale = coupling * inverse;
       const float gv = scale * sums.y, gd = scale * sums.z, gg = bending * scale * (scale * sums.w);
-      psi = fmaxf(psi - leak * fmaxf(psi + 0.5f * gv - square * inverse, 0), 0);
+      psi = fmaxf(psi - leak * fmaxf(psi + 0.5f * gv - twice * inverse, 0), 0);
       const float pull = psi + 0.25f * gv, gv_next = __fdividef(gv + gd - gg * pull, 1 + 0.25f * gg);
       const float push = bending * scale * (pull + 0.25f * gv_next);
       psi += 0.5f * (gv + gv_next);

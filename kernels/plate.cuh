@@ -32,7 +32,6 @@ struct Seat {
   int column, row;
   bool is_used;
   float2 beside;  // the weight of the left and of the right neighbour: 0 at an edge
-  float2 own;     // the weight of the points next to them: -1 at a free edge, otherwise -2
   float2* shown;
   const float2 *above, *below;
 
@@ -47,7 +46,6 @@ struct Seat {
     row = (warp * down + lane() / across) * ROWS;
     is_used = lane() < across * down && row < rows;
     beside = {float(is_used && column > 0), float(is_used && column + 2 < columns)};
-    own = {is_free ? -1 - beside.x : -2, is_free ? -1 - beside.y : -2};
     shown = &work.warps[0].shape[0][lane()] + warp * 2 * TO_MOMENT;
     auto row_at = [&](int y) -> const float2* {
       const int inside = min(max(y, 0), rows - 1);
@@ -57,15 +55,15 @@ struct Seat {
     below = row_at(row + ROWS);
   }
 
+  // The sums of each point's left and right neighbours.
   __device__ float2 along_x(float2 f) const {
     const float left = __shfl_up_sync(ALL_LANES, f.y, 1), right = __shfl_down_sync(ALL_LANES, f.x, 1);
-    return {fmaf(own.x, f.x, fmaf(beside.x, left, f.y)), fmaf(own.y, f.y, fmaf(beside.y, right, f.x))};
+    return {fmaf(beside.x, left, f.y), fmaf(beside.y, right, f.x)};
   }
 };
 
 __device__ inline float2 along_y(float2 above, const Tile& f, float2 below, int r) {
-  const float2 before = r > 0 ? f[r - 1] : above, after = r < ROWS - 1 ? f[r + 1] : below;
-  return {second(before.x, f[r].x, after.x), second(before.y, f[r].y, after.y)};
+  return (r > 0 ? f[r - 1] : above) + (r < ROWS - 1 ? f[r + 1] : below);
 }
 
 __device__ inline float2 fma2(float a, float2 b, float2 c) { return {fmaf(a, b.x, c.x), fmaf(a, b.y, c.y)}; }
@@ -123,53 +121,74 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
   const float first_bending = plate.bending, bending_slope = plate.bending_slope;
   const float first_tension = plate.tension, tension_slope = plate.tension_slope;
   const bool is_clamped = PlateEdge(plate.edge) == PlateEdge::Clamped, notes_tap = team.rank() < TAPS;
+  const bool is_taut = first_tension != 0 || tension_slope != 0;
   const float bends_first = seat.row > 0, bends_last = seat.row + ROWS < plate.rows;
+  // The weight of a point itself: in L, which the host makes exact, and in a free plate's difference along x.
+  const float middle = -2 - 2 * aspect;
+  const float2 own = {-1 - seat.beside.x, -1 - seat.beside.y};
 
   show_shape();
+  float frame = 0;
 #pragma unroll 1
-  for (int n = 0; n < frames; ++n) {
+  for (int n = 0; n < frames; ++n, ++frame) {
     if (notes_tap) work.trace[n][lane()] = *tap;
-    const float force = team.port().force[n], bending = first_bending + n * bending_slope, tension = first_tension + n * tension_slope;
-    const bool is_pushed = is_touched && (force != 0 || bow.grip > 0);
+    // The moments are kept without their factor of -bending, which saves a product for every point.
+    const float bending = first_bending + frame * bending_slope, yielding = __fdividef(1, bending);
+    const float drag = -viscosity * yielding, brake = loss * yielding;
+    int steps = substeps;
 #pragma unroll 1
-    for (int step = 0; step < substeps; ++step) {
+    do {
       const float2 above = *seat.above, below = *seat.below;
       const float rubbed = FREE ? work.rubbed : 0;
       Tile p, q;
 #pragma unroll
       for (int r = 0; r < ROWS; ++r) {
-        const float2 x = seat.along_x(u[r]), y = along_y(above, u, below, r), drag = v[r] * viscosity;
+        const float2 sideways = seat.along_x(u[r]), upright = along_y(above, u, below, r);
         if (FREE) {
           const float b = r == 0 ? bends_first : r == ROWS - 1 ? bends_last : 1;
           const float2 a = seat.beside, across = fma2(poisson * b, a, {1 - poisson, 1 - poisson});
-          p[r] = fma2(-bending, fma2(across * aspect, y, {a.x * x.x, a.y * x.y}), drag);
-          q[r] = fma2(-bending, fma2(across, x, y * (b * aspect)), drag);
+          const float2 x = fma2(own, u[r], sideways), y = fma2(-2, u[r], upright), dragged = v[r] * drag;
+          p[r] = fma2(across * aspect, y, fma2(a, x, dragged));
+          q[r] = fma2(across, x, fma2(b * aspect, y, dragged));
         } else {
-          p[r] = q[r] = fma2(-bending, fma2(aspect, y, x), fma2(tension, u[r], drag));
+          p[r] = q[r] = fma2(drag, v[r], fma2(middle, u[r], fma2(aspect, upright, sideways)));
         }
+      }
+      if (!FREE && is_taut) {
+        // A step of Newton's method, because the pitch hangs on this quotient.
+        const float taut = first_tension + frame * tension_slope, rough = taut * yielding;
+        const float tension = fmaf(fmaf(-rough, bending, taut), yielding, rough);
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r) p[r] = q[r] = fma2(-tension, u[r], p[r]);
       }
       seat.shown[TO_MOMENT] = q[0];
       seat.shown[TO_MOMENT + (ROWS - 1) * WARP] = q[ROWS - 1];
       team.sync();
 
       const float2 q_above = seat.above[TO_MOMENT], q_below = seat.below[TO_MOMENT];
-      if (FREE && (force != 0 || rubbed != 0)) {
+      if (FREE) {
+        const float force = team.port().force[n];
+        if (force != 0 || rubbed != 0) {
 #pragma unroll
-        for (int r = 0; r < ROWS; ++r) u[r] = fma2(-rubbed, edge[r], u[r]), v[r] = fma2(-(force + rubbed), edge[r], v[r]);
-      } else if (!FREE && is_clamped) {
+          for (int r = 0; r < ROWS; ++r) u[r] = fma2(-rubbed, edge[r], u[r]), v[r] = fma2(-(force + rubbed), edge[r], v[r]);
+        }
+      } else if (is_clamped) {
 #pragma unroll
         for (int r = 0; r < ROWS; ++r) v[r] = fma2(edge[r], u[r] * -bending, v[r]);
       }
 #pragma unroll
-      for (int r = 0; r < ROWS; ++r)
-        v[r] = v[r] + fma2(-loss, v[r], fma2(aspect, along_y(q_above, q, q_below, r), seat.along_x(p[r])));
-      if (is_pushed) {
-        float push = force;
+      for (int r = 0; r < ROWS; ++r) {
+        const float2 sideways = seat.along_x(p[r]), upright = along_y(q_above, q, q_below, r);
+        const float2 pull = FREE ? fma2(aspect, fma2(-2, q[r], upright), fma2(own, p[r], sideways)) : fma2(middle, p[r], fma2(aspect, upright, sideways));
+        v[r] = fma2(-bending, fma2(brake, v[r], pull), v[r]);
+      }
+      if (is_touched) {
+        float push = team.port().force[n];
         if (bow.grip > 0) {
           float2 under = {};
 #pragma unroll
           for (int r = 0; r < ROWS; ++r) under = fma2(shares[r], v[r], under);
-          push += rub(bow, kept, under.x + under.y + force);
+          push += rub(bow, kept, under.x + under.y + push);
         }
 #pragma unroll
         for (int r = 0; r < ROWS; ++r) v[r] = fma2(push, shares[r], v[r]);
@@ -178,7 +197,7 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
 #pragma unroll
       for (int r = 0; r < ROWS; ++r) u[r] = u[r] + v[r];
       show_shape();
-    }
+    } while (--steps);
   }
   if (notes_tap) work.trace[frames][lane()] = *tap;
   team.sync();

@@ -91,12 +91,12 @@ impl Control {
     }
 }
 
-/// A thread for every four points, and memory for the workspace of `kernels/gong.cuh`.
+/// Four threads for every 4 × 4 points, and memory for the workspace of `kernels/gong.cuh`.
 fn warps([columns, rows]: [u32; 2]) -> u32 {
-    let fields = 3 * (columns + 2) * (rows + 2) + 2 * columns * rows + columns * columns + rows * rows;
+    let fields = 3 * (columns + 2) * (rows + 2) + (2 * rows + columns) * (columns + 2) + rows * (rows + 2);
     let words = fields + 9 * MAX_FRAMES as u32 + 64;
-    (columns * rows)
-        .div_ceil(4 * 32)
+    (columns.div_ceil(4) * rows.div_ceil(4))
+        .div_ceil(8)
         .max(words.div_ceil(SHARED_BYTES / 4 / (THREADS / 32)))
         .next_power_of_two()
 }

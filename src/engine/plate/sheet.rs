@@ -2,6 +2,8 @@
 
 use crate::param::{self, Edge, Material, Values};
 
+const ASPECT_STEPS: f64 = (1 << 18) as f64;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sheet {
     pub size_m: [f64; 2],
@@ -65,7 +67,9 @@ impl Sheet {
     /// The operator on a grid, in 1/s².
     pub fn on(&self, grid: [u32; 2]) -> Stencil {
         let [x, y] = self.spacing_m(grid).map(|h| h * h);
-        Stencil { aspect: x / y, bending: self.stiffness / (x * x), tension: self.tautness / x }
+        // With so few bits, the stencil's middle weight is exact in f32.
+        let aspect = (x / y * ASPECT_STEPS).round().max(1.0) / ASPECT_STEPS;
+        Stencil { aspect, bending: self.stiffness / (x * x), tension: self.tautness / x }
     }
 }
 
