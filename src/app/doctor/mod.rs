@@ -52,12 +52,15 @@ pub fn run(options: &Options) -> Result<()> {
 /// The findings of a playing instrument, a line each. What it holds open is judged by its status.
 pub fn examine_playing(board: &Board, status: &Status) -> Vec<String> {
     let mut findings = vec![
-        if status.backend.starts_with("the CPU") {
-            Finding::bad("GPU", &status.backend, machine::GPU_REMEDY)
-        } else {
-            Finding::good("GPU", &status.backend)
+        match &status.gpu_failure {
+            Some(failure) => Finding::bad("GPU", failure, "The CPU has taken over. Restart to try the GPU again."),
+            None if status.backend.starts_with("the CPU") => Finding::bad("GPU", &status.backend, machine::GPU_REMEDY),
+            None => Finding::good("GPU", &status.backend),
         },
-        Finding::good("Audio", format!("{}; {} late blocks", status.audio, status.late_blocks)),
+        match status.audio.strip_prefix("none: ") {
+            Some(reason) => Finding::bad("Audio", reason, "Plug in a USB interface, or choose a device in the settings."),
+            None => Finding::good("Audio", format!("{}; {} late blocks", status.audio, status.late_blocks)),
+        },
         machine::priority(),
         machine::memory(),
     ];
