@@ -3,8 +3,13 @@
 //! The scenarios need `make board-test`, which builds that board (`rig/`) and then runs the ignored tests here.
 
 mod flashing;
+mod machine;
 mod pins;
+mod player;
+mod playing;
 mod scripts;
+mod surviving;
+mod upkeep;
 
 use std::path::{Path, PathBuf};
 

@@ -72,7 +72,7 @@ fn a_program_that_a_jetson_could_not_play_is_not_packaged() {
         r#"refuse() { "$top/image/package" "$1" tutti.deb && exit 1; [ ! -e tutti.deb ]; }
         build() { echo "$2" | aarch64-linux-gnu-gcc -x c - -o "$1"; }
         build plain 'int main() {}'
-        build newer 'char *cubin = "-arch sm_87 "; int arc4random(); int main() { return arc4random(); }'
+        build newer 'char *ptx = ".target sm_87"; int arc4random(); int main() { return arc4random(); }'
         refuse /bin/sh; refuse plain; refuse newer"#,
     );
     for cause in ["not an aarch64 program", "no GPU code", "needs glibc 2.36"] {

@@ -53,12 +53,18 @@ pub fn run(options: &Options) -> Result<()> {
 pub fn examine_playing(board: &Board, status: &Status) -> Vec<String> {
     let mut findings = vec![
         match &status.gpu_failure {
-            Some(failure) => Finding::bad("GPU", failure, "The CPU has taken over. Restart to try the GPU again."),
-            None if status.backend.starts_with("the CPU") => Finding::bad("GPU", &status.backend, machine::GPU_REMEDY),
+            Some(failure) => {
+                Finding::bad("GPU", failure, "The CPU has taken over. Restart to try the GPU again.")
+            }
+            None if status.backend.starts_with("the CPU") => {
+                Finding::bad("GPU", &status.backend, machine::GPU_REMEDY)
+            }
             None => Finding::good("GPU", &status.backend),
         },
         match status.audio.strip_prefix("none: ") {
-            Some(reason) => Finding::bad("Audio", reason, "Plug in a USB interface, or choose a device in the settings."),
+            Some(reason) => {
+                Finding::bad("Audio", reason, "Plug in a USB interface, or choose a device in the settings.")
+            }
             None => Finding::good("Audio", format!("{}; {} late blocks", status.audio, status.late_blocks)),
         },
         machine::priority(),

@@ -34,13 +34,12 @@ make_debian() {
     # shellcheck disable=SC2016 # The hook's argument is mmdebstrap's.
     mmdebstrap --quiet --mode=root --arch=arm64 --variant=extract --skip=check/qemu,cleanup,essential/unlink \
         --aptopt='Acquire::Retries 3' --setup-hook='for d in bin sbin lib; do mkdir -p "$1/usr/$d"; ln -s usr/$d "$1/$d"; done' \
-        --include='?essential,mawk,usr-is-merged,systemd-sysv,udev,kmod,e2fsprogs,libasound2' bookworm "$1"
+        --include='?essential' --include=mawk,usr-is-merged,systemd-sysv,udev,kmod,e2fsprogs,libasound2 bookworm "$1"
     cp "$1/usr/share/base-passwd/passwd.master" "$1/etc/passwd"
     cp "$1/usr/share/base-passwd/group.master" "$1/etc/group"
     {
         dpkg --root "$1" --log /dev/null --force-architecture,depends,unsafe-io --path-exclude '/usr/share/doc/*' \
             --unpack "$1"/var/cache/apt/archives/*.deb &&
-            chroot "$1" dpkg --force-unsafe-io --configure mawk --force-depends &&
             chroot "$1" dpkg --force-unsafe-io --configure --pending
     } >"$1.log" 2>&1 || { tail -n 30 "$1.log" >&2 && return 1; }
     rm -rf "$1"/var/{cache,lib}/apt "$1"/usr/share/{doc,man,locale}

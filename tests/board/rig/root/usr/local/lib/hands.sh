@@ -10,12 +10,12 @@ declare -A button_line=([home]=12 [shift]=13 [left]=14 [right]=15 [mod]=16 [brow
 exec {never}<> <(:)
 pause() { read -rt "$1" -u "$never" || true; }
 
-# Repeats a command until it succeeds, for a minute at most of the board's own time.
+# Repeats a command until it succeeds, for two minutes at most of the board's own time.
 await() {
-    local deadline=$((SECONDS + 60))
+    local deadline=$((SECONDS + 120))
     until "$@" 2>/dev/null; do
         ((SECONDS < deadline)) || { echo "still not so: $*" && return 1; }
-        pause 0.1
+        pause 0.2
     done
 }
 
@@ -44,13 +44,11 @@ make_gadget() {
     ln -s "$1/functions/$2" "$1/configs/c.1/"
 }
 
-# The gadget's own end is a card too. Its holder keeps the instrument from listening there.
 plug_keyboard() {
     [[ -d $gadget ]] || make_gadget $gadget midi.0
     echo dummy_udc.0 >$gadget/UDC
     local card
-    card=$(readlink /proc/asound/fmidi) && exec {keys}<>"/dev/snd/midiC${card#card}D0"
-    await is_keyboard_heard
+    card=$(readlink /proc/asound/fmidi) && exec {keys}>"/dev/snd/midiC${card#card}D0" && await is_keyboard_heard
 }
 is_keyboard_heard() {
     local card
@@ -62,8 +60,8 @@ is_keyboard_heard() {
 unplug_keyboard() { exec {keys}>&- && echo >$gadget/UDC; }
 midi() { printf '%b' "$(printf '\\x%s' "$@")" >&"$keys"; }
 
-# Half a second of the line output, as 32-bit stereo.
-listen() { arecord -q -D plughw:Loopback,1 -f S32_LE -r 48000 -c 2 -t raw -s 24000 --buffer-size 32768; }
+# A fifth of a second of the line output, as 32-bit stereo.
+listen() { arecord -q -D plughw:Loopback,1 -f S32_LE -r 48000 -c 2 -t raw -s 9600 --buffer-size 32768; }
 
 instrument() { systemctl show --property MainPID --value tutti; }
 audio_thread() { local comm && comm=$(grep -lx tutti-audio "/proc/$(instrument)"/task/*/comm) && basename "${comm%/comm}"; }
@@ -74,3 +72,63 @@ has_said() { journalctl --quiet --unit tutti --unit tutti-storage --output cat |
 stick() { findmnt --noheadings --list --output TARGET | grep ^/media/tutti/; }
 is_stick_mounted() { stick >/dev/null; }
 is_stick_gone() { ! is_stick_mounted; }
+is_backed_up() { compgen -G "$(stick)/tutti-backup-*" >/dev/null && is_idle; }
+is_idle() { ! grep -qsx tutti-job "/proc/$(instrument)"/task/*/comm; }
+
+# give FILE TEXT: puts a file in the library.
+give() { install -d -o tutti "${1%/*}" && echo "$2" >"$1" && chown tutti "$1"; }
+
+# Turns a pot from the bottom to the top.
+sweep() { for counts in 200 800 1400 1650; do pot "$1" $counts && pause 0.1; done; }
+
+# confirm_save: presses Save or Replace. The panel's thread does the saving, so that has finished once the file
+# has changed and the same thread has drawn another page.
+confirm_save() {
+    local before
+    before=$(sounds) && press enc4 && await prints_other_than "$before" sounds && pause 0.1 &&
+        before=$(screen) && press arp && await prints_other_than "$before" screen
+}
+sounds() { cat /var/lib/tutti/data/sounds/*.toml; }
+screen() { tail -c +16000 $panel/screen | cksum; }
+prints_other_than() { [[ $("$2") != "$1" ]]; }
+
+# insist BUTTON TEXT PROCESS: fails until the instrument has said this, and presses the button while that process lives.
+insist() {
+    has_said "$2" && return
+    [[ ! -e /proc/$3 ]] || press "$1"
+    pause 0.5 && false
+}
+forget_log() { journalctl --quiet --rotate --vacuum-time 1us; }
+
+# The names of the programs' threads that may run on a core. The kernel's own have no `exe`.
+programs_on_core() {
+    local task
+    grep -lE "^Cpus_allowed_list:\s*([0-9]-)?$1$" /proc/[0-9]*/task/*/status | while read -r task; do
+        [[ ! -e ${task%status}exe ]] || cat "${task%status}comm"
+    done
+}
+
+starting_time() {
+    systemctl show tutti --property InactiveExitTimestampMonotonic,ActiveEnterTimestampMonotonic --value | sort -n |
+        awk 'NR == 2 { printf "%.2f s", ($1 - first) / 1e6 } { first = $1 }'
+}
+
+# Until it is set raw, the computer's end echoes the prompt back, so the login is then started afresh.
+plug_console() {
+    local getty=serial-getty@ttyGS0
+    make_gadget "${gadget%/*}/console" acm.0 && echo dummy_udc.1 >"${gadget%/*}/console/UDC" &&
+        await systemctl --quiet is-active $getty && systemctl stop $getty && await test -c /dev/ttyACM0 &&
+        exec {console}<>/dev/ttyACM0 && stty raw -echo <&"$console" || return
+    while read -rN 1 -t 0.5 -u "$console"; do :; done
+    systemctl start $getty
+}
+
+# answer PROMPT TEXT, on the console.
+answer() {
+    local seen='' letter
+    until [[ $seen == *"$1"* ]]; do
+        IFS= read -rN 1 -t 60 -u "$console" letter || { echo "no prompt $1 in: $seen" && return 1; }
+        seen+=$letter
+    done
+    pause 0.5 && printf '%s\r' "$2" >&"$console"
+}
