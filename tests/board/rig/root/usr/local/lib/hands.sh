@@ -10,9 +10,9 @@ declare -A button_line=([home]=12 [shift]=13 [left]=14 [right]=15 [mod]=16 [brow
 exec {never}<> <(:)
 pause() { read -rt "$1" -u "$never" || true; }
 
-# Repeats a command until it succeeds, for two minutes at most of the board's own time.
+# Repeats a command until it succeeds, for a minute at most of the board's own time.
 await() {
-    local deadline=$((SECONDS + 120))
+    local deadline=$((SECONDS + 60))
     until "$@" 2>/dev/null; do
         ((SECONDS < deadline)) || { echo "still not so: $*" && return 1; }
         pause 0.2
