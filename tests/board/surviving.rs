@@ -10,7 +10,7 @@ const CUTS_A_SAVE: u64 = 10;
 #[ignore = "skipped: needs the virtual board (make board-test)"]
 fn a_killed_or_hung_instrument_comes_back_with_its_edits_and_its_place_in_the_set() {
     let mut board = Machine::playing();
-    board.run("press browse right right enc2 home right && sweep 1");
+    board.run("press browse right right && turn 1 1 && press home right && sweep 1");
     board.run(&format!(
         "await grep -qx 'step = 2' {DATA}/state.toml && await grep -q 'macro1.* = 1' {DATA}/state.toml"
     ));
