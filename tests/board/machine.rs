@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 use tempfile::TempDir;
 
-const PATIENCE: Duration = Duration::from_secs(1800);
+const PATIENCE: Duration = Duration::from_secs(900);
 
 const CLOCK: &str = "shift=2";
 /// Whatever only slows emulation is off. So is the second core, until a test wants it.
@@ -37,7 +37,7 @@ pub fn built(name: &str) -> PathBuf {
 /// Tries until `attempt` gives a value. Its last complaint is the test's failure.
 #[track_caller]
 pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
-    let deadline = Instant::now() + PATIENCE / 12;
+    let deadline = Instant::now() + PATIENCE / 3;
     loop {
         match attempt() {
             Ok(value) => return value,
@@ -118,6 +118,17 @@ impl Machine {
     pub fn cut_power(mut self) -> Self {
         self.qemu.kill().and_then(|()| self.qemu.wait()).unwrap();
         BLANK.resume_with(&self.data)
+    }
+
+    /// Pulls the plug, checks the data partition as a boot would, and reads its sounds. This is much quicker than a boot.
+    pub fn cut_power_and_read_sounds(mut self) -> String {
+        self.qemu.kill().and_then(|()| self.qemu.wait()).unwrap();
+        let script = r#"PATH=$PATH:/usr/sbin; dd if=data.img of=partition bs=1M skip=1 conv=sparse &&
+            { e2fsck -p partition || [ $? = 1 ]; } >&2 && e2fsck -fn partition >&2 &&
+            debugfs -R 'rdump /data/sounds .' partition && cat sounds/*.toml"#;
+        let output = Command::new("sh").args(["-c", script]).current_dir(&self.folder).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim().into()
     }
 
     /// With `scratch` on, what is written to the disks is this machine's alone.

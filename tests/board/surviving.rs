@@ -33,25 +33,19 @@ fn a_killed_or_hung_instrument_comes_back_with_its_edits_and_its_place_in_the_se
 }
 
 /// Cuts the power ten times in the course of one save: first as the panel reports it done, then at points spread over
-/// its writes. `gestures` lead up to the last press.
+/// its writes. `gestures` lead up to the last press. After one cut the instrument starts again, and after the others
+/// only the disk is examined.
 fn cut_power_during(name: &str, gestures: &str) {
     let poised = Snapshot::once(name, || {
         let mut board = Machine::playing();
         board.run(&format!("{gestures} && pause 0.2 && sync"));
         board
     });
-    let survivors = |board: Machine| {
-        let mut board = board.cut_power();
-        let sounds =
-            board.run("systemctl start tutti-storage && findmnt -t ext4 /var/lib/tutti >/dev/null && sounds");
-        (board, sounds)
-    };
-
     let mut board = poised.resume();
     let (old, first_write) = (board.run("sounds"), board.writes("data"));
     let new = board.run("confirm_save && sounds");
     let writes = board.writes("data") - first_write;
-    assert_eq!(survivors(board).1, new, "a finished save was lost");
+    assert_eq!(board.cut_power_and_read_sounds(), new, "a finished save was lost");
 
     let mut kept_the_old = 0;
     for cut in 1..CUTS_A_SAVE {
@@ -64,14 +58,12 @@ fn cut_power_during(name: &str, gestures: &str) {
         eventually(
             || if board.writes("data") >= last_write { Ok(()) } else { Err("it did not save".into()) },
         );
-        let (board, sounds) = survivors(board);
+        let sounds = match cut {
+            3 => board.cut_power().start().run("findmnt -t ext4 /var/lib/tutti >/dev/null && sounds"),
+            _ => board.cut_power_and_read_sounds(),
+        };
         assert!(sounds == old || sounds == new, "after cut {cut}:\n{sounds}");
         kept_the_old += u64::from(sounds == old);
-        if cut == CUTS_A_SAVE / 2 {
-            board
-                .start()
-                .run("systemctl stop tutti tutti-storage && e2fsck -fn /dev/disk/by-partlabel/tutti-data");
-        }
     }
     println!(
         "Of {CUTS_A_SAVE} cuts over {writes} writes, {kept_the_old} came before the new file had its name"

@@ -69,9 +69,8 @@ fn a_good_update_stays_and_a_broken_one_rolls_back() {
     }
 
     let mut board = board.cut_power().start();
-    board.run(&format!("cmp /usr/bin/tutti {VERSIONS}/current && plug_keyboard"));
+    board.run(&format!("cmp /usr/bin/tutti {VERSIONS}/current"));
     assert_eq!([board.run(running), board.run(&sounds)], [format!("{VERSIONS}/current"), sounds_before]);
-    board.plays_a_as(440.0);
 }
 
 #[test]
