@@ -74,5 +74,5 @@ fn write_png(frame: &FrameBuffer, path: &Path) -> Result<()> {
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&frame.rgb8())?;
     writer.finish()?;
-    Ok(replacement.commit()?)
+    replacement.commit()
 }

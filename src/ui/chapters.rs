@@ -150,6 +150,7 @@ pub fn copy_title(param: Param) -> String {
         "Arpeggiator" => "Arp",
         "Recording" => "Rec",
         "Filter routing" => "Routing",
+        "Compressor" => "Compress",
         "Convolution" => "Convolve",
         title => title,
     };

@@ -76,7 +76,7 @@ impl Column {
         let Readout { value, unit } = &self.readout;
         let unit_style = Style::SMALL.colour(ink.faded(0.65));
         let unit_width = if unit.is_empty() { 0.0 } else { unit_style.width(unit) + 2.0 };
-        let style = Style::VALUE.colour(ink).fit(room - unit_width).shrink_to(14);
+        let style = Style::VALUE.colour(ink).fit(room - unit_width).shrink_to(12);
         let left = middle - (style.width(value) + unit_width) / 2.0;
         let width = canvas.text(value, (left, area.y + 40.0), style);
         canvas.text(unit, (left + width + 2.0, area.y + 40.0), unit_style);

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 /// Parameters that only some values of a choice use: how their ids begin, the choice's id, and how those values begin.
-const ONLY_FOR: [(&str, &str, &[&str]); 12] = [
+const ONLY_FOR: [(&str, &str, &[&str]); 13] = [
     ("filter#.drive", "filter#.kind", &["ladder"]),
     ("filter#.vowel", "filter#.kind", &["formant"]),
     ("filter#.damping", "filter#.kind", &["comb"]),
@@ -18,6 +18,7 @@ const ONLY_FOR: [(&str, &str, &[&str]); 12] = [
     ("osc#.other_frame_size", "osc#.kind", &["swarm"]),
     ("delay.time", "delay.sync", &["off"]),
     ("delay.division", "delay.sync", &["on"]),
+    ("body.impulse", "body.kind", &["impulse"]),
     ("hall.", "reverb.kind", &["hall"]),
     ("reverb.impulse", "reverb.kind", &["convolution"]),
 ];

@@ -27,7 +27,7 @@ use super::chapters::{Page, params};
 use super::desk::View;
 use super::paint::theme::{BACKGROUND, DIM, KNOBS, PICTURE, RAISED};
 use super::paint::{Canvas, Colour, Rect, Style};
-use super::relevance::is_switched_off;
+use super::relevance::{is_idle, is_switched_off};
 use crate::param::{Osc, OscKind, Param, Patch, Reverb, ReverbKind, Route, Scope, Source, Values};
 use crate::synth::{PartView, Snapshot};
 
@@ -145,7 +145,7 @@ pub fn draw(canvas: &mut Canvas, page: &Page, view: View) {
     let scene =
         Scene { view, values: &values, patch, first, copy: first.copy(), live, playing, time_s, page };
     choose(&scene)(canvas, &scene);
-    if params(page).any(|param| is_switched_off(param, &patch.values)) {
+    if params(page).any(|param| is_switched_off(param, &patch.values) && is_idle(param, &patch.values)) {
         canvas.tint(PICTURE, BACKGROUND, 0.55);
     }
 }

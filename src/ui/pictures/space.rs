@@ -18,7 +18,7 @@ fn axis(canvas: &mut Canvas, scene: &Scene, wanted_s: f32) -> f32 {
     canvas.fill(Rect { y: PLOT.centre().1, height: 1.0, ..PLOT }, RAISED);
     canvas.text(&format!("{span_s} s"), (PLOT.right(), PLOT.bottom() + 4.0), Style::TINY.right());
     if let Some(across) =
-        scene.playing.newest.as_ref().map(|note| note.age_s as f32 / span_s).filter(|&across| across < 1.0)
+        scene.playing.newest.as_ref().map(|note| note.age_s / span_s).filter(|&across| across < 1.0)
     {
         canvas.line(PLOT.at(across, 0.0), PLOT.at(across, 1.0), 1.0, FAINT);
     }
