@@ -24,7 +24,7 @@ async function until(what, isSo) {
 /** The screen's bottom band, where the values are. Nothing there moves by itself. */
 const values = () => page.locator("#screen").evaluate((/** @type {HTMLCanvasElement} */ canvas) => {
   const band = canvas.getContext("2d")?.getImageData(0, (canvas.height * 2) / 3, canvas.width, canvas.height / 3);
-  return band?.data.reduce((hash, byte) => (hash * 31 + byte) | 0, 0);
+  return band && new Uint32Array(band.data.buffer).reduce((hash, pixel) => (hash * 31 + pixel) | 0, 0);
 });
 
 /** @param {() => Promise<unknown>} gesture */

@@ -17,6 +17,8 @@ use tungstenite::{Error, Message, WebSocket};
 
 /// How often there is a look for something to send. Input is acted on as it arrives.
 const TICK: Duration = Duration::from_millis(8);
+/// Each message costs the page a buffer and a node, so audio goes in larger pieces.
+const AUDIO_INTERVAL: Duration = Duration::from_millis(15);
 const METER_INTERVAL: Duration = Duration::from_millis(40);
 /// A browser answers pings even for a hidden page, so silence means that it has gone.
 const PING_INTERVAL: Duration = Duration::from_secs(1);
@@ -69,8 +71,8 @@ pub fn run(site: &Site, request: &Request, mut stream: &TcpStream) -> Result<(),
 impl Session<'_> {
     fn converse(&mut self) -> Result<()> {
         self.socket.send(ToPage::UploadLimitMib(upload::LIMIT_MIB).into())?;
-        let [mut sending, mut metering, mut pinging] =
-            [TICK / 2, METER_INTERVAL, PING_INTERVAL].map(Interval::new);
+        let [mut drawing, mut playing, mut metering, mut pinging] =
+            [TICK / 2, AUDIO_INTERVAL, METER_INTERVAL, PING_INTERVAL].map(Interval::new);
         let mut heard_at = Instant::now();
         while self.site.link.is_open() && heard_at.elapsed() < PATIENCE {
             match self.socket.read() {
@@ -84,8 +86,10 @@ impl Session<'_> {
                     if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
                 Err(error) => return Err(error.into()),
             }
-            if sending.is_due() {
+            if playing.is_due() {
                 self.send_output()?;
+            }
+            if drawing.is_due() {
                 self.send_pixels()?;
             }
             if metering.is_due() {

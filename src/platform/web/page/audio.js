@@ -36,14 +36,17 @@ export class Speaker {
     }
 
     const frames = interleaved.length / 2;
+    const start = this.#next;
+    this.#next += frames;
+    if (isSilent) return;
     const buffer = context.createBuffer(2, frames, sampleRate);
     for (const side of [0, 1]) {
-      buffer.copyToChannel(Float32Array.from({ length: frames }, (_, frame) => interleaved[2 * frame + side]), side);
+      const channel = buffer.getChannelData(side);
+      for (let frame = 0; frame < frames; frame++) channel[frame] = interleaved[2 * frame + side];
     }
     const source = new AudioBufferSourceNode(context, { buffer });
     source.connect(context.destination);
-    source.start(this.#next / sampleRate);
-    this.#next += frames;
+    source.start(start / sampleRate);
   }
 
   /** Browsers keep a page silent until it has been touched. */

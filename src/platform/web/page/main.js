@@ -42,6 +42,7 @@ function tendSpeaker() {
 
 /** @param {[number, number]} peaks */
 function showLevel(peaks) {
+  if (peaks.every((peak, side) => peak === 0 && levelsDb[side] === METER_FLOOR_DB)) return;
   const meter = byId("meter");
   levelsDb = peaks.map((peak, side) => Math.max(20 * Math.log10(peak), levelsDb[side] - METER_FALL_DB, METER_FLOOR_DB));
   meter.querySelectorAll("span").forEach((column, side) => {
