@@ -5,7 +5,7 @@ use super::measurement::{Measurement, Timings};
 use super::stand::Stand;
 use crate::app::cli::{BackendChoice, EngineOptions};
 use crate::rt::{self, Priority};
-use crate::sound::Library;
+use crate::sound::{Library, Performance, Sound};
 use crate::synth::{Pace, Rack};
 use crate::ui::script::{Action, Rehearsal, tour};
 use crate::ui::{Button, FRAME_INTERVAL, FrameBuffer, Input, Region};
@@ -16,7 +16,7 @@ const SPI_HZ: f64 = 25e6;
 const ADDRESSING_BYTES: usize = 11;
 const FRAMES_A_PAGE: usize = 5;
 
-const SOUND: &str = "osc1.table=vowels osc1.unison=1024 osc1.detune=20 osc1.spread=1 osc1.vary.vibrato=0.5 \
+const SOUND: &str = "osc1.table=vowels osc1.unison=4 osc1.detune=20 osc1.spread=1 osc1.vary.vibrato=0.5 \
     osc1.vary.pan_drift=0.5 osc1.warp.fold=0.3 filter1.kind=ladder filter1.resonance=0.6 amp.sustain=0.7 drive.mix=0.3 \
     chorus.mix=0.3 phaser.mix=0.5 delay.mix=0.3 compressor.mix=1 reverb.kind=hall lfo1.rate=3 \
     route1.source=lfo1 route1.target=filter1.cutoff route1.depth=0.3 \
@@ -26,10 +26,11 @@ const SOUND: &str = "osc1.table=vowels osc1.unison=1024 osc1.detune=20 osc1.spre
 /// Changes to that sound, and the pages to visit with them; with no title, all.
 const ENGINES: &[(&str, &[&str])] = &[
     ("", &[""]),
-    ("osc1.unison=4 body.kind=plate", &["Body", "Plate"]),
-    ("osc1.unison=4 body.kind=springs", &["Body", "Springs"]),
+    ("osc1.unison=1024", &["Osc 1: Unison", "Swarm 1: Wobble"]),
+    ("body.kind=plate", &["Body", "Plate"]),
+    ("body.kind=springs", &["Body", "Springs"]),
     (
-        "osc1.unison=4 osc1.kind=spectral body.kind=impulse reverb.kind=convolution",
+        "osc1.kind=spectral body.kind=impulse reverb.kind=convolution",
         &["Rec", "Partials", "Impulse", "Convolve"],
     ),
 ];
@@ -86,15 +87,16 @@ pub fn run(stand: &Stand) -> Result<Vec<Measurement>> {
     let mut pages = Vec::new();
     for (changes, titles) in ENGINES {
         let machine = engine.build(stand.timing(), Priority::Normal)?;
-        let mut rack = Rack::new(machine.remote, Library::open(None), Pace::Offline);
-        SOUND
-            .split_whitespace()
-            .chain(changes.split_whitespace())
-            .try_for_each(|assignment| rack.assign(0, assignment))?;
-        let mut rehearsal = Rehearsal::new(machine.synth, rack);
+        let mut sound = Sound::default();
+        let mut assignments = SOUND.split_whitespace().chain(changes.split_whitespace());
+        assignments.try_for_each(|assignment| sound.patch.assign(assignment))?;
+        // Live, as on stage: what a turn loads is prepared on another thread.
+        let mut rehearsal =
+            Rehearsal::new(machine.synth, Rack::new(machine.remote, Library::open(None), Pace::Live));
         let is_wanted = |title: &str| titles.iter().any(|wanted| title.starts_with(wanted));
         for visit in tour().into_iter().filter(|visit| !visit.is_repeat && is_wanted(&visit.title)) {
             rehearsal.rack.remote().panic();
+            rehearsal.rack.load_and_wait(Performance::solo(sound.clone()))?;
             [Action::Press(Button::Home)]
                 .iter()
                 .chain(&visit.way)

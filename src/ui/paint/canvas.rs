@@ -44,6 +44,15 @@ impl<'a> Canvas<'a> {
         self.shade(area.columns(), area.rows(), colour, |_, _| alpha);
     }
 
+    /// A tint whose strength differs from pixel to pixel, counted from the rectangle's top left.
+    pub fn stipple(&mut self, rect: Rect, colour: Colour, alpha: impl Fn(usize, usize) -> f32) {
+        let area = Rectangle::from(rect);
+        let Point { x: left, y: top } = area.top_left;
+        self.shade(area.columns(), area.rows(), colour, |x, y| {
+            alpha((x - left) as usize, (y - top) as usize)
+        });
+    }
+
     /// Lays a colour over a box of pixels, as strongly as `alpha` says at each column and row.
     #[inline]
     pub(super) fn shade(

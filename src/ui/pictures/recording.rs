@@ -89,21 +89,19 @@ fn through_time(
     colour: Colour,
     playhead: f32,
 ) {
-    let mut column = vec![0f32; field.height as usize];
-    for x in 0..field.width as usize {
-        column.fill(0.0);
+    let (columns, rows) = (field.width as usize, field.height as usize);
+    let mut strengths = vec![0f32; columns * rows];
+    for (x, column) in strengths.chunks_mut(rows).enumerate() {
         // The strongest partials have the first slots.
         for cell in recording.frame_at(x as f32 / field.width).partials().take(128) {
             let row = ((1.0 - along(cell.pitch)) * field.height) as usize;
             column.get_mut(row).into_iter().for_each(|most| *most = most.max(cell.amplitude()));
         }
-        for (row, strength) in
-            column.iter().enumerate().filter(|(_, most)| **most > 0.0).map(|(row, &most)| (row, height(most)))
-        {
-            let ink = colour.mix(TEXT, (3.0 * strength - 2.0).max(0.0)).faded((1.3 * strength).min(1.0));
-            canvas.fill(Rect::new(field.x.round() + x as f32, field.y + row as f32, 1.0, 1.0), ink);
-        }
+        column.iter_mut().filter(|most| **most > 0.0).for_each(|most| *most = height(*most));
     }
+    let area = Rect::new(field.x.round(), field.y.round(), columns as f32, rows as f32);
+    canvas.stipple(area, colour, |x, y| 1.3 * strengths[x * rows + y]);
+    canvas.stipple(area, TEXT, |x, y| 3.0 * strengths[x * rows + y] - 2.0);
     if scene.values.choice::<Looping>(Spectral::Loop.of(scene.copy)) != Looping::Off {
         for end in [Spectral::LoopStart, Spectral::LoopEnd].map(|end| end.of(scene.copy)) {
             canvas.line(
