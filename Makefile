@@ -5,7 +5,7 @@ TUTTI := $(or $(CARGO_TARGET_DIR),target)/release/tutti
 # Where there is a GPU its tests run too. Elsewhere they are reported as skipped.
 HAS_GPU := $(shell nvidia-smi --list-gpus 2>/dev/null | grep -c '^GPU')
 
-.PHONY: run build test lint bench latency docs shots demo setup package update board-test
+.PHONY: run build test lint bench latency docs shots demo bank fingerprints setup package update board-test
 
 run: build
 	$(TUTTI) play $(ARGS)
@@ -58,6 +58,12 @@ update:
 
 board-test:
 	tests/board/run "$(PACKAGE)" $(TARGET)/virtual-board $(ARGS)
+
+bank: build
+	$(TUTTI) bank --out $(dir $(TUTTI))../bank $(ARGS)
+
+fingerprints: build
+	$(TUTTI) bank --fingerprints > tests/fingerprints.txt
 
 setup:
 	@.ci/setup

@@ -1,7 +1,7 @@
 //! The command line. Each command's own options are beside its code.
 
 pub use super::sound_options::SoundOptions;
-use super::{bench, doctor, inspect, panel, params, play, render, sounds};
+use super::{bank, bench, demo, doctor, inspect, panel, params, play, render, sounds};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
@@ -26,6 +26,10 @@ pub enum Command {
     Params(params::Options),
     /// Work the front panel from a script, and take pictures of its screen
     Panel(panel::Options),
+    /// Render the demo piece to a WAV file
+    Demo(demo::Options),
+    /// Render and audit the factory sounds, or others
+    Bank(bank::Options),
     /// Measure speed
     Bench(bench::Options),
     /// Check this machine

@@ -1,8 +1,10 @@
 //! The commands, and the threads and wiring behind them.
 
 mod audio_thread;
+mod bank;
 mod bench;
 mod cli;
+mod demo;
 mod doctor;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
@@ -31,6 +33,8 @@ pub fn main() -> ExitCode {
         Command::Sounds(options) => sounds::run(&options),
         Command::Params(options) => params::run(&options),
         Command::Panel(options) => panel::run(&options),
+        Command::Demo(options) => demo::run(&options),
+        Command::Bank(options) => bank::run(&options),
         Command::Bench(options) => bench::run(&options),
         Command::Doctor(options) => doctor::run(&options),
     };

@@ -63,7 +63,11 @@ pub fn run(options: &Options) -> Result<()> {
         super::say(format_args!("rendering on {backend}"));
     }
     let frames = sequence.length_frames() + (options.tail * timing.rate()).round() as u64;
-    let (out, interrupted) = (options.out.clone(), super::catch_interrupts()?);
+    to_file(synth, rack, sequence, frames, &options.out)
+}
+
+pub(super) fn to_file(synth: Synth, rack: Rack, sequence: Sequence, frames: u64, out: &Path) -> Result<()> {
+    let (out, interrupted) = (out.to_owned(), super::catch_interrupts()?);
     // On a thread like the live one, so that the arithmetic is the same.
     let thread = rt::spawn("tutti-render", Priority::Normal, move || {
         render(synth, rack, sequence, frames, &out, &interrupted)

@@ -79,7 +79,7 @@ impl SoundOptions {
         }
         rack.use_settings(settings)?;
         if pace == Pace::Live && self.sound.is_none() && !has_edits {
-            rack.resume();
+            rack.resume(Performance::solo(sound::factory::sounds().next().unwrap_or_default()));
         } else {
             rack.load_and_wait(performance)?;
         }

@@ -8,6 +8,7 @@ pub mod follower;
 mod halfband;
 pub mod lanes;
 pub mod limiter;
+pub mod loudness;
 #[cfg(test)]
 pub mod measure;
 pub mod one_pole;

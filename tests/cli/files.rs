@@ -99,7 +99,7 @@ fn sounds_lists_the_good_and_names_the_damaged() {
         |entry: &serde_json::Value| format!("{} {} {}", entry["program"], entry["name"], entry["category"]);
     assert_eq!(
         [keys(&listing[0]), keys(&listing[listing.len() - 1])],
-        [r#"0 "init" "basic""#, r#"129 "Good" "bass""#]
+        [r#"0 "Tutti" "choir""#, r#"129 "Good" "bass""#]
     );
     assert!(
         complaints.contains("128-bad.toml: line 1") && !listing.iter().any(|entry| entry["program"] == 128)

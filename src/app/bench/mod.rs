@@ -18,6 +18,8 @@ mod textbook;
 mod trip;
 mod voice;
 
+pub use measurement::{ORIN_CLOCKS_HZ, ORIN_LOAD};
+
 use super::cli::EngineOptions;
 use crate::rt::{self, Priority};
 use anyhow::{Context, Result, anyhow};

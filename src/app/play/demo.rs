@@ -3,6 +3,7 @@
 //! Messages are handed to the audio thread a little ahead, stamped with their time, so the panel thread's own
 //! timing is never heard.
 
+use crate::app::demo;
 use crate::formats::midi_file::Song;
 use crate::midi::{Event, Message};
 use crate::platform::midi_ports::Stamped;
@@ -45,7 +46,8 @@ impl Demo {
             self.stop(rack);
             return Ok("Demo stopped");
         }
-        anyhow::bail!("This version has no demo")
+        self.start(demo::performance()?, demo::song(), rack)?;
+        Ok("Playing the demo")
     }
 
     pub fn start(&mut self, performance: Performance, song: Song, rack: &mut Rack) -> Result<()> {

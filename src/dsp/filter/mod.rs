@@ -10,6 +10,8 @@ pub mod state_variable;
 #[cfg(test)]
 mod tests;
 
+pub use formant::VOWELS_HZ;
+
 use super::Timing;
 use super::lanes::{self, Kernel, LANES, Lanes, Row, load_all};
 use realfft::num_complex::Complex32;

@@ -49,9 +49,11 @@ impl Written {
 }
 
 impl Rack {
-    /// Goes back to where the instrument was when it last ran. Whatever stands in the way is reported, and `init` plays.
-    pub fn resume(&mut self) {
-        let resumed = self.library.last_state().and_then(|state| self.resume_from(state.unwrap_or_default()));
+    /// Goes back to where the instrument was when it last ran, or the first time to `first`.
+    /// Whatever stands in the way is reported, and `init` plays.
+    pub fn resume(&mut self, first: Performance) {
+        let first = LastState { performance: first, set_list: None };
+        let resumed = self.library.last_state().and_then(|state| self.resume_from(state.unwrap_or(first)));
         if resumed.is_err() {
             self.report(resumed);
             let started = self.load_and_wait(Performance::default());

@@ -26,7 +26,7 @@ impl Stage {
         rack.standby = Default::default();
         let read = rack.reload_settings();
         rack.report(read);
-        rack.resume();
+        rack.resume(Default::default());
         Self { rack, rig }
     }
 

@@ -1,0 +1,160 @@
+//! What a factory sound must be, and the report on one.
+
+use super::faults::{Impression, cents_from_a, first_click_s};
+use super::fingerprint::Fingerprint;
+use super::studio::{self, CONCERT_A, PHRASE, Phrase, TRIAL};
+use crate::dsp::units::gain_to_db;
+use crate::dsp::{Frame, loudness};
+use crate::param::{Macro, Osc};
+use crate::rt;
+use crate::sound::{Materials, Sound};
+use anyhow::Result;
+use std::fmt;
+
+const LOUDNESS_RANGE_LU: f64 = 3.0;
+/// The limiter leaves anything under this as it is.
+const HIGHEST_PEAK_DB: f32 = -1.0;
+const MOST_DC: f32 = 0.001;
+const MOST_CENTS: f32 = 10.0;
+/// A control must change the sound as much as a change of level by this would.
+const AUDIBLE_DB: f32 = 1.0;
+/// Fingerprints that are closer than this are of nearly the same sound.
+const ALIKE_DB: f32 = 2.0;
+const UNPITCHED: [&str; 3] = ["percussion", "effect", "texture"];
+/// A larger unison has the same timbre, and would only make the trials slow.
+const TRIAL_UNISON: f32 = 96.0;
+
+pub struct Report {
+    pub name: String,
+    pub fingerprint: Fingerprint,
+    pub faults: Vec<String>,
+    lufs: f64,
+    peak_db: f32,
+    cents: Option<f32>,
+    /// Shares of the projected budget with all voices, and of one core of this machine for the phrase.
+    orin_load: f64,
+    cpu_load: f64,
+    /// The control that does least.
+    weakest: Option<(String, f32)>,
+}
+
+impl Report {
+    pub const HEADING: &str = "sound                  LUFS  peak dB  cents  Orin %  core %  weakest control";
+
+    /// Also returns the phrase as played.
+    pub fn of(sound: &Sound, materials: &Materials) -> Result<(Self, Vec<Frame>)> {
+        let orin_load = studio::projected_load(sound, materials)?;
+        let started = rt::cpu_time();
+        let audio = studio::play(sound, materials, PHRASE)?;
+        let cpu_load = (rt::cpu_time() - started).as_secs_f64() / PHRASE.seconds;
+        let is_pitched = !UNPITCHED.contains(&sound.category.as_str());
+        let cents = if is_pitched {
+            cents_from_a(&studio::play(&smaller(sound), materials, CONCERT_A)?)
+        } else {
+            None
+        };
+        let peak_db =
+            gain_to_db(audio.as_flattened().iter().fold(0.0, |peak, sample| sample.abs().max(peak)));
+        let dc = audio.as_flattened().iter().sum::<f32>() / (2 * audio.len()) as f32;
+        let checks = [
+            (peak_db > HIGHEST_PEAK_DB, "the chord leans on the limiter"),
+            (dc.abs() > MOST_DC, "it has DC"),
+            (is_pitched && cents.is_none_or(|cents| cents.abs() > MOST_CENTS), "it is out of tune"),
+            (orin_load > 1.0, "its voices are over the projected Orin budget"),
+            (
+                !is_plain(sound)
+                    && (0..Macro::SECTION.copies)
+                        .any(|copy| sound.patch.text(Macro::Name.of(copy)).is_empty()),
+                "a macro has no name",
+            ),
+        ];
+        let mut faults: Vec<String> =
+            checks.into_iter().filter(|(is_found, _)| *is_found).map(|(_, fault)| fault.into()).collect();
+        faults.extend(first_click_s(&audio, PHRASE).map(|at_s| format!("it clicks at {at_s:.3} s")));
+        let (name, fingerprint, lufs) =
+            (sound.name.clone(), Fingerprint::of(&audio), loudness::integrated(&audio));
+        Ok((
+            Self { name, fingerprint, faults, lufs, peak_db, cents, orin_load, cpu_load, weakest: None },
+            audio,
+        ))
+    }
+
+    /// Takes each macro to its further end, and tries a soft key, the wheel and pressure.
+    pub fn try_controls(&mut self, sound: &Sound, materials: &Materials) -> Result<()> {
+        if is_plain(sound) {
+            return Ok(());
+        }
+        let sound = smaller(sound);
+        let soft: Vec<_> =
+            TRIAL.notes.iter().map(|&(start_s, end_s, key, _)| (start_s, end_s, key, 30)).collect();
+        let mut trials = vec![
+            ("velocity".to_owned(), sound.clone(), Phrase { notes: &soft, ..TRIAL }),
+            ("wheel".to_owned(), sound.clone(), Phrase { gesture: Some([0xb0, 1, 127]), ..TRIAL }),
+            ("pressure".to_owned(), sound.clone(), Phrase { gesture: Some([0xd0, 127, 0]), ..TRIAL }),
+        ];
+        for copy in 0..Macro::SECTION.copies {
+            let (mut turned, value) = (sound.clone(), Macro::Value.of(copy));
+            turned.patch.values.set(value, 1.0 - sound.patch.values[value].round());
+            trials.push((
+                format!("macro {} {}", copy + 1, sound.patch.text(Macro::Name.of(copy))),
+                turned,
+                TRIAL,
+            ));
+        }
+        let untouched = Impression::of(&studio::play(&sound, materials, TRIAL)?);
+        for (control, sound, phrase) in trials {
+            let change_db =
+                Impression::of(&studio::play(&sound, materials, phrase)?).difference_db(&untouched);
+            if change_db < AUDIBLE_DB {
+                self.faults.push(format!("{control} does too little: {change_db:.2} dB"));
+            }
+            if self.weakest.as_ref().is_none_or(|(_, least_db)| change_db < *least_db) {
+                self.weakest = Some((control, change_db));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `init` is defined to have nothing turned on.
+fn is_plain(sound: &Sound) -> bool {
+    sound.patch == Sound::default().patch
+}
+
+fn smaller(sound: &Sound) -> Sound {
+    let mut sound = sound.clone();
+    for unison in (0..Osc::SECTION.copies).map(|osc| Osc::Unison.of(osc)) {
+        sound.patch.values.set(unison, sound.patch.values[unison].min(TRIAL_UNISON));
+    }
+    sound
+}
+
+/// Adds the faults that show only beside the other sounds, and returns their median loudness.
+pub fn compare(reports: &mut [Report]) -> f64 {
+    let mut levels: Vec<f64> = reports.iter().map(|report| report.lufs).collect();
+    levels.sort_by(f64::total_cmp);
+    let median = levels[levels.len() / 2];
+    for index in 0..reports.len() {
+        let (earlier, [report, ..]) = reports.split_at_mut(index) else {
+            unreachable!("the index is in range")
+        };
+        if (report.lufs - median).abs() > LOUDNESS_RANGE_LU {
+            report.faults.push(format!("it is {:+.1} LU from the median", report.lufs - median));
+        }
+        let alike =
+            earlier.iter().filter(|other| other.fingerprint.distance_db(&report.fingerprint) < ALIKE_DB);
+        report.faults.extend(alike.map(|other| format!("it is much like {}", other.name)));
+    }
+    median
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { name, lufs, peak_db, .. } = self;
+        let cents = self.cents.map_or("-".into(), |cents| format!("{cents:+.1}"));
+        let [orin, core] = [self.orin_load, self.cpu_load].map(|share| 100.0 * share);
+        write!(f, "{name:<21} {lufs:>5.1} {peak_db:>8.1} {cents:>6} {orin:>7.0} {core:>7.0}")?;
+        self.weakest.iter().try_for_each(|(control, db)| write!(f, "  {control}, {db:.1} dB"))?;
+        self.faults.iter().try_for_each(|fault| write!(f, "\n    {fault}"))
+    }
+}

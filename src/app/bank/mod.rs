@@ -1,0 +1,139 @@
+//! `tutti bank`: plays every sound the same phrase, writes the audio and its spectrogram, and says what is wrong.
+//!
+//! It always renders on the CPU at 48 kHz with one seed, so that its figures are the same on any machine.
+
+mod audit;
+mod faults;
+mod fingerprint;
+mod picture;
+mod spectrogram;
+mod studio;
+#[cfg(test)]
+mod tests;
+
+use crate::dsp::Frame;
+use crate::engine::Assets;
+use crate::formats::{Replacement, wav_writer};
+use crate::rt::{self, Priority};
+use crate::sound::{Item, Library, Materials, Sound, factory};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use audit::Report;
+use fingerprint::Fingerprint;
+use indicatif::ProgressBar;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Factory sounds by name, or sound files [default: the whole factory bank]
+    #[arg(value_name = "NAME|FILE")]
+    sounds: Vec<String>,
+    /// A folder for each sound's audio and spectrogram
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Leave out the trials of macros, velocity, wheel and pressure, which take most of the time
+    #[arg(long)]
+    quick: bool,
+    /// Print only each sound's fingerprint, as the tests keep them
+    #[arg(long, conflicts_with_all = ["out", "quick"])]
+    fingerprints: bool,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let sounds = chosen(&options.sounds)?;
+    if options.fingerprints {
+        let lines = for_each(sounds, |sound, materials| {
+            Ok(format!(
+                "{}: {}",
+                sound.name,
+                Fingerprint::of(&studio::play(sound, materials, studio::PHRASE)?)
+            ))
+        });
+        return super::print(lines?.join("\n"));
+    }
+    if let Some(folder) = &options.out {
+        std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    }
+    let (out, is_quick) = (options.out.clone(), options.quick);
+    let mut reports = for_each(sounds, move |sound, materials| {
+        let (mut report, phrase) = Report::of(sound, materials)?;
+        if !is_quick {
+            report.try_controls(sound, materials)?;
+        }
+        out.iter().try_for_each(|folder| write(folder, &sound.name, &phrase))?;
+        Ok(report)
+    })?;
+    let median_lufs = audit::compare(&mut reports);
+    super::print(Report::HEADING)?;
+    reports.iter().try_for_each(super::print)?;
+    let faulty = reports.iter().filter(|report| !report.faults.is_empty()).count();
+    ensure!(
+        faulty == 0,
+        "{faulty} of {} sounds have faults; the median is {median_lufs:.1} LUFS",
+        reports.len()
+    );
+    super::print(format_args!("{} sounds and no faults; the median is {median_lufs:.1} LUFS", reports.len()))
+}
+
+fn chosen(wishes: &[String]) -> Result<Vec<Sound>> {
+    if wishes.is_empty() {
+        return Ok(factory::sounds().collect());
+    }
+    let library = Library::open(None);
+    let sound = |wish: &String| match library.resolve(wish)? {
+        Item::Sound(sound) => Ok(Sound::clone(&sound)),
+        _ => bail!("{wish} is not a single sound"),
+    };
+    wishes.iter().map(sound).collect()
+}
+
+/// Works through the sounds on every core, and returns the results in order.
+fn for_each<T: Send + 'static>(
+    sounds: Vec<Sound>,
+    work: impl Fn(&Sound, &Materials) -> Result<T> + Send + Sync + 'static,
+) -> Result<Vec<T>> {
+    let (progress, materials) = (ProgressBar::new(sounds.len() as u64), Materials::new(Assets::default()));
+    let shared = Arc::new((sounds, work, AtomicUsize::new(0)));
+    let worker = |_| {
+        let (shared, materials, progress) = (shared.clone(), materials.clone(), progress.clone());
+        // On threads like the live one, so that the arithmetic is the same.
+        rt::spawn("tutti-bank", Priority::Normal, move || {
+            let (sounds, work, next) = &*shared;
+            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let results = taken.map_while(|index| {
+                let sound = sounds.get(index)?;
+                Some((index, work(sound, &materials).with_context(|| sound.name.clone())))
+            });
+            results.inspect(|_| progress.inc(1)).collect::<Vec<_>>()
+        })
+    };
+    let workers: Vec<_> =
+        (0..std::thread::available_parallelism().map_or(1, usize::from)).map(worker).collect();
+    let mut results = Vec::new();
+    for worker in workers {
+        results.extend(worker?.join().map_err(|_| anyhow!("rendering failed"))?);
+    }
+    progress.finish_and_clear();
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+fn write(folder: &Path, name: &str, phrase: &[Frame]) -> Result<()> {
+    let stem: String =
+        name.to_lowercase().chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
+    let mut audio = Vec::new();
+    wav_writer::write_header(&mut audio, studio::TIMING.rate_hz, phrase.len() as u64)?;
+    wav_writer::write_frames(&mut audio, phrase)?;
+    for (extension, bytes) in [("wav", audio), ("png", picture::png(phrase)?)] {
+        let path = folder.join(format!("{stem}.{extension}"));
+        let write = || -> Result<()> {
+            let replacement = Replacement::of(&path)?;
+            replacement.file().write_all(&bytes)?;
+            Ok(replacement.commit()?)
+        };
+        write().with_context(|| path.display().to_string())?;
+    }
+    Ok(())
+}
