@@ -14,7 +14,10 @@ use crate::dsp::one_pole::{OnePole, prewarp};
 use crate::dsp::units::db_to_gain;
 use realfft::num_complex::Complex32;
 
-pub const MEMORIES: usize = 23;
+/// Both ways through two resamplers, the poles, and the drive's last input.
+pub const MEMORIES: usize = 2 * (FIRST.len() + SECOND.len()) + 4 + 1;
+/// The frames that each stage takes at a time.
+const STRETCH: usize = 32;
 /// The resonance from which it oscillates.
 const SINGS_FROM: f32 = 0.9;
 /// Above this the resonance falls off. A peak up there would lift little but the drive's aliases.
@@ -43,48 +46,77 @@ pub fn response(design: &[f32], is_half: bool, hz: f32, rate: f32) -> Complex32 
     drive * makeup * (1.0 - mix + mix * wet)
 }
 
+/// Each stage takes a whole stretch in turn. In one loop, a frame's path would be longer than the processor can
+/// look ahead, and it would wait for every result.
 #[inline(always)]
 pub fn run<V: Lanes>(is_half: bool, designs: &Designs, memory: &mut [Row], audio: &mut [Row]) {
     let sweep = Sweep::<V, 5>::new(designs, audio.len());
-    let one = V::splat(1.0);
-    let (mut up, mut down) = (load_all(memory), load_all(&memory[6..]));
-    let (mut further_up, mut further_down) = (load_all(&memory[12..]), load_all(&memory[15..]));
-    let mut poles: [V; 4] = load_all(&memory[18..]);
-    let mut last = V::load(&memory[22]);
+    let (outer, rest) = memory.split_at_mut(2 * FIRST.len());
+    let (poles, drive_memory) = rest.split_at_mut(4);
+    let mut pairs = [[V::splat(0.0); 2]; STRETCH];
+    for (index, rows) in audio.chunks_mut(STRETCH).enumerate() {
+        let (first, pairs) = (index * STRETCH, &mut pairs[..rows.len()]);
+        let mut up = load_all(outer);
+        for (n, (pair, row)) in pairs.iter_mut().zip(&*rows).enumerate() {
+            let [_, _, drive, ..] = sweep.at(first + n);
+            *pair = double(&FIRST, &mut up, V::load(row) * drive);
+        }
+        store_all(&up, outer);
+        saturate(drive_memory, pairs.as_flattened_mut());
+        resonate(is_half, &sweep, first, poles, pairs);
+        let mut down = load_all(&outer[FIRST.len()..]);
+        for (row, pair) in rows.iter_mut().zip(&*pairs) {
+            *row = halve(&FIRST, &mut down, *pair).row();
+        }
+        store_all(&down, &mut outer[FIRST.len()..]);
+    }
+}
+
+#[inline(always)]
+fn saturate<V: Lanes>(memory: &mut [Row], samples: &mut [V]) {
+    let (mut up, mut down) = (load_all(memory), load_all(&memory[SECOND.len()..]));
+    let (mut last, one) = (V::load(&memory[2 * SECOND.len()]), V::splat(1.0));
     let mut last_root = last.times_plus(last, one).sqrt();
-    for (n, row) in audio.iter_mut().enumerate() {
-        let [pole, k, drive, makeup, mix] = sweep.at(n);
+    for sample in samples {
+        let [early, late] = double(&SECOND, &mut up, *sample);
+        let roots = [early.times_plus(early, one).sqrt(), late.times_plus(late, one).sqrt()];
+        let means = [(last + early) / (last_root + roots[0]), (early + late) / (roots[0] + roots[1])];
+        (*sample, last, last_root) = (halve(&SECOND, &mut down, means), late, roots[1]);
+    }
+    store_all(&up, memory);
+    store_all(&down, &mut memory[SECOND.len()..]);
+    memory[2 * SECOND.len()] = last.row();
+}
+
+#[inline(always)]
+fn resonate<V: Lanes>(
+    is_half: bool,
+    sweep: &Sweep<V, 5>,
+    first: usize,
+    memory: &mut [Row],
+    pairs: &mut [[V; 2]],
+) {
+    let (mut states, one) = (load_all::<V, 4>(memory), V::splat(1.0));
+    for (n, pair) in pairs.iter_mut().enumerate() {
+        let [pole, k, _, makeup, mix] = sweep.at(first + n);
         let (rest, squared) = (one - pole, pole * pole);
         let solved = one / (k * squared).times_plus(squared, one);
         // Feedback takes the pass band down by 1 + k. Half of that is given back, or resonance would thin the bass.
         let boost = k.times_plus(V::splat(0.5), one);
-        let mut pair = double(&FIRST, &mut up, V::load(row) * drive);
-        for sample in &mut pair {
-            let mut fast = double(&SECOND, &mut further_up, *sample);
-            for sample in &mut fast {
-                let root = sample.times_plus(*sample, one).sqrt();
-                (*sample, last, last_root) = ((*sample + last) / (root + last_root), *sample, root);
-            }
-            let driven = halve(&SECOND, &mut further_down, fast) * makeup;
+        for sample in pair {
+            let driven = *sample * makeup;
             let input = driven.times_plus(boost, k * V::splat(SEED));
-
-            let stored =
-                squared.times_plus(pole.times_plus(poles[0], poles[1]), pole.times_plus(poles[2], poles[3]));
+            let stored = squared
+                .times_plus(pole.times_plus(states[0], states[1]), pole.times_plus(states[2], states[3]));
             let output = (rest * solved).times_plus(stored, squared * squared * solved * input);
             let clip = (output * V::splat(FEEDBACK_KNEE.powi(-2))).times_plus(output, one).sqrt();
             let mut stages = [input - k * output / clip; 5];
             for i in 0..4 {
-                stages[i + 1] = pole.times_plus(stages[i], rest * poles[i]);
-                poles[i] = stages[i + 1].times_plus(V::splat(2.0), V::splat(0.0) - poles[i]);
+                stages[i + 1] = pole.times_plus(stages[i], rest * states[i]);
+                states[i] = stages[i + 1] + stages[i + 1] - states[i];
             }
             *sample = mix.times_plus(if is_half { stages[2] } else { stages[4] } - driven, driven);
         }
-        *row = halve(&FIRST, &mut down, pair).row();
     }
-    store_all(&up, memory);
-    store_all(&down, &mut memory[6..]);
-    store_all(&further_up, &mut memory[12..]);
-    store_all(&further_down, &mut memory[15..]);
-    store_all(&poles, &mut memory[18..]);
-    memory[22] = last.row();
+    store_all(&states, memory);
 }
