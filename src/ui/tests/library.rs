@@ -115,7 +115,7 @@ fn unsaved_edits_are_back_at_power_on() {
     player.opens("Amp").does("turn 3 -50").opens("Panel").does("turn 2 -10");
     player.rehearsal.rack.flush().unwrap();
     player.rehearsal = switch_on(player.data.path(), Pace::Live);
-    player.rehearsal.rack.resume();
+    player.rehearsal.rack.resume(Default::default());
     assert_eq!([player.value("amp.sustain"), player.value("panel.brightness")], ["0.5", "0.7"]);
     assert!(player.is_edited());
 }
