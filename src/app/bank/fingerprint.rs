@@ -1,4 +1,4 @@
-//! A sound in 54 numbers: for each half second of the phrase, the level of eight octaves and of the stereo difference.
+//! A sound in 54 numbers: for each sixth of a phrase, the level of eight octaves and of the stereo difference.
 //!
 //! Levels of wide bands do not care about phase, so they survive the rounding that differs between processors, even
 //! where a gong makes chaos of it. A change of timbre, envelope, level or width shows.
@@ -7,7 +7,7 @@ use super::spectrogram::{Spectrogram, power_db};
 use crate::dsp::Frame;
 use std::fmt;
 
-const SLICE_FRAMES: usize = 24000;
+const SLICES: usize = 6;
 const EDGES_HZ: [f32; 9] = [20.0, 125.0, 250.0, 500.0, 1000.0, 2000.0, 4000.0, 8000.0, 20000.0];
 /// What is quieter than this counts as silence.
 const FLOOR_DB: f32 = -80.0;
@@ -18,7 +18,7 @@ pub struct Fingerprint(Vec<u8>);
 impl Fingerprint {
     pub fn of(phrase: &[Frame]) -> Self {
         let mut powers = Vec::new();
-        for slice in phrase.chunks_exact(SLICE_FRAMES) {
+        for slice in phrase.chunks_exact(phrase.len() / SLICES) {
             let middle: Vec<f32> = slice.iter().map(|[left, right]| 0.5 * (left + right)).collect();
             let spectrogram = Spectrogram::of(&middle, 2048, 512);
             powers.extend(EDGES_HZ.windows(2).map(|edges| {
@@ -30,7 +30,7 @@ impl Fingerprint {
             }));
             powers.push(
                 slice.iter().map(|[left, right]| 0.25 * (left - right).powi(2)).sum::<f32>()
-                    / SLICE_FRAMES as f32,
+                    / slice.len() as f32,
             );
         }
         Self(powers.into_iter().map(|power| (power_db(power) - FLOOR_DB).round() as u8).collect())

@@ -48,7 +48,7 @@ pub fn run(options: &Options) -> Result<()> {
             Ok(format!(
                 "{}: {}",
                 sound.name,
-                Fingerprint::of(&studio::play(sound, materials, studio::PHRASE)?)
+                Fingerprint::of(&studio::play(sound, materials, studio::SIGNATURE)?)
             ))
         });
         return super::print(lines?.join("\n"));

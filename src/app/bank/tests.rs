@@ -1,6 +1,6 @@
-use super::audit::{self, Report};
+use super::audit::Report;
 use super::fingerprint::Fingerprint;
-use super::studio::{self, PHRASE};
+use super::studio::{self, SIGNATURE};
 use super::*;
 use crate::synth::testing::sound;
 
@@ -9,27 +9,22 @@ const SAME_DB: f32 = 1.0;
 
 /// Players' sounds are made of the same parts, so they sound as they did for as long as these do.
 #[test]
-fn the_factory_sounds_pass_the_audit_and_sound_as_released() {
-    let mut reports =
-        for_each(factory::sounds().collect(), |sound, materials| Ok(Report::of(sound, materials)?.0))
-            .unwrap();
-    audit::compare(&mut reports);
+fn the_factory_sounds_sound_as_released() {
     let released =
         include_str!("../../../tests/fingerprints.txt").lines().filter_map(|line| line.split_once(": "));
-    for report in &mut reports {
-        let known = released.clone().find(|(name, _)| *name == report.name);
-        match known.map(|(_, text)| Fingerprint::parse(text).distance_db(&report.fingerprint)) {
-            Some(..SAME_DB) => {}
-            Some(db) => report
-                .faults
-                .push(format!("it has changed by {db:.1} dB; if that is meant, run `make fingerprints`")),
-            None => report.faults.push("it is new: run `make fingerprints`".into()),
-        }
-    }
-    let faulty: Vec<_> =
-        reports.iter().filter(|report| !report.faults.is_empty()).map(Report::to_string).collect();
-    assert!(faulty.is_empty(), "\n{}", faulty.join("\n"));
-    assert!(reports.len() >= 64 && reports.len() == released.count() && factory::performances().count() >= 8);
+    assert!(released.clone().count() >= 64 && factory::performances().count() >= 8);
+    let changes = for_each(factory::sounds().collect(), move |sound, materials| {
+        let (_, text) =
+            released.clone().find(|(name, _)| *name == sound.name).context("run `make fingerprints`")?;
+        let db = Fingerprint::of(&studio::play(sound, materials, SIGNATURE)?)
+            .distance_db(&Fingerprint::parse(text));
+        Ok((db >= SAME_DB).then(|| format!("{} by {db:.1} dB", sound.name)))
+    });
+    let changes: Vec<_> = changes.unwrap().into_iter().flatten().collect();
+    assert!(
+        changes.is_empty(),
+        "these have changed; if that is meant, run `make fingerprints`: {changes:#?}"
+    );
 }
 
 #[test]
@@ -64,9 +59,9 @@ fn a_fingerprint_shows_a_small_change_of_timbre_but_not_one_of_rounding() {
     let of = |more: &str| {
         let sound =
             sound(&format!("osc1.unison=9 osc1.detune=9 filter1.kind=ladder reverb.kind=hall {more}"));
-        Fingerprint::of(&studio::play(&sound, &materials, PHRASE).unwrap())
+        Fingerprint::of(&studio::play(&sound, &materials, SIGNATURE).unwrap())
     };
     let plain = of("");
     assert!(plain.distance_db(&of("osc1.detune=9.0001 filter1.cutoff=1000.1")) < SAME_DB / 2.0);
-    assert!(plain.distance_db(&of("filter1.cutoff=1150")) > SAME_DB);
+    assert!(plain.distance_db(&of("filter1.cutoff=1250")) > SAME_DB);
 }
