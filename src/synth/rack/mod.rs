@@ -75,6 +75,7 @@ pub struct Rack {
     imports: Vec<Import>,
     autosave: Box<Autosave>,
     news: Vec<News>,
+    /// Counts changes, so that the autosave need not compare everything at each turn.
     revision: u64,
 }
 
@@ -132,11 +133,6 @@ impl Rack {
 
     pub fn is_loading(&self) -> bool {
         self.loader.is_busy() || !self.imports.is_empty()
-    }
-
-    /// A number that changes whenever anything that is loaded does.
-    pub fn revision(&self) -> u64 {
-        self.revision
     }
 
     /// For what is not the rack's business, such as the snapshot.
