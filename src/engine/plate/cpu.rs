@@ -116,9 +116,8 @@ impl<'a> Fields<'a> {
         let (columns, rows) = (self.plate.columns as usize, self.plate.rows as usize);
         self.kept.store(&mut state[2 * columns * rows..]);
         for (i, kept) in state.chunks_exact_mut(columns).take(2 * rows).enumerate() {
-            kept.copy_from_slice(
-                &(if i < rows { &self.u } else { &self.v })[self.index(0, i % rows)..][..columns],
-            );
+            let field: &[f32] = if i < rows { self.u } else { self.v };
+            kept.copy_from_slice(&field[self.index(0, i % rows)..][..columns]);
         }
     }
 

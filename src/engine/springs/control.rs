@@ -84,7 +84,7 @@ impl Control {
             lowering /= 2.0;
         }
         let swing =
-            SWING * model.reach * f64::from(direction.values[param::Exciter::Swing]).powi(3).max(1e-3);
+            SWING * model.reach * f64::from(direction.values[param::Exciter::Swing]).powi(4).max(1e-3);
         let unit = (swing * TAU * hz * lowering / direction.timing.rate()) as f32;
         Self {
             model: index,

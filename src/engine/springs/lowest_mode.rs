@@ -3,8 +3,9 @@
 use crate::formats::network::{Network, Vector, length};
 use anyhow::{Result, ensure};
 
-/// Modes 20 cents apart are told apart in this many.
-const ITERATIONS: usize = 120;
+/// Enough to tell modes a semitone apart. Those within a few cents, such as a bar's two ways of swinging, are heard as
+/// one pitch, and this leaves their mean, weighted by how hard each is struck.
+const ITERATIONS: usize = 24;
 
 pub struct Mode {
     /// The square of its angular frequency, in 1/s².

@@ -138,7 +138,7 @@ impl Model {
                 slots.iter().max().map_or(0, |&last| last as u32 + 1),
             ]
         };
-        let mut entities = vec![Entity::default(); run(&layout.concat())[1] as usize];
+        let mut entities = vec![Entity::of(EntityKind::Padding, 0); run(&layout.concat())[1] as usize];
         let mut attachments: Vec<u16> = Vec::new();
         for (number, &slot) in node_slots.iter().enumerate() {
             entities[slot] = kilograms.get(number).map_or(Entity::of(EntityKind::Anchor, 0), |kg| {

@@ -52,7 +52,7 @@ fn every_shape_follows_the_f64_reference_in_either_layout() {
     for shape in NetworkShape::NAMES {
         let network = generate(Recipe::of(&values(&format!("shape={shape} masses=40 scatter=0.5"))));
         let models = model(&network, layout::aligned);
-        let (springs, force) = struck(&models, "swing=0.5 hardness=0.4", 110.0, 10);
+        let (springs, force) = struck(&models, "swing=0.6 hardness=0.4", 110.0, 10);
         let heard = play(&models, &springs, &mut vec![0.0; STATE_WORDS], &force);
 
         let (model, mut reference) = (&models.all()[0], Reference::new(&network));
@@ -70,7 +70,7 @@ fn every_shape_follows_the_f64_reference_in_either_layout() {
         assert!(error_db(&heard, &exact) < -70.0, "{shape}: {} dB", error_db(&heard, &exact));
 
         let mixed = self::model(&network, layout::interleaved);
-        let (springs, force) = struck(&mixed, "swing=0.5 hardness=0.4", 110.0, 10);
+        let (springs, force) = struck(&mixed, "swing=0.6 hardness=0.4", 110.0, 10);
         assert!(play(&mixed, &springs, &mut vec![0.0; STATE_WORDS], &force) == heard, "{shape}");
     }
 }

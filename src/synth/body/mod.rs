@@ -93,7 +93,6 @@ pub struct BodyCue {
 }
 
 #[derive(Clone, Copy)]
-#[expect(clippy::large_enum_variant, reason = "the audio thread cannot box")]
 enum Ringing {
     Plate(plate::Control),
     Gong(gong::Control),

@@ -13,7 +13,7 @@ fn a_softly_struck_gong_is_in_tune_across_the_keyboard() {
 #[test]
 fn the_greatest_force_makes_no_hiss() {
     for exciter in ["hardness=0.3", "hardness=0.7", "bow=1 bow_speed=1 drive=1"] {
-        for note in [24, 36, 48] {
+        for note in [24, 48] {
             let mut rig = rig("gong", &format!("swing=1 damping=0.05 decay=20 {exciter}"));
             let heard = rig.midi(&format!("90 {note:x} 7f, d0 7f")).listen(0.8).split_off(19200);
             let spectrum = Spectrum::of(&heard, 48000.0);

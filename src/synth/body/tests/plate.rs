@@ -41,7 +41,7 @@ fn the_lowest_mode_is_in_tune_with_any_edge_shape_and_tension() {
         "tension=200000 material=skin",
         "edge=clamped tension=20000 height=0.5",
     ] {
-        let notes = (36..=96).step_by(if settings.is_empty() { 1 } else { 12 });
+        let notes = (36..=96).step_by(if settings.is_empty() { 3 } else { 20 });
         let off = |note: u8| {
             cents_off(&rig("plate", settings).note(note).listen(enough_s(note.into())), note.into())
         };

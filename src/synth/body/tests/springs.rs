@@ -4,6 +4,7 @@ use crate::param::{Choice, NetworkShape};
 
 #[test]
 fn every_shape_is_in_tune() {
+    let mut worst = 0.0;
     for shape in NetworkShape::NAMES {
         let off = |note: u8| {
             cents_off(
@@ -13,8 +14,9 @@ fn every_shape_is_in_tune() {
         };
         let cents = [36, 60, 79, 96].map(off);
         println!("{shape}: {cents:.1?} cents off");
-        assert!(cents.iter().all(|cents| cents.abs() < 10.0));
+        worst = cents.iter().fold(worst, |worst, cents| cents.abs().max(worst));
     }
+    assert!(worst < 10.0);
 }
 
 #[test]
