@@ -94,10 +94,12 @@ fn for_each<T: Send + 'static>(
     sounds: Vec<Sound>,
     work: impl Fn(&Sound, &Materials) -> Result<T> + Send + Sync + 'static,
 ) -> Result<Vec<T>> {
-    let (progress, materials) = (ProgressBar::new(sounds.len() as u64), Materials::new(Assets::default()));
+    let progress = ProgressBar::new(sounds.len() as u64);
     let shared = Arc::new((sounds, work, AtomicUsize::new(0)));
     let worker = |_| {
-        let (shared, materials, progress) = (shared.clone(), materials.clone(), progress.clone());
+        let (shared, progress) = (shared.clone(), progress.clone());
+        // The bodies' state is among the materials, and two synths must not use it at once.
+        let materials = Materials::new(Assets::default());
         // On threads like the live one, so that the arithmetic is the same.
         rt::spawn("tutti-bank", Priority::Normal, move || {
             let (sounds, work, next) = &*shared;
@@ -131,7 +133,7 @@ fn write(folder: &Path, name: &str, phrase: &[Frame]) -> Result<()> {
         let write = || -> Result<()> {
             let replacement = Replacement::of(&path)?;
             replacement.file().write_all(&bytes)?;
-            Ok(replacement.commit()?)
+            replacement.commit()
         };
         write().with_context(|| path.display().to_string())?;
     }

@@ -48,7 +48,9 @@ const LINES: [(f64, &str); 4] = [
 ];
 
 /// The channel, the controller, and its beat and value at the start and at the end.
-const SWEEPS: [(u8, u8, [(f64, f64); 2]); 5] = [
+type Sweep = (u8, u8, [(f64, f64); 2]);
+
+const SWEEPS: [Sweep; 5] = [
     (0, FIRST_MACRO, [(0.0, 10.0), (12.0, 110.0)]),
     (0, FIRST_MACRO, [(48.0, 70.0), (80.0, 127.0)]),
     (0, WHEEL, [(80.0, 0.0), (90.0, 100.0)]),
