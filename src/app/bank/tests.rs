@@ -10,12 +10,12 @@ const SAME_DB: f32 = 1.0;
 /// Players' sounds are made of the same parts, so they sound as they did for as long as these do.
 #[test]
 fn the_factory_sounds_sound_as_released() {
-    let released =
-        include_str!("../../../tests/fingerprints.txt").lines().filter_map(|line| line.split_once(": "));
-    assert!(released.clone().count() >= 64 && factory::performances().count() >= 8);
+    let file =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fingerprints.txt")).unwrap();
+    assert!(file.lines().count() >= 64 && factory::performances().count() >= 8);
     let changes = for_each(factory::sounds().collect(), move |sound, materials| {
-        let (_, text) =
-            released.clone().find(|(name, _)| *name == sound.name).context("run `make fingerprints`")?;
+        let mut released = file.lines().filter_map(|line| line.split_once(": "));
+        let (_, text) = released.find(|(name, _)| *name == sound.name).context("run `make fingerprints`")?;
         let db = Fingerprint::of(&studio::play(sound, materials, SIGNATURE)?)
             .distance_db(&Fingerprint::parse(text));
         Ok((db >= SAME_DB).then(|| format!("{} by {db:.1} dB", sound.name)))
