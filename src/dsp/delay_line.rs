@@ -12,7 +12,7 @@ pub struct DelayLine {
 
 impl DelayLine {
     pub fn new(longest_frames: usize) -> Self {
-        Self { samples: vec![0.0; (longest_frames + 4).next_power_of_two()], next: 0, known: 0 }
+        Self { samples: super::resident_silence((longest_frames + 4).next_power_of_two()), next: 0, known: 0 }
     }
 
     pub fn forget(&mut self) {

@@ -23,3 +23,11 @@ pub use timing::Timing;
 
 /// A left and a right sample.
 pub type Frame = [f32; 2];
+
+/// Zeros that have been written. Fresh ones are only promised by the system, and the audio thread would stop for
+/// each page as it came to it.
+fn resident_silence(length: usize) -> Vec<f32> {
+    let mut samples = std::hint::black_box(vec![1.0; length]);
+    samples.fill(0.0);
+    samples
+}

@@ -22,7 +22,10 @@ pub struct Line {
 
 impl Line {
     pub fn new(rate: f32) -> Self {
-        Self { samples: vec![0.0; ((rate / LOWEST_HZ) as usize + 4).next_power_of_two() + 3], newest: 0 }
+        Self {
+            samples: crate::dsp::resident_silence(((rate / LOWEST_HZ) as usize + 4).next_power_of_two() + 3),
+            newest: 0,
+        }
     }
 
     pub fn clear(&mut self) {

@@ -4,8 +4,8 @@ use crate::dsp::Timing;
 use crate::engine::{Cost, Meter};
 
 /// For one oscillator: deriving it, and a frame in each tier.
-const DERIVING: Cost = Cost { gpu_clocks: 4.0, cpu_ns: 12.0 };
-const LINEAR_FRAME: Cost = Cost { gpu_clocks: 0.09, cpu_ns: 0.4 };
+const DERIVING: Cost = Cost { gpu_clocks: 4.0, cpu_ns: 20.0 };
+const LINEAR_FRAME: Cost = Cost { gpu_clocks: 0.1, cpu_ns: 0.7 };
 const QUINTIC_FRAME: Cost = Cost { gpu_clocks: 0.45, cpu_ns: 2.5 };
 /// For one section: playing a cycle that was kept, staging a new one, and warping that.
 const SECTION: Cost = Cost { gpu_clocks: 400.0, cpu_ns: 400.0 };

@@ -96,11 +96,11 @@ fn play(
             let index = (first + i) as u32 * swarm.sections + section;
             batch.set(i, Player::derive(swarm, index, frames as u32, weights));
         }
-        for (group, sums) in sums[..frames.div_ceil(GROUP)].iter_mut().enumerate() {
-            let first_frame = (group * GROUP) as u32;
-            if swarm.tier == Tier::Linear as u32 {
-                lanes.add_linear(cycle, &batch, first_frame, sums);
-            } else {
+        let groups = &mut sums[..frames.div_ceil(GROUP)];
+        if swarm.tier == Tier::Linear as u32 {
+            lanes.add_linear(cycle, &batch, groups);
+        } else {
+            for (first_frame, sums) in (0..).step_by(GROUP).zip(groups) {
                 batch.add(
                     first_frame,
                     sums,

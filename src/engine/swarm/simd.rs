@@ -58,16 +58,18 @@ impl Batch {
 }
 
 pub trait Lanes: Copy {
-    /// [`Batch::add`] with [`Cycle::read_linear`].
-    fn add_linear(self, cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums);
+    /// [`Batch::add`] with [`Cycle::read_linear`], for each group of a block.
+    fn add_linear(self, cycle: &Cycle, batch: &Batch, groups: &mut [GroupSums]);
 }
 
 #[derive(Clone, Copy)]
 pub struct Scalar;
 
 impl Lanes for Scalar {
-    fn add_linear(self, cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums) {
-        batch.add(first_frame, sums, |phase| cycle.read_linear(phase));
+    fn add_linear(self, cycle: &Cycle, batch: &Batch, groups: &mut [GroupSums]) {
+        for (first_frame, sums) in (0..).step_by(GROUP).zip(groups) {
+            batch.add(first_frame, sums, |phase| cycle.read_linear(phase));
+        }
     }
 }
 
@@ -94,15 +96,15 @@ impl Avx2OrNeon {
 
 impl Lanes for Avx2OrNeon {
     #[inline(always)]
-    fn add_linear(self, cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums) {
+    fn add_linear(self, cycle: &Cycle, batch: &Batch, groups: &mut [GroupSums]) {
         // SAFETY: `self` exists only if the instructions do.
-        unsafe { native::add_linear(cycle, batch, first_frame, sums) }
+        unsafe { native::add_linear(cycle, batch, groups) }
     }
 }
 
 #[cfg(target_arch = "x86_64")]
 mod native {
-    use super::{BATCH, Batch, Cycle, GroupSums};
+    use super::{BATCH, Batch, Cycle, GROUP, GroupSums};
     use std::arch::x86_64::*;
 
     pub fn present() -> bool {
@@ -114,37 +116,62 @@ mod native {
         work();
     }
 
+    /// One oscillator's next group of frames.
+    #[derive(Clone, Copy, bytemuck::Zeroable)]
+    struct Cursor {
+        phase: __m256i,
+        points: [u32; GROUP],
+        /// The first and second differences of the phase, from group to group.
+        stride: __m256i,
+        curve: __m256i,
+    }
+
+    /// Points are looked up one by one from where the last group left them. On AMD's Zen that is 1.7 times as fast as
+    /// the gather instruction.
     #[target_feature(enable = "avx2,fma")]
-    pub fn add_linear(cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums) {
-        let n = _mm256_add_epi32(
-            _mm256_set1_epi32(first_frame as i32),
-            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
-        );
-        let mut total: [__m256; 4] = bytemuck::cast(*sums);
-        for i in 0..batch.len.min(BATCH) {
+    pub fn add_linear(cycle: &Cycle, batch: &Batch, groups: &mut [GroupSums]) {
+        let (add, times) = (|a, b| _mm256_add_epi32(a, b), |a, b| _mm256_mullo_epi32(a, b));
+        let points_of = |phase| bytemuck::cast(_mm256_srli_epi32::<21>(phase));
+        let n = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+        let mut cursors: [Cursor; BATCH] = bytemuck::Zeroable::zeroed();
+        let cursors = &mut cursors[..batch.len.min(BATCH)];
+        for (i, cursor) in cursors.iter_mut().enumerate() {
             let motion = |field: usize| _mm256_set1_epi32(batch.motion[field][i] as i32);
-            let step = _mm256_add_epi32(motion(1), _mm256_mullo_epi32(n, motion(2)));
-            let phase = _mm256_add_epi32(motion(0), _mm256_mullo_epi32(n, step));
-            // SAFETY: the top 11 bits of a phase are below the cycle's length.
-            let word = unsafe {
-                _mm256_i32gather_epi32::<4>(cycle.words.as_ptr().cast(), _mm256_srli_epi32::<21>(phase))
-            };
-            let slope = _mm256_srai_epi32::<16>(_mm256_slli_epi32::<16>(word));
-            let sample = _mm256_cvtepi32_ps(_mm256_add_epi32(
-                word,
-                _mm256_mullo_epi32(slope, _mm256_srli_epi32::<5>(phase)),
-            ));
-            for (sum, gain) in total.iter_mut().zip(&batch.gains) {
-                *sum = _mm256_fmadd_ps(sample, _mm256_set1_ps(gain[i]), *sum);
-            }
+            let (step, chirp) = (motion(1), motion(2));
+            let phase = add(motion(0), times(n, add(step, times(n, chirp))));
+            let stride =
+                _mm256_slli_epi32::<3>(add(step, times(add(add(n, n), _mm256_set1_epi32(8)), chirp)));
+            *cursor =
+                Cursor { phase, points: points_of(phase), stride, curve: _mm256_slli_epi32::<7>(chirp) };
         }
-        *sums = bytemuck::cast(total);
+        for sums in groups {
+            let mut total: [__m256; 4] = bytemuck::cast(*sums);
+            for (i, cursor) in cursors.iter_mut().enumerate() {
+                // SAFETY: a point is the top 11 bits of a phase, and so below the cycle's length. Reading it as
+                // volatile keeps the compiler from making a gather of this again.
+                let word = |k: usize| unsafe {
+                    *cycle.words.get_unchecked((&raw const cursor.points[k]).read_volatile() as usize) as i32
+                };
+                let word =
+                    _mm256_setr_epi32(word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7));
+                let slope = _mm256_srai_epi32::<16>(_mm256_slli_epi32::<16>(word));
+                let sample =
+                    _mm256_cvtepi32_ps(add(word, times(slope, _mm256_srli_epi32::<5>(cursor.phase))));
+                cursor.phase = add(cursor.phase, cursor.stride);
+                cursor.stride = add(cursor.stride, cursor.curve);
+                cursor.points = points_of(cursor.phase);
+                for (sum, gain) in total.iter_mut().zip(&batch.gains) {
+                    *sum = _mm256_fmadd_ps(sample, _mm256_set1_ps(gain[i]), *sum);
+                }
+            }
+            *sums = bytemuck::cast(total);
+        }
     }
 }
 
 #[cfg(target_arch = "aarch64")]
 mod native {
-    use super::{BATCH, Batch, Cycle, GroupSums};
+    use super::{BATCH, Batch, Cycle, GROUP, GroupSums};
     use std::arch::aarch64::*;
 
     pub fn present() -> bool {
@@ -157,7 +184,14 @@ mod native {
     }
 
     #[target_feature(enable = "neon")]
-    pub fn add_linear(cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums) {
+    pub fn add_linear(cycle: &Cycle, batch: &Batch, groups: &mut [GroupSums]) {
+        for (first_frame, sums) in (0..).step_by(GROUP).zip(groups) {
+            add_group(cycle, batch, first_frame, sums);
+        }
+    }
+
+    #[target_feature(enable = "neon")]
+    fn add_group(cycle: &Cycle, batch: &Batch, first_frame: u32, sums: &mut GroupSums) {
         let frames: [uint32x4_t; 2] = bytemuck::cast([0, 1, 2, 3, 4, 5, 6, 7].map(|k| first_frame + k));
         let mut total: [[float32x4_t; 2]; 4] = bytemuck::cast(*sums);
         for i in 0..batch.len.min(BATCH) {

@@ -89,10 +89,6 @@ impl Pcm {
         self.rate_hz
     }
 
-    pub fn period_frames(&self) -> usize {
-        self.period_frames
-    }
-
     pub(super) fn buffer_frames(&self) -> usize {
         self.buffer_frames
     }
