@@ -98,3 +98,12 @@ fn range(param: Param) -> String {
         Kind::Text(_) => "a name".into(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_has_the_current_reference() {
+        let page = include_str!("../../docs/parameters.md");
+        assert!(page.trim_end() == super::reference(), "run `make docs`");
+    }
+}
