@@ -212,3 +212,30 @@ mod native {
         *sums = bytemuck::cast(total);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dsp::random::{bipolar, hash};
+
+    #[test]
+    fn simd_reads_and_mixes_a_cycle_as_the_plain_loop_does() {
+        let Some(simd) = Avx2OrNeon::detect() else { return println!("skipped: this processor has no SIMD") };
+        let mut cycle: Cycle = bytemuck::Zeroable::zeroed();
+        cycle.pack(&std::array::from_fn(|point| 0.5 * bipolar(hash(point as u32 % 2048))));
+        for len in [1, 9, BATCH] {
+            let mut batch = Batch { len, ..Batch::default() };
+            for i in 0..len {
+                let [phase, step, chirp, a, b, c, d] = std::array::from_fn(|k| hash((7 * i + k) as u32));
+                batch.set(
+                    i,
+                    Player { phase, step, chirp, gain: [a, b].map(bipolar), slope: [c, d].map(bipolar) },
+                );
+            }
+            let (mut wide, mut plain) = (Sums::default(), Sums::default());
+            simd.add_linear(&cycle, &batch, &mut wide);
+            Scalar.add_linear(&cycle, &batch, &mut plain);
+            assert!(wide == plain && plain[15][3][7] != 0.0);
+        }
+    }
+}
