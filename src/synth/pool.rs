@@ -72,7 +72,9 @@ impl Pool {
 
     /// Seats a note, stealing voices so that its sound has no more than `limit`.
     pub fn add(&mut self, seat: Seat, limit: usize, frame: usize) {
-        self.steal_down_to(limit - 1, frame, |other| other.note.layer == seat.note.layer);
+        if limit < POLYPHONY {
+            self.steal_down_to(limit - 1, frame, |other| other.note.layer == seat.note.layer);
+        }
         self.steal_down_to(POLYPHONY - 1, frame, |_| true);
         match self.free_slots.pop() {
             Some(slot) => self.seats.push((slot, seat)),
@@ -158,7 +160,8 @@ impl Pool {
     fn steal_one(&mut self, frame: usize, among: impl Fn(&Seat) -> bool) -> bool {
         let claim = |seat: &Seat| {
             let loudness = if seat.gate == Gate::Released { seat.loudness } else { 0.0 };
-            (seat.gate as u8, loudness.to_bits(), seat.order)
+            // One number compares without branches, which counts when a flood steals for every note.
+            (seat.gate as u128) << 96 | u128::from(loudness.to_bits()) << 64 | u128::from(seat.order)
         };
         let victim = self.live_seats().filter(|seat| among(seat)).min_by_key(|seat| claim(seat));
         victim.map(|seat| seat.close(Gate::Stolen, frame)).is_some()

@@ -91,7 +91,9 @@ impl Voicer {
             ..Seat::default()
         };
         let is_legato = values.choice::<VoiceMode>(Voicing::Mode) == VoiceMode::Legato;
-        let Some(seat) = stage.pool.live_seats().find(|seat| share_a_voice(&note, &seat.note)) else {
+        let shared =
+            note.line.and_then(|_| stage.pool.live_seats().find(|seat| share_a_voice(&note, &seat.note)));
+        let Some(seat) = shared else {
             return stage.pool.add(struck, values[Voicing::Voices] as usize, frame);
         };
         *seat = if seat.is_new {
