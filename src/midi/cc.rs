@@ -22,7 +22,6 @@ pub const TIMBRE: u8 = 74;
 pub const DATA_UP: u8 = 96;
 pub const DATA_DOWN: u8 = 97;
 pub const NRPN_FINE: u8 = 98;
-pub const NRPN: u8 = 99;
 pub const RPN_FINE: u8 = 100;
 pub const RPN: u8 = 101;
 pub const ALL_SOUND_OFF: u8 = 120;

@@ -52,7 +52,7 @@ pub use modulation::{contour, lfo_wave};
 pub use notice::Notice;
 pub use rack::{Errand, Loaded, News, Pace, Rack};
 pub use remote::Remote;
-pub use snapshot::{NoteView, PartView, Snapshot};
+pub use snapshot::{PartView, Snapshot};
 
 use crate::dsp::{Frame, Timing};
 use crate::engine::plan::Output;

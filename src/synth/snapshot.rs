@@ -57,11 +57,10 @@ pub struct PartView {
 
 #[derive(Clone, Copy)]
 pub struct NoteView {
+    #[cfg(test)]
     pub key: u8,
     pub hz: f32,
-    pub velocity: f32,
     pub age_s: f32,
-    pub is_held: bool,
     pub seed: u32,
     pub amp: Envelope,
     pub envelopes: [Envelope; ENVELOPES],

@@ -88,11 +88,10 @@ impl Voice {
     pub fn portray(&self, seat: &Seat, view: &mut PartView) {
         view.playheads = self.oscillators.playheads();
         view.newest = Some(NoteView {
+            #[cfg(test)]
             key: seat.note.key,
             hz: self.hz as f32,
-            velocity: seat.note.velocity,
             age_s: self.modulators.age_s(),
-            is_held: seat.is_held(),
             seed: seat.seed,
             amp: *self.amp.envelope(),
             envelopes: self.modulators.envelopes,

@@ -127,7 +127,8 @@ fn play(seed: u32) -> f64 {
         10 * LONGEST_TAIL_S
     };
     let has_ended = (0..patience).any(|_| listen(&mut rig, 0.1) == 0.0 && rig.synth.is_silent());
-    assert!(has_ended, "it does not end in silence");
+    let (last_peak, voices) = (listen(&mut rig, 0.01), rig.synth.conductor.voices());
+    assert!(has_ended, "seed {seed} does not end in silence: {voices} voices, a peak of {last_peak}");
     loudest
 }
 

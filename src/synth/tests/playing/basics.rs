@@ -138,7 +138,7 @@ fn the_snapshot_shows_what_is_played() {
     let snapshot = rig.remote.snapshot();
     assert_eq!((snapshot.voices, snapshot.parts[0].keys, snapshot.messages), (2, 1 << 60 | 1 << 69, 2));
     assert_eq!(snapshot.monitor[0], Some(Message::NoteOn { channel: 0, key: 69, velocity: 100 }));
-    assert_eq!(snapshot.parts[0].newest.map(|note| (note.hz, note.is_held)), Some((440.0, true)));
+    assert_eq!(snapshot.parts[0].newest.map(|note| note.hz), Some(440.0));
     assert_eq!(snapshot.tempo_bpm, 90.0);
     assert_near(snapshot.peaks[0].into(), peak(&audio), 0.01);
     let shown: Vec<f32> = snapshot.recent[1000..3500].iter().map(|frame| frame[0]).collect();

@@ -48,7 +48,8 @@ fn an_envelope_loops_until_its_release() {
 
 #[test]
 fn lfos_have_their_shapes() {
-    let shapes: [(&str, fn(f64) -> f64); 6] = [
+    type Wave = fn(f64) -> f64;
+    let shapes: [(&str, Wave); 6] = [
         ("sine", |x| (TAU * x).sin()),
         ("triangle", |x| (TAU * x).sin().asin() * 4.0 / TAU),
         ("ramp", |x| 2.0 * x.fract() - 1.0),
