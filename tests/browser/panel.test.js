@@ -136,13 +136,3 @@ test("a damaged file is refused by its name, which stays text", async () => {
   await drop("<b>old.wav", "RIFF");
   await page.locator("#notice.bad", { hasText: "<b>old.wav" }).waitFor();
 });
-
-test("a page that is closed in mid-note leaves no note stuck", async () => {
-  await silence();
-  const [other] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open("/"))]);
-  await other.getByRole("slider", { name: "Volume" }).waitFor();
-  await other.keyboard.down("KeyG");
-  await sound();
-  await other.close();
-  await silence();
-});

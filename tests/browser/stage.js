@@ -52,7 +52,8 @@ export async function openPanel(width, options) {
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
   await page.goto(url);
-  await page.getByRole("slider", { name: "Volume" }).waitFor();
+  // Gestures made before the instrument has answered go nowhere.
+  await page.locator("#engine", { hasText: "kHz" }).waitFor();
   const close = async () => {
     await browser.close();
     await stop();

@@ -22,6 +22,8 @@ const AUDIO_INTERVAL: Duration = Duration::from_millis(15);
 const METER_INTERVAL: Duration = Duration::from_millis(40);
 /// A browser answers pings even for a hidden page, so silence means that it has gone.
 const PING_INTERVAL: Duration = Duration::from_secs(1);
+/// More than the page buffers of the audio, which has a gap by then anyway.
+const BEHIND: Duration = Duration::from_millis(300);
 const LONGEST_MESSAGE: usize = 1024;
 
 struct Session<'a> {
@@ -30,7 +32,7 @@ struct Session<'a> {
     hands: Hands<'a>,
     shown: Option<Arc<FrameBuffer>>,
     /// Pixels are sent only when the last have arrived, so a slow page skips frames and never falls behind.
-    wants_pixels: bool,
+    pixels_sent_at: Option<Instant>,
     legend: Option<Legend>,
     place_in_output: Option<u64>,
     is_listening: bool,
@@ -57,7 +59,7 @@ pub fn run(site: &Site, request: &Request, mut stream: &TcpStream) -> Result<(),
         ),
         hands: Hands { link: &site.link, buttons: Vec::new(), releases: Vec::new() },
         shown: None,
-        wants_pixels: true,
+        pixels_sent_at: None,
         legend: None,
         place_in_output: None,
         is_listening: false,
@@ -92,7 +94,7 @@ impl Session<'_> {
             if drawing.is_due() {
                 self.send_pixels()?;
             }
-            if metering.is_due() {
+            if metering.is_due() && self.keeps_up() {
                 self.socket.write(ToPage::Level(std::mem::take(&mut self.peaks)).into())?;
                 self.send_legend()?;
             }
@@ -102,6 +104,11 @@ impl Session<'_> {
             self.socket.flush()?;
         }
         Ok(())
+    }
+
+    /// A browser queues whatever a busy page has yet to read, so a page that is behind is sent nothing more.
+    fn keeps_up(&self) -> bool {
+        self.pixels_sent_at.is_none_or(|at| at.elapsed() < BEHIND)
     }
 
     fn obey(&mut self, message: FromPage) -> Result<()> {
@@ -125,7 +132,7 @@ impl Session<'_> {
             }
             FromPage::Midi(bytes) => self.hands.play(bytes)?,
             FromPage::Listen(is_listening) => self.is_listening = is_listening,
-            FromPage::Shown => self.wants_pixels = true,
+            FromPage::Shown => self.pixels_sent_at = None,
             #[cfg(test)]
             FromPage::Crash => panic!("an injected crash"),
         }
@@ -137,7 +144,7 @@ impl Session<'_> {
         for frame in &frames {
             self.peaks = [0, 1].map(|side| self.peaks[side].max(frame[side].abs()));
         }
-        if self.is_listening && !frames.is_empty() {
+        if self.is_listening && self.keeps_up() && !frames.is_empty() {
             self.socket.write(protocol::audio(&frames))?;
         }
         Ok(())
@@ -145,10 +152,12 @@ impl Session<'_> {
 
     fn send_pixels(&mut self) -> Result<()> {
         let frame = self.site.frames.newest().frame;
-        if self.wants_pixels && !self.shown.as_ref().is_some_and(|shown| Arc::ptr_eq(shown, &frame)) {
+        if self.pixels_sent_at.is_none()
+            && !self.shown.as_ref().is_some_and(|shown| Arc::ptr_eq(shown, &frame))
+        {
             let regions = self.shown.as_ref().map_or(vec![Region::WHOLE], |shown| frame.changes_since(shown));
             self.socket.write(protocol::pixels(&frame, &regions))?;
-            (self.shown, self.wants_pixels) = (Some(frame), false);
+            (self.shown, self.pixels_sent_at) = (Some(frame), Some(Instant::now()));
         }
         Ok(())
     }

@@ -148,6 +148,9 @@ fn a_page_gets_the_whole_screen_then_what_changed_and_the_audio_it_asks_for() {
     page.send(r#"{"listen":true}"#.into()).unwrap();
     page.send(r#""shown""#.into()).unwrap();
     let change = next_binary(&mut page, 1);
+    page.send(r#""shown""#.into()).unwrap();
+    page.send(r#"{"turn":[0,1]}"#.into()).unwrap();
+    assert_eq!(instrument.next_input(), Input::Turn { encoder: 0, detents: 1 });
     assert_eq!((&change[..10], change.len()), (&[16, 0, 8, 0, 8, 0, 8, 0, 0x1f, 0xf8][..], 8 + 128));
     instrument.tap.push_slice(&[[0.25, -0.5]]);
     assert_eq!(next_binary(&mut page, 2), [0.25f32, -0.5].map(f32::to_le_bytes).concat());
@@ -186,10 +189,11 @@ fn a_stalled_page_holds_up_neither_the_audio_nor_another_page_and_is_dropped() {
     let (mut stalled, mut lively) = (instrument.open_page(), instrument.open_page());
     stalled.send(r#"{"button":["mod",true]}"#.into()).unwrap();
     for page in [&mut stalled, &mut lively] {
+        next_binary(page, 1);
+        page.send(r#""shown""#.into()).unwrap();
         page.send(r#"{"listen":true}"#.into()).unwrap();
         page.send(r#"{"turn":[0,1]}"#.into()).unwrap();
     }
-    next_binary(&mut lively, 1);
     let both_have_spoken = [(); 3].map(|()| instrument.next_input());
     assert!(both_have_spoken.contains(&Input::Button { button: Button::Mod, is_down: true }));
     // The stalled page reads nothing, so its socket fills, and its thread then waits in a write.
