@@ -39,6 +39,8 @@ const LIMITS: Limits = Limits {
 };
 /// How far the hardest strike bends a gong, in thicknesses for each point along a side: a finer grid can follow more.
 const SWING: f64 = 0.4;
+/// A bow never stops feeding the crash, so its speed is held to this share of the greatest swing.
+const FASTEST_BOW: f32 = 0.5;
 const LEAK: f32 = 0.01;
 
 #[derive(Clone, Copy)]
@@ -46,17 +48,17 @@ pub struct Control {
     tuner: Tuner,
     /// The movement in a frame, in thicknesses, that is heard at full scale.
     unit: f32,
+    /// The share of the greatest swing that this is.
+    swing: f32,
 }
 
 impl Control {
     pub fn start(direction: &Direction, coarse: bool) -> Self {
         let tuner = Tuner::start(direction, Edge::Supported, &LIMITS, coarse);
         let side = f64::from(tuner.grid[0] * tuner.grid[1]).sqrt();
-        let thicknesses = SWING * side * f64::from(direction.values[param::Exciter::Swing]).powi(2).max(1e-3);
-        Self {
-            tuner,
-            unit: (thicknesses * TAU * tuner.lowest_hz(direction) / direction.timing.rate()) as f32,
-        }
+        let swing = f64::from(direction.values[param::Exciter::Swing]).powi(2).max(1e-3);
+        let unit = SWING * side * swing * TAU * tuner.lowest_hz(direction) / direction.timing.rate();
+        Self { tuner, unit: unit as f32, swing: swing as f32 }
     }
 
     pub fn outline(&self, direction: &Direction) -> Outline {
@@ -75,15 +77,18 @@ impl Control {
         let (sides, points) = ((columns + rows) as f32, (columns * rows) as f32);
         let warps = warps(self.tuner.grid);
         let step = Cost {
-            gpu_clocks: (110.0 + 4.0 * sides) * warps as f32,
-            cpu_ns: 200.0 + points * (2.0 + 0.12 * sides),
+            gpu_clocks: (150.0 + 5.0 * sides) * warps as f32,
+            cpu_ns: 200.0 + points * (15.0 + 0.35 * sides),
         };
         let cost = step * (gong.plate.substeps as usize * direction.timing.frames) as f32;
         plan.add_body(Booking { engine: BodyEngine::Gong, warps: warps as u16, cost, touch, state }, &gong)
     }
 
     pub fn record(&mut self, direction: &Direction, exciter: &mut Exciter) -> (Gong, Touch) {
-        let (plate, touch) = self.tuner.record(direction, exciter, self.unit);
+        let (mut plate, touch) = self.tuner.record(direction, exciter, self.unit);
+        let fastest = FASTEST_BOW * self.unit / (self.swing * plate.substeps as f32);
+        let slowing = (fastest / plate.bow.speed).min(1.0);
+        (plate.bow.speed, plate.bow.grip) = (plate.bow.speed * slowing, plate.bow.grip * slowing);
         // The stress that ψ stands for grows as ψ / √points, and is weighed against the stiffness of the highest modes.
         let calm = 0.5 * (1.0 + plate.aspect) * ((plate.columns * plate.rows) as f32).sqrt();
         let coupling = 6.0 * (1.0 - plate.poisson.powi(2)) * plate.aspect.powi(2);

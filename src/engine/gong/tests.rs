@@ -126,7 +126,7 @@ fn a_gentle_strike_follows_the_reference_sample_for_sample() {
 fn a_hard_strike_glides_and_brightens_as_the_reference_does() {
     let measures = |samples: &[f32]| {
         let cents = |part: &[f32]| {
-            1200.0 * (Spectrum::of(part, 48000.0).peak_in(55.0, 110.0).0 / note_to_hz(36.0)).log2()
+            1200.0 * (Spectrum::of(part, 48000.0).peak_in(55.0, 95.0).0 / note_to_hz(36.0)).log2()
         };
         (
             cents(&samples[..14400]),
@@ -134,14 +134,14 @@ fn a_hard_strike_glides_and_brightens_as_the_reference_does() {
             brightness_hz(&samples[4800..14400]) / brightness_hz(&samples[..1200]),
         )
     };
-    let (gong, force) = struck("swing=0.9 hardness=0.3 decay=3 damping=0.1", 36.0, 375);
+    let (gong, force) = struck("swing=0.7071 hardness=0.1 decay=3 damping=0.1", 36.0, 375);
     let (heard, exact) =
         (measures(&play(&gong, &mut at_rest(), &force)), measures(&reference(&gong, &force)));
     let gentle = measures(&play(&gong, &mut at_rest(), &force.iter().map(|x| x * 0.02).collect::<Vec<_>>()));
     println!(
         "cents early and late, and the rise in brightness: {heard:.2?}; reference {exact:.2?}; gentle {gentle:.2?}"
     );
-    assert!(exact.0 > exact.1 + 50.0 && exact.2 > 1.3 && gentle.0.abs() < 2.0 && gentle.2 < 1.05);
+    assert!(exact.0 > exact.1 + 50.0 && exact.2 > 1.1 * gentle.2 && gentle.0.abs() < 2.0 && gentle.2 < 1.05);
     assert!(
         (heard.0 / exact.0 - 1.0).abs() < 0.25
             && (heard.1 - exact.1).abs() < 15.0

@@ -25,7 +25,7 @@ const MOST_SUBSTEPS: u32 = 16;
 const PLANNED_GPU_CLOCKS: f32 = 4000.0;
 const MOST_GPU_CLOCKS: f32 = 12_000.0;
 /// What it plans to spend of a CPU that has to keep up.
-const COARSE_CPU_NS: f32 = 900.0;
+const COARSE_CPU_NS: f32 = 1500.0;
 /// The hardest strike, in the model's reach.
 const SWING: f64 = 4.0;
 

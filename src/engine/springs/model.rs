@@ -173,7 +173,7 @@ impl Model {
             warps: warps.next_power_of_two().min(most_warps) as u16,
             step: Cost {
                 gpu_clocks: 1.3 * slots as f32,
-                cpu_ns: 4.0 * (masses + network.springs.len()) as f32,
+                cpu_ns: 11.0 * (masses + network.springs.len()) as f32,
             },
             natural_hz: mode.eigenvalue.sqrt() / TAU,
             highest: kilograms

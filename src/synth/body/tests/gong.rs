@@ -10,9 +10,10 @@ fn a_softly_struck_gong_is_in_tune_across_the_keyboard() {
 }
 
 /// Hiss is energy that piles up in the grid's highest modes, where a real gong has none.
+/// The drive is a sine, which brings no treble of its own.
 #[test]
 fn the_greatest_force_makes_no_hiss() {
-    for exciter in ["hardness=0.3", "hardness=0.7", "bow=1 bow_speed=1 drive=1"] {
+    for exciter in ["hardness=0.3", "hardness=0.7", "bow=1 bow_speed=1 drive=1 osc1.table=sine"] {
         for note in [24, 48] {
             let mut rig = rig("gong", &format!("swing=1 damping=0.05 decay=20 {exciter}"));
             let heard = rig.midi(&format!("90 {note:x} 7f, d0 7f")).listen(0.8).split_off(19200);
