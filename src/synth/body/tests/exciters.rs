@@ -50,9 +50,12 @@ fn decay_and_release_are_the_lowest_modes_whatever_the_amp_does() {
 
 #[test]
 fn a_bow_sustains_the_note_follows_pressure_and_lifts_with_the_key() {
-    for (kind, settings) in
-        [("plate", ""), ("plate", "edge=free x=0.15 y=0.2"), ("gong", "swing=0.1"), ("springs", "swing=0.1")]
-    {
+    for (kind, settings) in [
+        ("plate", ""),
+        ("plate", "edge=free x=0.15 y=0.2"),
+        ("gong", "swing=0.1"),
+        ("springs", "swing=0.1 contact=0.45"),
+    ] {
         for note in [48, 72] {
             let mut rig = rig(kind, &format!("strike=0 bow=0.4 decay=1 release=0.1 {settings}"));
             rig.note(note).listen(0.7);

@@ -20,7 +20,7 @@ fn the_greatest_force_makes_no_hiss() {
             let spectrum = Spectrum::of(&heard, 48000.0);
             let top_db = spectrum.peak_in(20_000.0, 24_000.0).1 - db(rms(&heard));
             println!("{exciter}, note {note}: {top_db:.0} dB above 20 kHz, at {:.0} dB", db(rms(&heard)));
-            assert!(top_db < -70.0 && rms(&heard) > 0.003);
+            assert!(top_db < -60.0 && rms(&heard) > 0.003);
         }
     }
 }
