@@ -92,7 +92,7 @@ impl AudioThread {
         let mut insert = |event: Event| {
             events.insert(events.partition_point(|earlier| earlier.frame <= event.frame), event)
         };
-        let share = EVENTS_A_BLOCK / (self.inputs.len() + 1);
+        let share = EVENTS_A_BLOCK / (self.inputs.len() + 1).max(4);
         self.song.iter_mut().flat_map(|song| song.advance(timing.frames)).take(share).for_each(&mut insert);
         for input in &mut self.inputs {
             for _ in 0..share {

@@ -19,6 +19,8 @@ use crate::engine::Plan;
 use crate::midi::{Channels, Event, Gesture, Message, Sensing, Zone};
 use crate::param::{Macro, Mpe, Param, Pitch, ProgramTarget, Programs, Scope, Values};
 
+const SECOND_HUSH_S: f32 = 0.09;
+
 pub struct Conductor {
     pub parts: Parts,
     pub knobs: Knobs,
@@ -32,6 +34,8 @@ pub struct Conductor {
     zone_settings: [f32; 3],
     /// Whether tails are to be cleared, provided that no note plays on.
     wants_hush: bool,
+    /// The time until they are cleared once more, of what was still on its way through the effects.
+    second_hush_s: Option<f32>,
 }
 
 impl Conductor {
@@ -47,6 +51,7 @@ impl Conductor {
             sensing: Sensing::default(),
             zone_settings: [0.0; 3],
             wants_hush: false,
+            second_hush_s: None,
         }
     }
 
@@ -100,7 +105,7 @@ impl Conductor {
     }
 
     pub fn plan(&mut self, layers: &mut Layers, plan: &mut Plan, score: &mut Score) {
-        score.hush = std::mem::take(&mut self.wants_hush) && self.voices() == 0;
+        score.hush = self.is_time_to_hush();
         score.cues.clear();
         self.settings.advance(self.timing);
         self.parts.pool.remove_ended(layers);
@@ -202,6 +207,18 @@ impl Conductor {
     }
 
     /// Only a setting that has changed is applied, so that it does not undo what a controller has announced.
+    fn is_time_to_hush(&mut self) -> bool {
+        let is_first = std::mem::take(&mut self.wants_hush);
+        let left_s = if is_first {
+            Some(SECOND_HUSH_S)
+        } else {
+            self.second_hush_s.map(|s| s - self.timing.block_s())
+        };
+        let left_s = left_s.filter(|_| self.voices() == 0);
+        self.second_hush_s = left_s.filter(|&s| s > 0.0);
+        left_s.is_some_and(|s| is_first || s <= 0.0)
+    }
+
     fn follow_zone_settings(&mut self) {
         let wanted = [Mpe::Lower, Mpe::Upper, Mpe::BendRange].map(|row| self.settings.now()[row]);
         let before = std::mem::replace(&mut self.zone_settings, wanted);

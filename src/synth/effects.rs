@@ -7,6 +7,8 @@ use crate::dsp::silence::Vigil;
 use crate::dsp::{Frame, Timing};
 use crate::param::{Chorus, Compressor, Delay, Division, Drive, DriveShape, Phaser, Values};
 
+const HUSH_S: f32 = 0.1;
+
 pub struct Effects {
     drive: drive::Drive,
     equalizer: equalizer::Equalizer,
@@ -15,13 +17,15 @@ pub struct Effects {
     delay: delay::Delay,
     compressor: compressor::Compressor,
     vigil: Vigil,
+    /// For how much longer the chorus and the phaser go without their feedback.
+    hushed_s: f32,
 }
 
 impl Effects {
     pub fn new(timing: Timing) -> Self {
         let (drive, equalizer, phaser, compressor, vigil) = Default::default();
         let (chorus, delay) = (chorus::Chorus::new(timing), delay::Delay::new(timing));
-        Self { drive, equalizer, chorus, phaser, delay, compressor, vigil }
+        Self { drive, equalizer, chorus, phaser, delay, compressor, vigil, hushed_s: 0.0 }
     }
 
     pub fn rings_on(&self) -> bool {
@@ -31,6 +35,7 @@ impl Effects {
     /// Fades out the echoes.
     pub fn hush(&mut self) {
         self.delay.hush();
+        self.hushed_s = if self.rings_on() { HUSH_S } else { 0.0 };
     }
 
     /// To be called for every block in which the sound has voices, or rings on.
@@ -38,14 +43,20 @@ impl Effects {
         self.vigil.hears(frames);
         self.drive.process(timing, &drive_settings(values), frames);
         self.equalizer.process(timing, &eq::of_sound(values), frames);
-        self.chorus.process(timing, &chorus_settings(values), frames);
-        self.phaser.process(timing, &phaser_settings(values), frames);
+        let (mut chorus, mut phaser) = (chorus_settings(values), phaser_settings(values));
+        if self.hushed_s > 0.0 {
+            self.hushed_s -= timing.block_s();
+            (chorus.feedback, phaser.feedback) = (0.0, 0.0);
+        }
+        self.chorus.process(timing, &chorus, frames);
+        self.phaser.process(timing, &phaser, frames);
         self.delay.process(timing, &delay_settings(values, tempo_bpm), frames);
         self.compressor.process(timing, &compressor_settings(values), frames);
         self.vigil.hears(frames);
         self.vigil.pass(timing, if values[Chorus::Mix] > 0.0 { chorus::LONGEST_S } else { 0.0 });
         if !self.rings_on() {
             self.compressor.recover();
+            self.hushed_s = 0.0;
         }
     }
 }

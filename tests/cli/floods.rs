@@ -12,11 +12,11 @@ fn resident_kb(process: u32) -> u64 {
     line.split_whitespace().nth(1).unwrap().parse().unwrap()
 }
 
-/// Notes with their note-offs, bends and program changes, and then a SysEx message that is never ended.
+/// Notes with their note-offs, bends and program changes to `init`, and then a SysEx message that is never ended.
 fn flood() -> Vec<u8> {
     let group = |n: u32| {
         let key = 40 + (n % 40) as u8;
-        [0x90, key, 100, 0xe1, 0, key, 0xc0, 0, 0xb0, 16, key, 0x80, key, 0]
+        [0x90, key, 100, 0xe1, 0, key, 0xc0, 127, 0xb0, 16, key, 0x80, key, 0]
     };
     (0..10_000).flat_map(group).chain([0xf0]).chain(std::iter::repeat_n(0x3c, 500_000)).collect()
 }

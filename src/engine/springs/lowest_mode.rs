@@ -1,11 +1,17 @@
-//! A network's lowest mode at small amplitudes, by inverse iteration. It is what is tuned to the key.
+//! The mode that gives a network its pitch at small amplitudes, and so is tuned to the key.
+//!
+//! That is the lowest that is well heard. A coil's very lowest, for one, is a twist that nothing strikes.
 
-use crate::formats::network::{Network, Vector, length};
-use anyhow::{Result, ensure};
+use crate::formats::network::{Contact, Network, Vector, length};
+use anyhow::{Context, Result, ensure};
 
-/// Enough to tell modes a semitone apart. Those within a few cents, such as a bar's two ways of swinging, are heard as
-/// one pitch, and this leaves their mean, weighted by how hard each is struck.
-const ITERATIONS: usize = 24;
+/// Steps of Lanczos's method on the inverse of the stiffness, which finds the lowest modes first.
+const STEPS: usize = 14;
+/// As ratios of eigenvalues. Within a fourth of the lowest mode, those 12 dB under the loudest are passed over. The
+/// strongest within a tone of the next gives the pitch, together with any within a quarter tone of it.
+const A_FOURTH: f64 = 1.78;
+const A_TONE: f64 = 1.26;
+const A_QUARTER_TONE: f64 = 1.06;
 
 pub struct Mode {
     /// The square of its angular frequency, in 1/s².
@@ -16,24 +22,72 @@ pub struct Mode {
 
 pub fn lowest_mode(network: &Network) -> Result<Mode> {
     let masses: Vec<f64> = network.nodes.iter().flat_map(|node| [node.mass_kg.unwrap_or(0.0); 3]).collect();
-    let factor = Skyline::stiffness(network).factored()?;
-    let mut force = vec![0.0; masses.len()];
-    network
-        .exciters
-        .iter()
-        .for_each(|exciter| force[3 * exciter.node..][..3].copy_from_slice(&exciter.direction));
-    let (mut shape, mut eigenvalue) = (Vec::new(), 0.0);
-    for _ in 0..ITERATIONS {
-        shape = factor.solve(force.clone());
-        let inertia: f64 = shape.iter().zip(&masses).map(|(x, mass)| mass * x * x).sum();
-        let last = std::mem::replace(&mut eigenvalue, dot(&shape, &force) / inertia);
-        shape.iter_mut().for_each(|x| *x /= inertia.sqrt());
-        force = shape.iter().zip(&masses).map(|(x, mass)| mass * x).collect();
-        if (last - eigenvalue).abs() < 1e-9 * eigenvalue {
+    let pattern = |contacts: &[Contact]| {
+        let mut pattern = vec![0.0; masses.len()];
+        contacts
+            .iter()
+            .for_each(|contact| pattern[3 * contact.node..][..3].copy_from_slice(&contact.direction));
+        pattern
+    };
+    let (struck, heard) = (pattern(&network.exciters), pattern(&network.pickups[..1]));
+    let modes = modes_reached(&Skyline::stiffness(network).factored()?, &masses, &struck);
+    let power =
+        |(_, shape): &(f64, Vec<f64>)| (dot(shape, &struck) * dot(shape, &heard)).powi(2) + f64::MIN_POSITIVE;
+    let lowest = modes.iter().fold(f64::MAX, |lowest, mode| lowest.min(mode.0));
+    let within =
+        |from: f64, ratio: f64| modes.iter().filter(move |mode| (from..=ratio * from).contains(&mode.0));
+    let loudest = within(lowest, A_FOURTH).map(power).fold(0.0, f64::max);
+    let first = within(lowest, A_FOURTH)
+        .filter(|mode| power(mode) >= loudest / 16.0)
+        .fold(f64::MAX, |first, mode| first.min(mode.0));
+    let (strongest, shape) = within(first, A_TONE)
+        .max_by(|a, b| power(a).total_cmp(&power(b)))
+        .context("its exciters move nothing")?;
+    let near = || modes.iter().filter(|mode| (mode.0 / strongest).max(strongest / mode.0) < A_QUARTER_TONE);
+    let total: f64 = near().map(power).sum();
+    Ok(Mode {
+        eigenvalue: near().map(|mode| mode.0 * (power(mode) / total)).sum(),
+        shape: shape.as_chunks().0.to_vec(),
+    })
+}
+
+/// The eigenvalues and shapes of the modes that a force sets moving. The lowest few are exact.
+fn modes_reached(stiffness: &Skyline, masses: &[f64], force: &[f64]) -> Vec<(f64, Vec<f64>)> {
+    let weighed = |x: &[f64]| -> Vec<f64> { x.iter().zip(masses).map(|(x, mass)| mass * x).collect() };
+    let (mut basis, mut images, mut next): (Vec<Vec<f64>>, Vec<Vec<f64>>, _) =
+        (Vec::new(), Vec::new(), stiffness.solve(force.to_vec()));
+    while basis.len() < STEPS {
+        let whole = dot(&next, &weighed(&next));
+        // Twice, because once leaves rounding errors that grow.
+        for earlier in basis.iter().chain(&basis) {
+            let share = dot(&next, &weighed(earlier));
+            next.iter_mut().zip(earlier).for_each(|(x, earlier)| *x -= share * earlier);
+        }
+        let rest = dot(&next, &weighed(&next));
+        if rest <= 1e-14 * whole {
             break;
         }
+        basis.push(next.iter().map(|x| x / rest.sqrt()).collect());
+        next = stiffness.solve(weighed(&basis[basis.len() - 1]));
+        images.push(next.clone());
     }
-    Ok(Mode { eigenvalue, shape: shape.as_chunks().0.to_vec() })
+    // Jacobi's rotations of the basis, until the operator joins no two of its vectors.
+    let count = basis.len();
+    for (i, j) in (0..8).flat_map(|_| (0..count).flat_map(|i| (0..i).map(move |j| (i, j)))) {
+        let (of_i, of_j) = (weighed(&basis[i]), weighed(&basis[j]));
+        let (joint, apart) = (dot(&of_i, &images[j]), dot(&of_i, &images[i]) - dot(&of_j, &images[j]));
+        let (sin, cos) = (0.5 * (2.0 * joint * apart.signum()).atan2(apart.abs())).sin_cos();
+        for vectors in [&mut basis, &mut images] {
+            let (before, from) = vectors.split_at_mut(i);
+            from[0]
+                .iter_mut()
+                .zip(&mut before[j])
+                .for_each(|(a, b)| (*a, *b) = (cos * *a + sin * *b, cos * *b - sin * *a));
+        }
+    }
+    let modes =
+        basis.into_iter().zip(images).map(|(shape, image)| (dot(&weighed(&shape), &image).recip(), shape));
+    modes.filter(|mode| mode.0 > 0.0).collect()
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -208,8 +208,8 @@ impl Maker {
     /// A reverb spring, in which the treble and the bass travel at different speeds.
     fn coil(&mut self) -> Vec<usize> {
         let nodes =
-            self.strand(self.recipe.masses, |i| [0.25 * i, 1.1 * (0.9 * i).cos(), 1.1 * (0.9 * i).sin()]);
-        self.thread(&nodes, 2, 0.3);
+            self.strand(self.recipe.masses, |i| [0.2 * i, 1.1 * (0.8 * i).cos(), 1.1 * (0.8 * i).sin()]);
+        self.thread(&nodes, 2, 0.5);
         nodes[1..=self.recipe.masses].into()
     }
 

@@ -104,8 +104,8 @@ fn a_performance_can_name_a_sound_or_start_from_one() {
 }
 
 #[test]
-fn the_factory_has_init_first_and_its_own_names_and_numbers() {
-    assert!(factory::sounds().next() == Some(Sound::default()));
+fn the_factory_has_init_and_its_own_names_and_numbers() {
+    assert!(factory::sounds().any(|sound| sound == Sound::default()));
     for shelf in [Shelf::Sounds, Shelf::Performances] {
         let items = factory::items(shelf);
         let names: HashSet<_> = items.iter().map(|(_, item)| item.name().to_lowercase()).collect();

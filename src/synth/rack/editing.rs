@@ -5,7 +5,7 @@ use super::{Loaded, Rack};
 use crate::formats::scala;
 use crate::param::{FileKind, Framing, Param, Patch, Scope, TuningFiles};
 use crate::sound::{Sound, framing_of};
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 impl Loaded {
     fn patch_mut(&mut self, part: usize, scope: Scope) -> Option<&mut Patch> {
@@ -34,15 +34,6 @@ impl Rack {
         framing.iter().for_each(|&framing| wanted.values.set(framing, Framing::Auto as usize as f32));
         wanted.set_text(param, text);
         self.take_values(part, framing.into_iter().chain([param]), &wanted)
-    }
-
-    /// Applies `ID=VALUE`.
-    pub fn assign(&mut self, part: usize, assignment: &str) -> Result<()> {
-        let (id, typed) = assignment.split_once('=').context("expected ID=VALUE")?;
-        let param = Param::named(id.trim())?;
-        let mut wanted = self.patch(part, param).clone();
-        wanted.parse(param, typed)?;
-        self.take_values(part, [param], &wanted)
     }
 
     /// Moves a part's sound to other values as knobs would, so that held notes follow.

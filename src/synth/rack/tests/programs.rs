@@ -48,7 +48,7 @@ fn a_set_list_steps_by_footswitch_and_by_program_change_and_stops_at_its_ends() 
     }
     assert_eq!(stage.midi("C0 03"), ["`Show` has no step 4"]);
     stage.rack.set(0, Programs::Receive, crate::param::ProgramTarget::Library as usize as f32);
-    stage.midi("C0 00");
+    stage.midi("C0 7F");
     assert_eq!(stage.rack.performance().title(), "init");
 }
 
