@@ -35,6 +35,7 @@ const LIMITS: Limits = Limits {
     highest: 1.93,
     wanted_points: 200,
     planned_substeps: 4,
+    most_coarse_points: 144,
     most_substeps: 8,
 };
 /// How far the hardest strike bends a gong, in thicknesses for each point along a side: a finer grid can follow more.

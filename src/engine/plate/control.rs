@@ -29,6 +29,7 @@ const LIMITS: Limits = Limits {
     highest: 3.55,
     wanted_points: 160,
     planned_substeps: 10,
+    most_coarse_points: 640,
     most_substeps: 16,
 };
 

@@ -19,6 +19,8 @@ pub struct Limits {
     /// A note takes up to `planned_substeps` to have this many points.
     pub wanted_points: u32,
     pub planned_substeps: u32,
+    /// Few enough that a core can play several.
+    pub most_coarse_points: u32,
     /// A bend may take it to this many, and then goes no higher.
     pub most_substeps: u32,
 }
@@ -26,8 +28,11 @@ pub struct Limits {
 /// The columns and rows, and the steps in a frame. `frame_s2` is the square of a frame in the sheet's own time.
 /// A `coarse` grid is for a CPU that has to keep up.
 pub fn choose(sheet: &Sheet, frame_s2: f64, limits: &Limits, coarse: bool) -> ([u32; 2], u32) {
-    let (wanted, most) =
-        if coarse { (limits.wanted_points / 3, 640) } else { (limits.wanted_points, u32::MAX) };
+    let (wanted, most) = if coarse {
+        (limits.wanted_points / 3, limits.most_coarse_points)
+    } else {
+        (limits.wanted_points, u32::MAX)
+    };
     let (mut grid, mut substeps) = (LEAST, 1);
     loop {
         let is_stable =

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 const FULL: [u32; 2] = [STUDIO_COLUMNS, STUDIO_ROWS];
 /// A CPU that has to keep up gets a smaller sheet, since a coarser one would lose its treble.
-const SMALL: [u32; 2] = [54, 88];
+const SMALL: [u32; 2] = [38, 56];
 /// As shares of the columns and rows. No two are in a simple ratio, so that few modes are missed.
 const PICKUPS: [[f32; 2]; 2] = [[0.227, 0.691], [0.719, 0.173]];
 /// Of the stability limit of 4. Below 48 kHz the sheet is thinned to stay within it.
