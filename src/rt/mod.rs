@@ -4,7 +4,7 @@ mod interval;
 mod thread;
 
 pub use interval::Interval;
-pub use thread::{Priority, cpu_time, lock_memory, may_be_real_time, spawn};
+pub use thread::{Priority, cpu_time, lock_memory, may_be_real_time, page_faults, spawn};
 
 use ringbuf::traits::Split;
 

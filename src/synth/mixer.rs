@@ -23,6 +23,8 @@ pub struct Mixer {
     pub sends: Sends,
     equalizer: Equalizer,
     limiter: Limiter,
+    /// How many samples have been dropped as faults. Any is a bug.
+    pub faults: u64,
 }
 
 impl Mixer {
@@ -34,6 +36,7 @@ impl Mixer {
             sends: Sends::new(),
             equalizer: Equalizer::default(),
             limiter,
+            faults: 0,
         }
     }
 
@@ -69,7 +72,7 @@ impl Mixer {
             let bus = &mut [[0.0; 2]; MAX_FRAMES][..timing.frames];
             strip.switch.advance(timing, values, cues.any(|cue| !cue.fresh));
             self.amps.sum(timing, score, rendered, place, &strip.switch, bus);
-            drop_faults(bus);
+            self.faults += drop_faults(bus);
             strip.effects.process(timing, values, tempo_bpm, bus);
             place_part(score.layer_gains[place], score.layer_pans[place], bus);
             if let Some(bay) = &mut strip.reverb {
@@ -82,17 +85,20 @@ impl Mixer {
         }
         (0..LAYERS).filter(|&place| !is_heard[place]).for_each(|place| self.amps.skip(place));
         self.sends.reverberate(timing, layers, rendered, out);
-        drop_faults(out);
+        self.faults += drop_faults(out);
         self.equalizer.process(timing, &eq::master(settings), out);
         self.limiter.process(out);
     }
 }
 
-fn drop_faults(frames: &mut [Frame]) {
-    frames
-        .as_flattened_mut()
-        .iter_mut()
-        .for_each(|sample| *sample = if sample.abs() <= BLAST { *sample } else { 0.0 });
+/// Returns how many there were.
+fn drop_faults(frames: &mut [Frame]) -> u64 {
+    let drop = |sample: &mut f32| {
+        let is_sound = sample.abs() <= BLAST;
+        *sample = if is_sound { *sample } else { 0.0 };
+        u64::from(!is_sound)
+    };
+    frames.as_flattened_mut().iter_mut().map(drop).sum()
 }
 
 /// The gains and pans are those at the block's start and end.

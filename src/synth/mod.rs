@@ -47,7 +47,7 @@ pub use eq::eq_response;
 pub use filters::filter_response;
 pub use input::{Input, Jack};
 pub use knobs::Binding;
-pub use live::{GpuState, Health, Live};
+pub use live::{GpuState, HEAVIEST_VOICE, Health, Live};
 pub use modulation::{contour, lfo_wave};
 pub use notice::Notice;
 pub use rack::{Errand, Loaded, News, Pace, Rack};
@@ -141,6 +141,11 @@ impl Synth {
 
     pub fn mapped_bytes(&self) -> usize {
         self.in_flight.plan.mapped_bytes()
+    }
+
+    /// How many samples the mixer has had to drop because they were huge or not numbers.
+    pub fn faulty_samples(&self) -> u64 {
+        self.mixer.faults
     }
 
     /// Whether every note and tail has ended.

@@ -46,9 +46,10 @@ pub struct Rig {
     /// By frame from the start.
     pending: Vec<Event>,
     planned: usize,
-    /// Everything rendered, with the pipeline's delay still at the front.
+    /// What has been rendered and not yet listened to. At first the pipeline's delay is at its front.
     audio: Vec<Frame>,
-    heard: usize,
+    /// How much of that front is to be trimmed.
+    delay: usize,
 }
 
 impl Rig {
@@ -65,13 +66,13 @@ impl Rig {
         let (synth, mut remote) = Synth::new(timing, 1, backend, Materials::new(assets));
         remote.load(0, &sound(assignments)).unwrap();
         Self {
+            delay: synth.delay_frames(),
             synth,
             remote,
             parser: Parser::default(),
             pending: Vec::new(),
             planned: 0,
             audio: Vec::new(),
-            heard: 0,
         }
     }
 
@@ -114,21 +115,21 @@ impl Rig {
 
     /// The next stretch of output, left and right, with the pipeline's delay trimmed.
     pub fn stereo(&mut self, seconds: f64) -> [Vec<f32>; 2] {
-        let (timing, start) = (self.synth.timing(), self.heard + self.synth.delay_frames());
+        let (timing, start) = (self.synth.timing(), std::mem::take(&mut self.delay));
         let length = (seconds * timing.rate()).round() as usize;
         while self.audio.len() < start + length {
-            let first = self.planned;
+            let (first, end) = (self.planned, self.audio.len());
             self.planned += timing.frames;
-            self.audio.resize(self.planned, [0.0; 2]);
+            self.audio.resize(end + timing.frames, [0.0; 2]);
             let due = self.pending.partition_point(|event| event.frame < self.planned);
             let events = self.pending.drain(..due).map(|event| Event { frame: event.frame - first, ..event });
             let deadline = Instant::now() + Duration::from_secs(60);
-            rt::without_allocating(|| self.synth.process(events, &mut self.audio[first..], deadline))
-                .unwrap();
+            rt::without_allocating(|| self.synth.process(events, &mut self.audio[end..], deadline)).unwrap();
             self.remote.tidy();
         }
-        self.heard += length;
-        [0, 1].map(|side| self.audio[start..][..length].iter().map(|frame| frame[side]).collect())
+        assert_eq!(self.synth.faulty_samples(), 0, "samples were huge or not numbers");
+        let heard: Vec<_> = self.audio.drain(..start + length).skip(start).collect();
+        [0, 1].map(|side| heard.iter().map(|frame| frame[side]).collect())
     }
 
     /// The left channel of [`Self::stereo`].

@@ -72,7 +72,12 @@ impl Gig {
         // Filled now, so that the record itself does not look like a leak.
         let mut loads = vec![[f32::NAN; 2]; (1.1 * length.as_secs_f32() / timing.block_s()) as usize];
         let (mut blocks, mut thinned, mut on_standby, mut resident_mb) = (0, 0, 0, Vec::new());
-        let audio = rt::spawn("tutti-audio", Priority::RealTime, move || audio.run())?;
+        let is_locked = rt::lock_memory();
+        let audio = rt::spawn("tutti-audio", Priority::RealTime, move || {
+            let before = rt::page_faults();
+            audio.run();
+            (rt::page_faults() - before, audio.live.synth().faulty_samples())
+        })?;
         let (started, steps) = (Instant::now(), length.div_duration_f32(STEP) as u32);
         let played = (0..steps).try_for_each(|step| {
             std::thread::sleep((started + STEP * step).saturating_duration_since(Instant::now()));
@@ -94,7 +99,7 @@ impl Gig {
             Ok(())
         });
         pulse.closing.store(true, Relaxed);
-        audio.join().map_err(|_| anyhow!("the audio thread failed"))?;
+        let (page_faults, faulty_samples) = audio.join().map_err(|_| anyhow!("the audio thread failed"))?;
         played?;
 
         let percents =
@@ -109,6 +114,9 @@ impl Gig {
             .with("cpu_stage_worst_percent", own.quantile(1.0))
             .with("late_blocks_by_the_engine", pulse.late.load(Relaxed))
             .with("xruns_by_any_cause", pulse.xruns.load(Relaxed))
+            .with("memory_is_locked", is_locked)
+            .with("page_faults_of_the_audio_thread", page_faults)
+            .with("faulty_samples", faulty_samples)
             .with("thinned_blocks", thinned)
             .with("blocks_without_the_gpu", on_standby)
             .with("resident_mb_at_each_fifth", resident_mb))

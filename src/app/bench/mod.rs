@@ -59,6 +59,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("latency-persistent", Needs::Gpu, latency::persistent),
     ("stage", Needs::Gpu, stage::run),
     ("overload", Needs::Nothing, soak::overload),
+    ("flood", Needs::Nothing, soak::flood),
     ("soak", Needs::Time, soak::one),
     ("soak-modes", Needs::Time, soak::every_mode),
 ];

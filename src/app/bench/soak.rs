@@ -1,20 +1,21 @@
-//! `soak`, `soak-modes` and `overload`: hard playing at audio pace, and how long the blocks took.
+//! `soak`, `soak-modes`, `overload` and `flood`: hard playing at audio pace, and how long the blocks took.
 
-use super::gig::{Gig, Hands};
+use super::gig::{Gig, Hands, STEP};
 use super::measurement::Measurement;
 use super::stand::Stand;
 use crate::app::cli::{BackendChoice, EngineOptions, LaunchChoice};
 use crate::dsp::random::hash;
-use crate::midi::Message;
+use crate::midi::{Message, Parser};
 use crate::param::{Macro, Osc};
 use crate::sound::{Shelf, Sound};
+use crate::synth::HEAVIEST_VOICE;
 use anyhow::{Result, anyhow, ensure};
 use std::time::Duration;
 
 const SUSTAIN: u8 = 64;
-const HEAVIEST: &str = "osc1.unison=8192 osc1.detune=30 osc1.table=bright osc1.vary.position=1 osc1.warp.fold=0.3 osc1.warp.tilt=2 \
-    osc2.kind=swarm osc2.unison=8192 osc2.detune=9 osc2.vary.table=1 sub.level=1 noise.level=0.1 amp.release=2 \
-    body.kind=gong body.drive=1 filter1.kind=ladder filter2.kind=formant reverb.kind=plate reverb.mix=0.3";
+const HEAVIEST_CHAIN: &str =
+    "amp.release=2 filter1.kind=ladder filter2.kind=formant reverb.kind=plate reverb.mix=0.3";
+const FLOOD_HZ: u32 = 20_000;
 
 pub fn one(stand: &Stand) -> Result<Vec<Measurement>> {
     Ok(vec![Gig::new(&stand.engine)?.play("soak", stand.soak, dense_playing)?])
@@ -52,7 +53,10 @@ pub fn every_mode(stand: &Stand) -> Result<Vec<Measurement>> {
 /// All 128 keys at once, every two seconds, on the heaviest sound, with its position swept half of the time.
 pub fn overload(stand: &Stand) -> Result<Vec<Measurement>> {
     let mut sound = Sound::default();
-    HEAVIEST.split_whitespace().try_for_each(|assignment| sound.patch.assign(assignment))?;
+    [HEAVIEST_VOICE, HEAVIEST_CHAIN]
+        .into_iter()
+        .flat_map(str::split_whitespace)
+        .try_for_each(|assignment| sound.patch.assign(assignment))?;
     let script = |step: u32, hands: &mut Hands| {
         match step % 200 {
             _ if step == 0 => hands.rack.load_sound(0, sound.clone())?,
@@ -63,6 +67,26 @@ pub fn overload(stand: &Stand) -> Result<Vec<Measurement>> {
         Ok(())
     };
     Ok(vec![Gig::new(&stand.engine)?.play("overload", Duration::from_secs(8), script)?])
+}
+
+/// Random bytes that make 20,000 messages a second, on every channel. A seventh are program changes.
+pub fn flood(stand: &Stand) -> Result<Vec<Measurement>> {
+    let (bytes, mut parser) = ((0..).map(|index| hash(index) as u8), Parser::default());
+    // The system messages' resets would keep clearing up, and a bank select would leave most programs empty.
+    let mut messages = bytes
+        .filter(|&byte| byte < 0xf0)
+        .filter_map(|byte| parser.push(byte))
+        .filter(|message| !matches!(message, Message::Control { number: 0 | 32, .. }))
+        .map(|message| match message {
+            Message::Program { channel, program } => Message::Program { channel, program: program % 64 },
+            other => other,
+        });
+    let script = |_, hands: &mut Hands| {
+        let count = (STEP * FLOOD_HZ).as_secs() as usize;
+        messages.by_ref().take(count).for_each(|message| hands.send(message));
+        Ok(())
+    };
+    Ok(vec![Gig::new(&stand.engine)?.play("flood", Duration::from_secs(8), script)?])
 }
 
 /// Twenty notes a second under the pedal, with a macro and the bend always moving. Every second brings the next

@@ -22,6 +22,11 @@ use standby::Standby;
 use std::mem::{swap, take};
 use std::time::{Duration, Instant};
 
+/// Assignments that make a note of `init` as costly as they can. Overload is tested and measured with them.
+pub const HEAVIEST_VOICE: &str = "osc1.unison=8192 osc1.detune=30 osc1.table=bright osc1.vary.position=1 osc1.warp.fold=0.3 \
+    osc1.warp.tilt=2 osc2.kind=swarm osc2.unison=8192 osc2.detune=9 osc2.vary.table=1 sub.level=1 noise.level=0.1 \
+    body.kind=gong body.drive=1";
+
 /// How long the pipeline stands still for a late GPU.
 const PATIENCE_S: f32 = 0.008;
 /// For how long after a take-over plans that are still too dear for the CPU are dropped.

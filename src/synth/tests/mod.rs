@@ -1,6 +1,7 @@
 //! The whole synth, from MIDI bytes to audio.
 
 mod convolution;
+mod endurance;
 mod input;
 mod mixing;
 mod parity;

@@ -67,7 +67,7 @@ fn sound_params() -> impl Iterator<Item = Param> {
     Param::all().filter(|param| param.section().scope == Scope::Sound)
 }
 
-/// The peak of the next stretch. The mixer drops what is not a number, so the backend's output is looked at too.
+/// The peak of the next stretch. A voice that has blown up can hide behind its amp, so each is looked at too.
 fn listen(rig: &mut Rig, seconds: f64) -> f64 {
     let loudest = peak(&rig.stereo(seconds).concat());
     for (cue, voice) in rig.synth.next.score.cues.iter().zip(&rig.synth.backend.output().voices) {

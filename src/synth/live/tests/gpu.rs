@@ -1,0 +1,112 @@
+//! A real GPU that is overloaded, kept busy by another kernel, or made to fail.
+
+use super::*;
+use crate::engine::{CudaBackend, Launch};
+use crate::gpu::{Gpu, Grid, Kernel, Mapped, Program, Stream};
+use crate::synth::testing::sound;
+use std::process::Command;
+
+const SMS: u32 = 8;
+const CHORD: [u8; 4] = [57, 64, 69, 73];
+
+/// Another kernel on the instrument's SMs. Each of its blocks has an SM to itself for 20 ms, and then writes a float.
+struct Intruder {
+    kernel: Kernel,
+    stream: Stream,
+    target: Mapped<[f32; 2]>,
+}
+
+impl Intruder {
+    /// With a stage on which a chord is held.
+    fn beside(launch: Launch) -> (Self, Stage) {
+        let gpu = Gpu::open(Some(SMS)).unwrap();
+        let intruder = Self {
+            kernel: gpu.load(Program::Baselines).unwrap().kernel(c"count_clocks", 150 << 10).unwrap(),
+            stream: Stream::new(&gpu).unwrap(),
+            target: Mapped::new(&gpu).unwrap(),
+        };
+        let (backend, assets) = CudaBackend::new(&gpu, launch, Priority::Normal).unwrap();
+        let rig = Rig::around(Box::new(backend), assets, TIMING, "osc1.table=sine osc1.unison=8192");
+        let mut stage = Stage { is_paced: true, ..Stage::new(rig) };
+        stage.keys(CHORD).play(0.2);
+        assert_eq!(stage.last().gpu, GpuState::Playing);
+        (intruder, stage)
+    }
+
+    /// A write that is not aligned is an error that the driver never forgets.
+    fn launch(&self, rounds: u32, misalignment: u64) {
+        let (grid, address) =
+            (Grid { blocks: rounds * SMS, threads: 1 }, self.target.address() + misalignment);
+        // SAFETY: the kernel writes one float inside `target`, or stops at the attempt. Drop waits for it.
+        unsafe { self.kernel.launch(&self.stream, grid, [address]) }.unwrap();
+    }
+}
+
+impl Drop for Intruder {
+    fn drop(&mut self) {
+        let _ = self.stream.wait();
+    }
+}
+
+/// Plays until the CPU has taken over, which for a persistent kernel's intruder is when that is next launched.
+fn assert_the_cpu_takes_over(stage: &mut Stage) {
+    let mut missing_s = 0.0;
+    let has_taken_over = (0..1000).any(|_| {
+        stage.play(TIMING.block_s());
+        missing_s += stage.missing_s();
+        stage.last().gpu.is_away() && !stage.last().is_missing
+    });
+    println!("the gap is {:.1} ms, and the GPU is {:?}", 1e3 * missing_s, stage.last().gpu);
+    assert!(has_taken_over && missing_s < 0.05);
+    assert_the_chord_sounds(stage);
+}
+
+fn assert_the_chord_sounds(stage: &mut Stage) {
+    let spectrum = Spectrum::of(&stage.play(0.3), TIMING.rate());
+    assert!(CHORD.iter().all(|&key| spectrum.db_at(note_to_hz(key.into())) > -55.0));
+}
+
+#[test]
+#[ignore = "skipped: needs a GPU"]
+fn gpu_keeps_up_with_a_storm() {
+    let mut stage = Stage::new(Rig::with(On::Gpu(Launch::Persistent), TIMING, HEAVIEST_VOICE));
+    let health = stage.storm();
+    assert!(health.iter().all(|health| health.gpu == GpuState::Playing));
+    assert!(stage.worst_backend_load(1.0) < 1.0);
+}
+
+#[test]
+#[ignore = "skipped: needs a GPU"]
+fn gpu_that_really_stalls_hands_over_and_comes_back() {
+    for launch in [Launch::Short, Launch::Persistent] {
+        let (intruder, mut stage) = Intruder::beside(launch);
+        intruder.launch(10, 0);
+        assert_the_cpu_takes_over(&mut stage);
+        stage.play(1.5);
+        assert_eq!((stage.missing_s(), stage.last().gpu), (0.0, GpuState::Playing));
+        assert_the_chord_sounds(&mut stage);
+    }
+}
+
+/// The error lasts as long as its process, so each is made in a new one.
+#[test]
+#[ignore = "skipped: needs a GPU"]
+fn gpu_that_really_fails_hands_over_for_good() {
+    const CHILD: &str = "TUTTI_TEST_LAUNCH";
+    let Ok(mode) = std::env::var(CHILD) else {
+        for mode in ["short", "persistent"] {
+            let mut child = Command::new(std::env::current_exe().unwrap());
+            child.args(["--ignored", "--nocapture", "gpu_that_really_fails"]).env(CHILD, mode);
+            assert!(child.status().unwrap().success(), "{mode}");
+        }
+        return;
+    };
+    let (intruder, mut stage) =
+        Intruder::beside(if mode == "short" { Launch::Short } else { Launch::Persistent });
+    intruder.launch(1, 1);
+    assert_the_cpu_takes_over(&mut stage);
+    stage.remote.load(0, &sound("osc1.table=square")).unwrap();
+    let spectrum = Spectrum::of(&stage.keys([84]).play(0.3), TIMING.rate());
+    assert!(spectrum.db_at(3.0 * note_to_hz(84.0)) > -55.0, "a new table does not sound");
+    assert!(matches!(stage.last().gpu, GpuState::Failed(_)));
+}

@@ -1,0 +1,160 @@
+//! A stage for the live synth. Its GPU is mostly a model: the CPU backend with a clock and faults that a test controls.
+
+mod faults;
+mod gpu;
+mod overload;
+
+use super::{GpuState, HEAVIEST_VOICE, Health, Live};
+use crate::dsp::measure::{Spectrum, db, error_db, peak, rms};
+use crate::dsp::units::note_to_hz;
+use crate::engine::plan::Output;
+use crate::engine::{Assets, Backend, Capacity, CpuBackend, Fault, Plan};
+use crate::midi::{Event, Message};
+use crate::param::Param;
+use crate::rt::{self, Priority};
+use crate::synth::Remote;
+use crate::synth::testing::{On, Rig, TIMING};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+const STALLED: u32 = u32::MAX;
+
+#[derive(Default)]
+struct Weather {
+    /// 0, [`STALLED`] or an error code.
+    fault: AtomicU32,
+    /// How long one SM clock takes.
+    clock_ps: AtomicU32,
+}
+
+struct ModelGpu {
+    cpu: CpuBackend,
+    weather: Arc<Weather>,
+    submitted: f32,
+    elapsed: Duration,
+}
+
+impl Backend for ModelGpu {
+    fn submit(&mut self, plan: &Plan) {
+        self.submitted = plan.meter.spent;
+        self.cpu.submit(plan);
+    }
+
+    fn wait(&mut self, deadline: Instant) -> Result<(), Fault> {
+        match self.weather.fault.load(Relaxed) {
+            0 => {
+                self.elapsed = Duration::from_secs_f32(
+                    self.submitted * self.weather.clock_ps.load(Relaxed) as f32 * 1e-12,
+                )
+            }
+            STALLED => return Err(Fault::Late),
+            code => return Err(Fault::Failed(code)),
+        }
+        self.cpu.wait(deadline)
+    }
+
+    fn output(&self) -> &Output {
+        self.cpu.output()
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    fn capacity(&self) -> Capacity {
+        Capacity::Sms(1)
+    }
+}
+
+struct Stage {
+    live: Live,
+    remote: Remote,
+    weather: Arc<Weather>,
+    events: Vec<Event>,
+    health: Vec<Health>,
+    /// Whether blocks come no faster than a sound card would ask for them.
+    is_paced: bool,
+}
+
+fn cpu() -> CpuBackend {
+    CpuBackend::new(1, Priority::Normal).unwrap()
+}
+
+impl Stage {
+    fn modelled(assignments: &str) -> Self {
+        let weather = Arc::new(Weather { clock_ps: 1000.into(), ..Weather::default() });
+        let gpu = ModelGpu { cpu: cpu(), weather: weather.clone(), submitted: 0.0, elapsed: Duration::ZERO };
+        Self { weather, ..Self::new(Rig::around(Box::new(gpu), Assets::default(), TIMING, assignments)) }
+    }
+
+    fn new(Rig { synth, remote, .. }: Rig) -> Self {
+        let standby = matches!(synth.backend.capacity(), Capacity::Sms(_)).then(|| Box::new(cpu()) as _);
+        Self {
+            live: Live::new(synth, standby),
+            remote,
+            weather: Arc::default(),
+            events: Vec::new(),
+            health: Vec::new(),
+            is_paced: false,
+        }
+    }
+
+    fn keys(&mut self, keys: impl IntoIterator<Item = u8>) -> &mut Self {
+        let strike = |key| Event {
+            frame: 0,
+            port: Event::SONG_PORT,
+            message: Message::NoteOn { channel: 0, key, velocity: 60 },
+        };
+        self.events.extend(keys.into_iter().map(strike));
+        self
+    }
+
+    fn play(&mut self, seconds: f32) -> Vec<f32> {
+        let mut audio = vec![[0.0; 2]; (seconds / TIMING.block_s()).round() as usize * TIMING.frames];
+        self.health.clear();
+        for block in audio.chunks_mut(TIMING.frames) {
+            let taken = if self.live.takes_events() { self.events.len() } else { 0 };
+            let started = Instant::now();
+            let deadline = started + Duration::from_millis(2);
+            let health =
+                rt::without_allocating(|| self.live.process(self.events.drain(..taken), block, deadline));
+            self.health.push(health);
+            self.remote.tidy();
+            if self.is_paced {
+                std::thread::sleep(
+                    Duration::from_secs_f32(TIMING.block_s()).saturating_sub(started.elapsed()),
+                );
+            }
+        }
+        audio.iter().map(|frame| frame[0]).collect()
+    }
+
+    fn last(&self) -> Health {
+        *self.health.last().unwrap()
+    }
+
+    fn missing_s(&self) -> f32 {
+        self.health.iter().filter(|health| health.is_missing).count() as f32 * TIMING.block_s()
+    }
+
+    /// By the backend's own time, which for the model has no noise.
+    fn worst_backend_load(&mut self, seconds: f32) -> f32 {
+        let blocks = (0..(seconds / TIMING.block_s()) as usize).map(|_| {
+            self.play(TIMING.block_s());
+            self.live.synth.backend_time().as_secs_f32() / TIMING.block_s()
+        });
+        blocks.fold(0.0, f32::max)
+    }
+
+    /// All 128 keys at once, with the highest pitched last, and then a sweep.
+    fn storm(&mut self) -> Vec<Health> {
+        self.keys(0..128).play(0.5);
+        let mut health = std::mem::take(&mut self.health);
+        self.remote.set(0, Param::named("osc1.position").unwrap(), 1.0);
+        self.keys([69]).play(0.5);
+        assert_eq!(self.remote.snapshot().parts[0].newest.as_ref().unwrap().key, 69);
+        health.append(&mut self.health);
+        health
+    }
+}
