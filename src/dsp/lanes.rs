@@ -3,6 +3,7 @@
 //! That is two AVX2 registers or four NEON ones, so the processor has other work while it waits for a result.
 //! A [`Kernel`] is written once, over [`Lanes`], and [`run`] picks the instructions.
 
+use super::simd::Avx2OrNeon;
 use std::ops::{Add, Div, Mul, Sub};
 
 pub const LANES: usize = 16;
@@ -48,7 +49,7 @@ pub trait Kernel {
 }
 
 pub fn run(kernel: impl Kernel) {
-    if native::present() {
+    if Avx2OrNeon::detect().is_some() {
         // SAFETY: the instructions have just been found.
         unsafe { native::run(kernel) }
     } else {
@@ -134,10 +135,6 @@ mod native {
         _mm256_fmadd_ps
     );
 
-    pub fn present() -> bool {
-        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
-    }
-
     #[target_feature(enable = "avx2,fma")]
     pub fn run(kernel: impl Kernel) {
         kernel.run::<Avx2>();
@@ -155,10 +152,6 @@ mod native {
     #[target_feature(enable = "neon")]
     fn times_plus(first: float32x4_t, by: float32x4_t, plus: float32x4_t) -> float32x4_t {
         vfmaq_f32(plus, first, by)
-    }
-
-    pub fn present() -> bool {
-        std::arch::is_aarch64_feature_detected!("neon")
     }
 
     #[target_feature(enable = "neon")]

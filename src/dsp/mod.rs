@@ -16,6 +16,7 @@ pub mod ramp;
 pub mod random;
 pub mod resample;
 pub mod silence;
+pub mod simd;
 mod timing;
 pub mod units;
 

@@ -24,7 +24,6 @@ pub mod plate;
 pub mod spectral;
 pub mod springs;
 pub mod swarm;
-mod wide;
 
 pub use assets::{Asset, Assets, State};
 pub use backend::{Backend, Capacity, Fault};
@@ -32,4 +31,3 @@ pub use block_plan::Plan;
 pub use cpu::CpuBackend;
 pub use cuda::{CudaBackend, Launch};
 pub use meter::{Cost, Meter};
-use wide::widely;

@@ -38,7 +38,7 @@ pub fn gpu() -> Finding {
 
 pub fn simd() -> Finding {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    match crate::engine::swarm::simd_name() {
+    match crate::dsp::simd::name() {
         Some(name) => Finding::good("CPU", format!("{cores} cores with {name}")),
         None => Finding::bad(
             "CPU",

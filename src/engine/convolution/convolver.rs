@@ -4,8 +4,9 @@ use super::Partitions;
 use super::cpu::input_of;
 use super::plan::Convolution;
 use crate::dsp::Frame;
+use crate::dsp::simd::widely;
 use crate::engine::plan::{MAX_FRAMES, RoomKind, Stereo};
-use crate::engine::{Assets, Plan, State, fir, widely};
+use crate::engine::{Assets, Plan, State, fir};
 use anyhow::Result;
 use std::sync::Arc;
 

@@ -2,8 +2,9 @@
 
 use super::partitions::PERIODS;
 use super::plan::{Convolution, DIRECT_TAPS, INPUT_RING, MOST_PATHS, STAGES, Stage, TILE, TILE_WORDS};
+use crate::dsp::simd::widely;
 use crate::engine::plan::{Job, MAX_FRAMES, Stereo};
-use crate::engine::{Plan, fir, widely};
+use crate::engine::{Plan, fir};
 use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use std::sync::Arc;

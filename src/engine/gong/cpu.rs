@@ -1,10 +1,10 @@
 //! The gong on the CPU, eight points of a row at a time.
 
 use super::plan::{GONG_SIDE, Gong};
+use crate::dsp::simd::widely;
 use crate::engine::body::fade_if_runaway;
 use crate::engine::body::plan::Keepsake;
 use crate::engine::plate::lanes::{LANES, Lanes, second};
-use crate::engine::widely;
 use std::f32::consts::PI;
 
 const PITCH: usize = GONG_SIDE + 2;

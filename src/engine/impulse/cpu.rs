@@ -2,9 +2,10 @@
 
 use super::plan::{IMPULSE_RING, IMPULSE_TAPS, Impulse, ImpulseMemory, Voicing};
 use crate::dsp::ramp::smoothstep;
+use crate::dsp::simd::widely;
 use crate::engine::body::plan::BodyJob;
 use crate::engine::plan::{MAX_FRAMES, Stereo};
-use crate::engine::{Plan, fir, widely};
+use crate::engine::{Plan, fir};
 
 pub fn render(plan: &Plan, body: &BodyJob, force: &[f32], out: &mut Stereo) {
     let (impulse, frames): (&Impulse, _) = (plan.record(body.job), plan.frames());

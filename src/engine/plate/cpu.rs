@@ -2,9 +2,9 @@
 
 use super::lanes::{LANES, Lanes, second};
 use super::plan::{Plate, PlateEdge, STUDIO_COLUMNS, STUDIO_ROWS};
+use crate::dsp::simd::widely;
 use crate::engine::body::fade_if_runaway;
 use crate::engine::body::plan::Keepsake;
-use crate::engine::widely;
 use std::ops::Range;
 
 /// The largest grid with its rim.

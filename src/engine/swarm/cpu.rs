@@ -3,9 +3,10 @@
 use super::cycle::Cycle;
 use super::plan::{Shape, Swarm, Tier};
 use super::player::Player;
-use super::simd::{Avx2OrNeon, BATCH, Batch, GROUP, Lanes, Scalar, Sums};
+use super::simd::{BATCH, Batch, GROUP, Lanes, Scalar, Sums};
 use super::stage::{Recipe, Stager};
 use crate::dsp::random::hash;
+use crate::dsp::simd::Avx2OrNeon;
 use crate::engine::Plan;
 use crate::engine::plan::{Job, Stereo};
 

@@ -28,6 +28,4 @@ pub use control::{Control, Direction};
 pub(super) use player::Player;
 pub use settings::Settings;
 pub(super) use shelves::Shelves;
-pub(super) use simd::Avx2OrNeon;
-pub use simd::simd_name;
 pub use wavetable::{Spectrum, Wavetable, analyse};

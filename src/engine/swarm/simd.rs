@@ -2,6 +2,7 @@
 
 use super::cycle::Cycle;
 use super::player::Player;
+use crate::dsp::simd::Avx2OrNeon;
 use crate::engine::plan::MAX_FRAMES;
 
 /// Frames summed at a time, in registers.
@@ -73,27 +74,6 @@ impl Lanes for Scalar {
     }
 }
 
-/// The instructions that the CPU backend uses on this processor, if any.
-pub fn simd_name() -> Option<&'static str> {
-    Avx2OrNeon::detect().map(|_| if cfg!(target_arch = "x86_64") { "AVX2" } else { "NEON" })
-}
-
-/// Proof that this processor has the instructions.
-#[derive(Clone, Copy)]
-pub struct Avx2OrNeon(());
-
-impl Avx2OrNeon {
-    pub fn detect() -> Option<Self> {
-        native::present().then_some(Self(()))
-    }
-
-    /// Runs `work`, with whatever is inlined into it compiled for these instructions.
-    pub fn enable(self, work: impl FnOnce()) {
-        // SAFETY: `self` exists only if the instructions do.
-        unsafe { native::enable(work) }
-    }
-}
-
 impl Lanes for Avx2OrNeon {
     #[inline(always)]
     fn add_linear(self, cycle: &Cycle, batch: &Batch, groups: &mut [GroupSums]) {
@@ -106,15 +86,6 @@ impl Lanes for Avx2OrNeon {
 mod native {
     use super::{BATCH, Batch, Cycle, GROUP, GroupSums};
     use std::arch::x86_64::*;
-
-    pub fn present() -> bool {
-        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
-    }
-
-    #[target_feature(enable = "avx2,fma")]
-    pub fn enable(work: impl FnOnce()) {
-        work();
-    }
 
     /// One oscillator's next group of frames.
     #[derive(Clone, Copy, bytemuck::Zeroable)]
@@ -173,15 +144,6 @@ mod native {
 mod native {
     use super::{BATCH, Batch, Cycle, GROUP, GroupSums};
     use std::arch::aarch64::*;
-
-    pub fn present() -> bool {
-        std::arch::is_aarch64_feature_detected!("neon")
-    }
-
-    #[target_feature(enable = "neon")]
-    pub fn enable(work: impl FnOnce()) {
-        work();
-    }
 
     #[target_feature(enable = "neon")]
     pub fn add_linear(cycle: &Cycle, batch: &Batch, groups: &mut [GroupSums]) {
