@@ -1,11 +1,9 @@
 //! From the key to a force: the stroke, the bow and the oscillators' drive, and how long the body rings after them.
 
+use super::direction::{Direction, FADED};
 use super::plan::{Bow, Touch};
-use crate::dsp::Timing;
-use crate::param::{self, Body, Tool, Values};
+use crate::param::{self, Tool};
 
-/// 60 dB, in nepers.
-const FADED: f64 = 6.907_755;
 /// A body is let go 80 dB below a full stroke.
 const SILENT: f32 = 1e-4;
 /// How long the softest and the hardest mallet touch a body tuned to middle C.
@@ -16,62 +14,6 @@ const PULL_S: f64 = 0.004;
 const BOW_CHANGE_S: f32 = 0.015;
 /// The grip of a full bow over its speed, for a unit of mass and a second.
 const BOW_GRIP_HZ: f32 = 500.0;
-
-/// What a body is told for one block.
-pub struct Direction<'a> {
-    pub timing: Timing,
-    pub values: &'a Values,
-    /// The note's pitch at the block's end.
-    pub hz: f64,
-    /// The frame at which the key strikes.
-    pub strike_at: Option<usize>,
-    pub is_held: bool,
-    /// The key's, from 0 to 1.
-    pub velocity: f32,
-    pub pressure: f32,
-    /// What that velocity makes of the voice's gain.
-    pub strength: f32,
-    /// The amp envelope at the block's end.
-    pub envelope: f32,
-}
-
-impl<'a> Direction<'a> {
-    /// The first block of a key at full velocity, for tests and benchmarks.
-    pub fn struck(timing: Timing, values: &'a Values, hz: f64) -> Self {
-        Self {
-            timing,
-            values,
-            hz,
-            strike_at: Some(0),
-            is_held: true,
-            velocity: 1.0,
-            pressure: 0.0,
-            strength: 1.0,
-            envelope: 1.0,
-        }
-    }
-
-    /// The lowest mode's pitch, given what it is by the body's own dimensions.
-    pub fn lowest_hz(&self, natural_hz: f64) -> f64 {
-        let tracked = natural_hz * (self.hz / natural_hz).powf(self.values[Body::Tracking].into());
-        (tracked * (f64::from(self.values[Body::Semitone]) / 12.0).exp2())
-            .clamp(0.1, 0.4 * self.timing.rate())
-    }
-
-    /// The lowest mode's loss in nepers a second.
-    pub fn loss_hz(&self) -> f64 {
-        FADED / f64::from(self.values[if self.is_held { Body::Decay } else { Body::Release }])
-    }
-
-    /// The part of that which grows with frequency. A damper adds none.
-    pub fn treble_loss_hz(&self) -> f64 {
-        self.least_loss_hz() * f64::from(self.values[Body::Damping]).powi(2)
-    }
-
-    fn least_loss_hz(&self) -> f64 {
-        self.loss_hz().min(FADED / f64::from(self.values[Body::Decay]))
-    }
-}
 
 /// One block's forces, for a unit mass that takes a step a frame and whose velocity is what is heard.
 #[derive(Clone, Copy)]

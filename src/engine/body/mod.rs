@@ -1,20 +1,27 @@
 //! What all bodies share: a job for a team of warps, and the force that sets it ringing.
 //! `kernels/body.cuh` is the twin of this module.
 
+mod direction;
 mod exciter;
 pub mod plan;
 
-pub use exciter::{Direction, Exciter};
+pub use direction::Direction;
+pub use exciter::Exciter;
 
 use super::Cost;
-use super::plan::{MAX_FRAMES, StateRef, Stereo};
+use super::plan::{MAX_FRAMES, SHARED_BYTES, StateRef, Stereo, THREADS};
 use plan::{BodyEngine, BodyJob, Bow, Keepsake, ROSIN_WIDTH, RUNAWAY, SLIDING_GRIP, Touch};
+
+/// The threads in a warp, the warps in the largest team, and the shared memory that each warp brings to its team.
+pub(super) const WARP: u32 = 32;
+pub(super) const MOST_WARPS: u32 = THREADS / WARP;
+pub(super) const WARP_BYTES: u32 = SHARED_BYTES / MOST_WARPS;
 
 /// What a body's control asks of the plan, beside its own record.
 #[derive(Clone, Copy)]
 pub struct Booking {
     pub engine: BodyEngine,
-    /// 1, 2, 4, 8 or 16. Each brings a sixteenth of the shared memory.
+    /// 1, 2, 4, 8 or 16.
     pub warps: u16,
     pub cost: Cost,
     pub touch: Touch,

@@ -20,8 +20,8 @@ pub mod reference;
 mod tests;
 
 use super::body::plan::{BodyEngine, Touch};
-use super::body::{Booking, Direction, Exciter};
-use super::plan::{MAX_FRAMES, SHARED_BYTES, StateRef, THREADS};
+use super::body::{Booking, Direction, Exciter, WARP_BYTES};
+use super::plan::{MAX_FRAMES, StateRef};
 use super::plate::{Limits, Outline, Tuner};
 use super::{Cost, Plan};
 use crate::param::{self, Edge};
@@ -103,6 +103,6 @@ fn warps([columns, rows]: [u32; 2]) -> u32 {
     let words = fields + 9 * MAX_FRAMES as u32 + 64;
     (columns.div_ceil(4) * rows.div_ceil(4))
         .div_ceil(8)
-        .max(words.div_ceil(SHARED_BYTES / 4 / (THREADS / 32)))
+        .max(words.div_ceil(WARP_BYTES / 4))
         .next_power_of_two()
 }

@@ -8,13 +8,12 @@ use super::modes::{self, Mode};
 use super::plan::{Pickup, Plate, TILE_COLUMNS, TILE_ROWS};
 use super::sheet::{Sheet, Stencil, turn};
 use crate::engine::body::plan::{BodyEngine, Touch};
-use crate::engine::body::{Booking, Direction, Exciter};
-use crate::engine::plan::{StateRef, THREADS};
+use crate::engine::body::{Booking, Direction, Exciter, MOST_WARPS, WARP};
+use crate::engine::plan::StateRef;
 use crate::engine::{Cost, Plan};
 use crate::param::{self, Body, Edge};
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 
-const WARP: u32 = 32;
 /// A tracking plate's grid leaves room for a bend of two semitones: this much in its eigenvalues.
 const BEND_ROOM: f64 = 1.26;
 /// The most of the stability limit of 4 that each loss may take.
@@ -23,9 +22,7 @@ const MOST_LOSS: f64 = 0.05;
 
 const LIMITS: Limits = Limits {
     tile: [TILE_COLUMNS, TILE_ROWS],
-    fits: |grid| {
-        grid[0] <= WARP * TILE_COLUMNS && grid[1] as usize <= MAX_SIDE && warps(grid) <= THREADS / WARP
-    },
+    fits: |grid| grid[0] <= WARP * TILE_COLUMNS && grid[1] as usize <= MAX_SIDE && warps(grid) <= MOST_WARPS,
     highest: 3.55,
     wanted_points: 160,
     planned_substeps: 10,
@@ -141,7 +138,7 @@ impl Tuner {
         let pickups = [0, 1].map(|side| Pickup::travel(&mut places[side], wanted[side], self.grid, frames));
         self.last = Some((to, places));
 
-        let per_step = |loss_hz: f64| -(-2.0 * loss_hz * self.step_s(direction)).exp_m1();
+        let per_step = |loss_hz| direction.loss_a_step(loss_hz, self.substeps);
         let viscosity =
             (per_step(direction.treble_loss_hz()) / self.mode.curvature).min(MOST_VISCOUS / to.reach());
         let loss = (per_step(direction.loss_hz()) - viscosity * self.mode.curvature).clamp(0.0, MOST_LOSS);
@@ -170,15 +167,9 @@ impl Tuner {
         (plate, gesture.touch)
     }
 
-    fn step_s(&self, direction: &Direction) -> f64 {
-        1.0 / (direction.timing.rate() * f64::from(self.substeps))
-    }
-
-    /// A step's stencil whose lowest mode rings at `hz`, allowing for the time step and the loss.
+    /// A step's stencil whose lowest mode rings at `hz`.
     fn tuned(&self, direction: &Direction, hz: f64) -> Stencil {
-        let step_s = self.step_s(direction);
-        let eigenvalue = 4.0 * (PI * hz * step_s).sin().powi(2) * (-direction.loss_hz() * step_s).exp();
-        self.sheet.on(self.grid).scaled(eigenvalue / self.mode.eigenvalue)
+        self.sheet.on(self.grid).scaled(direction.eigenvalue(hz, self.substeps) / self.mode.eigenvalue)
     }
 
     fn held_stable(&self, stencil: Stencil) -> Stencil {

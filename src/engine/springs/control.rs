@@ -11,7 +11,7 @@ use crate::engine::body::plan::{BodyEngine, Touch};
 use crate::engine::body::{Booking, Direction, Exciter};
 use crate::engine::plan::StateRef;
 use crate::param::{self, Body};
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 
 /// Shares of the stability limit of 4. The rest is for the bow.
 const HIGHEST: f64 = 2.7;
@@ -135,13 +135,11 @@ impl Control {
     ) -> (Springs, Touch) {
         let (hz, substeps_before) = (direction.lowest_hz(model.natural_hz) * self.lowering, self.substeps);
         self.substeps = model.substeps_for(hz, direction).clamp(substeps_before, model.most_substeps());
-        let step_s = 1.0 / (direction.timing.rate() * f64::from(self.substeps));
-        let wanted = 4.0 * (PI * hz * step_s).sin().powi(2) * (-direction.loss_hz() * step_s).exp();
-        let to = wanted.min(HIGHEST / model.highest);
+        let to = direction.eigenvalue(hz, self.substeps).min(HIGHEST / model.highest);
         let carry = self.stiffness.map_or(0.0, |_| f64::from(substeps_before) / f64::from(self.substeps));
         let from = self.stiffness.replace(to).map_or(to, |last| last * carry * carry);
 
-        let per_step = |loss_hz: f64| -(-2.0 * loss_hz * step_s).exp_m1();
+        let per_step = |loss_hz| direction.loss_a_step(loss_hz, self.substeps);
         let lead = per_step(direction.treble_loss_hz()).min(MOST_VISCOUS / model.highest) / to.max(from);
         let gesture = exciter.play(direction, hz).applied(model.mass, self.unit, self.substeps);
         let springs = Springs {

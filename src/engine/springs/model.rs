@@ -2,11 +2,11 @@
 //!
 //! Its units are its own: the mean mass and the mean spring's length are 1, and so is the lowest mode's eigenvalue.
 
-use super::layout::{self, Layout, WARP};
+use super::layout::{self, Layout};
 use super::lowest_mode::lowest_mode;
 use super::plan::{Entity, EntityKind, MAX_MASSES, SECOND_END, Springs};
 use super::shapes::{self, Recipe};
-use crate::engine::plan::{SHARED_BYTES, THREADS};
+use crate::engine::body::{MOST_WARPS, WARP_BYTES};
 use crate::engine::{Asset, Assets, Cost};
 use crate::formats::network::{Contact, MAX_ENTITIES, MAX_NODES, Network, length};
 use anyhow::Result;
@@ -158,9 +158,7 @@ impl Model {
             [bytemuck::cast_slice(&entities).to_vec(), bytemuck::pod_collect_to_vec(&attachments)].concat();
         let (slots, shared_bytes) =
             (entities.len(), size_of_val(&words[..]) + entities.len() * size_of::<[f32; 4]>() + OTHER_BYTES);
-        let most_warps = THREADS as usize / WARP;
-        let warps =
-            slots.div_ceil(SLOTS_A_WARP).max(shared_bytes.div_ceil(SHARED_BYTES as usize / most_warps));
+        let warps = slots.div_ceil(SLOTS_A_WARP).max(shared_bytes.div_ceil(WARP_BYTES as usize));
         Ok(Self {
             asset: assets.add(words)?,
             record: Springs {
@@ -170,7 +168,7 @@ impl Model {
                 links: run(&link_slots),
                 ..Springs::default()
             },
-            warps: warps.next_power_of_two().min(most_warps) as u16,
+            warps: warps.next_power_of_two().min(MOST_WARPS as usize) as u16,
             step: Cost {
                 gpu_clocks: 1.3 * slots as f32,
                 cpu_ns: 11.0 * (masses + network.springs.len()) as f32,
