@@ -1,5 +1,6 @@
 //! Measurements for tests, in f64.
 
+use super::random::{bipolar, hash};
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex64;
 use std::f64::consts::TAU;
@@ -31,6 +32,11 @@ pub fn error_db(samples: &[f32], reference: &[f32]) -> f64 {
 /// At 48 kHz.
 pub fn sine(hz: f64, amplitude: f64, frames: usize) -> Vec<f32> {
     (0..frames).map(|n| (amplitude * (TAU * hz * n as f64 / 48000.0).sin()) as f32).collect()
+}
+
+/// White, from -1 to 1.
+pub fn noise(seed: u32, length: usize) -> Vec<f32> {
+    (0..length as u32).map(|n| bipolar(hash(hash(seed).wrapping_add(n)))).collect()
 }
 
 /// The amplitude spectrum of up to 131,072 samples. A sine of amplitude 1 reads 0 dB.

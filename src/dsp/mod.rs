@@ -25,6 +25,11 @@ pub use timing::Timing;
 /// A left and a right sample.
 pub type Frame = [f32; 2];
 
+/// The largest size of any sample, or 0 if there are none.
+pub fn peak<'a>(samples: impl IntoIterator<Item = &'a f32>) -> f32 {
+    samples.into_iter().fold(0.0, |peak, sample| peak.max(sample.abs()))
+}
+
 /// Zeros that have been written. Fresh ones are only promised by the system, and the audio thread would stop for
 /// each page as it came to it.
 fn resident_silence(length: usize) -> Vec<f32> {

@@ -1,5 +1,10 @@
 //! Conversions between the units that musicians use and those that signals do.
 
+/// Note 60 in equal temperament.
+pub const MIDDLE_C_HZ: f64 = 261.625_565_300_598_6;
+/// A gain of 2.
+pub const DOUBLING_DB: f32 = 6.0206;
+
 pub fn db_to_gain(db: f32) -> f32 {
     (db * (std::f32::consts::LN_10 / 20.0)).exp()
 }

@@ -9,12 +9,12 @@
 //! ```
 
 use super::typed::{self, excerpt};
+use crate::dsp::units::MIDDLE_C_HZ;
 use anyhow::{Context, Result, bail, ensure};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 const MOST_NOTES: usize = 4096;
-const MIDDLE_C_HZ: f64 = 261.625_565_300_598_6;
 
 /// Each key's pitch in Hz, finite and above zero. A key with none is silent.
 pub type Tuning = [Option<f64>; 128];

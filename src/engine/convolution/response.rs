@@ -1,5 +1,6 @@
 //! An impulse response at the instrument's rate: how it is shaped, and how loud it is made.
 
+use crate::dsp;
 use crate::dsp::resample::resample;
 use crate::formats::audio_file::Audio;
 use crate::param::{Space, Values};
@@ -48,7 +49,7 @@ impl Response {
             4 => &[0, 3, 2, 1],
             count => bail!("it has {count} channels, and a response has 1, 2 or 4"),
         };
-        let peak = audio.channels.iter().flatten().fold(0f32, |peak, sample| peak.max(sample.abs()));
+        let peak = dsp::peak(audio.channels.iter().flatten());
         ensure!(peak > 1e-9, "it is silent");
         let rate = rate_hz as f32;
         let shaped = |&channel: &usize| {

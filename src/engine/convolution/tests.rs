@@ -1,8 +1,7 @@
 //! The convolver against a convolution in f64, through a backend.
 
 use super::*;
-use crate::dsp::measure::{Spectrum, db, error_db, peak, rms};
-use crate::dsp::random::{bipolar, hash};
+use crate::dsp::measure::{Spectrum, db, error_db, noise, peak, rms};
 use crate::dsp::{Frame, Timing};
 use crate::engine::{Backend, Launch, Plan};
 use crate::formats::audio_file::Audio;
@@ -11,10 +10,6 @@ use crate::synth::testing::On;
 use realfft::RealFftPlanner;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-
-fn noise(seed: u32, length: usize) -> Vec<f32> {
-    (0..length as u32).map(|n| bipolar(hash(hash(seed).wrapping_add(n)))).collect()
-}
 
 fn response(channels: u32, taps: usize, shaping: Shaping) -> Response {
     Response::new(

@@ -3,13 +3,14 @@
 use super::plan::IMPULSE_TAPS;
 use crate::dsp::ramp::smoothstep;
 use crate::dsp::random::{bipolar, hash};
+use crate::dsp::units::MIDDLE_C_HZ;
 use crate::formats::audio_file::Audio;
 use realfft::num_complex::Complex32;
 use std::f32::consts::{PI, TAU};
 
 pub const NAMES: [&str; 7] = ["guitar", "violin", "cabinet", "mouth", "bar", "string", "pipe"];
 
-const ROOT_HZ: f32 = 261.625_58;
+const ROOT_HZ: f32 = MIDDLE_C_HZ as f32;
 
 /// Its frequency, the width of its resonance in Hz, and the height of that resonance.
 type Mode = (f32, f32, f32);

@@ -4,6 +4,8 @@
 //! times the points that it needs, so that a cubic is enough between them.
 
 use super::plan::{IMPULSE_TAPS, Voicing};
+use crate::dsp;
+use crate::dsp::ramp::smoothstep;
 use crate::engine::convolution::{self, Shaping};
 use crate::engine::{Asset, Assets};
 use crate::formats::audio_file::Audio;
@@ -70,7 +72,7 @@ impl Response {
             );
             first as u32
         });
-        let peak = sides.iter().copied().flatten().fold(0f32, |peak, tap| peak.max(tap.abs()));
+        let peak = dsp::peak(sides.into_iter().flatten());
         Ok(Self { points: assets.add(points)?, first_points, taps: sides[0].len(), peak })
     }
 
@@ -108,7 +110,7 @@ fn in_band(spectrum: &[Complex32], band: usize, planner: &mut RealFftPlanner<f32
     for (k, (bin, whole)) in bins.iter_mut().zip(&spectrum[..=edge]).enumerate() {
         let room = (edge - k) as f32;
         let share = if band == 0 { room + 0.5 } else { room * 8.0 / edge as f32 };
-        *bin = whole * crate::dsp::ramp::smoothstep(share.min(1.0)) / PADDED as f32;
+        *bin = whole * smoothstep(share.min(1.0)) / PADDED as f32;
     }
     inverse.process(&mut bins, &mut points).expect("the ends of the spectrum are real");
     points

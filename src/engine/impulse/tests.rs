@@ -1,8 +1,7 @@
 //! An impulse body through a backend, driven by the live input.
 
 use super::*;
-use crate::dsp::measure::{Spectrum, error_db, peak, sine};
-use crate::dsp::random::{bipolar, hash};
+use crate::dsp::measure::{Spectrum, error_db, noise, peak, sine};
 use crate::dsp::units::note_to_hz;
 use crate::engine::body::plan::Touch;
 use crate::engine::{Launch, Plan, input};
@@ -11,10 +10,6 @@ use crate::param::Values;
 use crate::rt;
 use crate::synth::testing::On;
 use std::time::{Duration, Instant};
-
-fn noise(seed: u32, length: usize) -> Vec<f32> {
-    (0..length as u32).map(|n| bipolar(hash(hash(seed).wrapping_add(n)))).collect()
-}
 
 /// Both sides of the body, with `force` going in. `key` gives the note for a frame.
 fn play(

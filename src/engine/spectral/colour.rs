@@ -3,7 +3,7 @@
 use super::Direction;
 use super::plan::{Bank, MIDDLE_PITCH};
 use crate::dsp::Timing;
-use crate::dsp::units::db_to_gain;
+use crate::dsp::units::{DOUBLING_DB, db_to_gain};
 use crate::param::{Partials, Spectral};
 
 /// No partial sounds above this, nor near half the rate.
@@ -15,7 +15,7 @@ pub(super) fn colour(bank: Bank, timing: Timing, direction: &Direction, i: usize
     let (own, other) = (direction.sources[i].summary(), direction.sources[1 - i].summary());
     let (share, settings) = (direction.shares()[i], direction.unison.settings);
     let transposition = direction.unison.hz.log2() as f32 - MIDDLE_PITCH;
-    let (keep, tilt) = (shape(Partials::KeepFormants), shape(Partials::Tilt) / 6.0206);
+    let (keep, tilt) = (shape(Partials::KeepFormants), shape(Partials::Tilt) / DOUBLING_DB);
     let imprint = if i == 0 {
         1.0 - share * (1.0 - value(Spectral::Imprint))
     } else {

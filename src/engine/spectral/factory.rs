@@ -1,6 +1,9 @@
 //! The factory's recordings. They are synthesized here, at note 60, and analysed like any other.
 
+use crate::dsp;
+use crate::dsp::ramp::smoothstep;
 use crate::dsp::random::{bipolar, hash};
+use crate::dsp::units::MIDDLE_C_HZ;
 use realfft::num_complex::Complex32;
 use std::f32::consts::{PI, TAU};
 
@@ -8,7 +11,7 @@ pub const NAMES: [&str; 8] = ["vowels", "aah", "throat", "flute", "bowed", "pluc
 pub const RATE_HZ: u32 = 48000;
 
 const RATE: f32 = RATE_HZ as f32;
-const ROOT_HZ: f32 = 261.625_58;
+const ROOT_HZ: f32 = MIDDLE_C_HZ as f32;
 /// Frequencies and amplitudes are worked out this often, in frames.
 const STEP: usize = 96;
 
@@ -41,7 +44,7 @@ pub fn generate(name: &str) -> Option<Vec<f32>> {
         "wind" => wind(),
         _ => return None,
     };
-    let (peak, length) = (samples.iter().fold(0f32, |peak, sample| peak.max(sample.abs())), samples.len());
+    let (peak, length) = (dsp::peak(&samples), samples.len());
     samples
         .iter_mut()
         .enumerate()
@@ -51,8 +54,7 @@ pub fn generate(name: &str) -> Option<Vec<f32>> {
 
 /// Smoothly from 0 to 1 over `span`.
 fn rise(x: f32, span: f32) -> f32 {
-    let x = (x / span).clamp(0.0, 1.0);
-    x * x * (3.0 - 2.0 * x)
+    smoothstep((x / span).clamp(0.0, 1.0))
 }
 
 /// A smooth random curve from -1 to 1, with a new value at each whole x.

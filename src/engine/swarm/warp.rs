@@ -5,6 +5,7 @@
 //! a cut: an ideal sinc. Whatever folds over at that rate lands on a harmonic, so no warp can add an alias.
 
 use super::plan::Warps;
+use crate::dsp::units::DOUBLING_DB;
 use crate::param::Warp;
 use realfft::num_complex::Complex32;
 use std::f32::consts::TAU;
@@ -16,7 +17,7 @@ impl Warps {
     pub(super) fn from_knobs(knob: impl Fn(Warp) -> f32) -> Self {
         let modulation = knob(Warp::PhaseModulation);
         Self {
-            tilt: knob(Warp::Tilt) / 6.0206,
+            tilt: knob(Warp::Tilt) / DOUBLING_DB,
             formant: knob(Warp::Formant) / 12.0,
             odd_even: knob(Warp::OddEven),
             comb: knob(Warp::Comb).powi(2) / 2.0,

@@ -5,6 +5,7 @@
 //! built from those harmonics, so each closes on itself without a click, whatever the period's fraction.
 
 use super::{Basis, Cycles, Layout, USUAL_FRAME};
+use crate::dsp;
 use realfft::RealFftPlanner;
 use realfft::num_complex::{Complex32, Complex64};
 use std::f64::consts::TAU;
@@ -19,7 +20,7 @@ const CLARITY: f32 = 0.8;
 const QUIET: f32 = 0.01;
 
 pub fn cycles(recording: &[f32], rate_hz: u32) -> Option<Cycles> {
-    let peak = recording.iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
+    let peak = dsp::peak(recording);
     let is_loud = |sample: &f32| sample.abs() > QUIET * peak;
     let note = &recording[recording.iter().position(is_loud)?..=recording.iter().rposition(is_loud)?];
     let span = (4 * rate_hz as usize / LOWEST_HZ).min(note.len());

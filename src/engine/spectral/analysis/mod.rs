@@ -11,6 +11,7 @@ pub(super) use peaks::{Peak, PeakFinder};
 
 use super::frame;
 use super::plan::{Cell, FRAME_HEADER};
+use crate::dsp;
 use crate::dsp::resample::resample;
 use crate::param::Window;
 use anyhow::{Result, ensure};
@@ -63,7 +64,7 @@ pub struct Analysis {
 impl Analysis {
     /// `report` is told how far the work has come, from 0 to 1.
     pub fn of(samples: &[f32], rate_hz: u32, window: Window, mut report: impl FnMut(f32)) -> Result<Self> {
-        let peak = samples.iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
+        let peak = dsp::peak(samples);
         ensure!(peak > 1e-5, "it is silent");
         // A file of floats can be far above full scale.
         let samples: Cow<[f32]> =
