@@ -6,7 +6,8 @@ use std::f32::consts::FRAC_PI_2;
 
 /// The share of the narrower band that is kept untouched. The rest fades, so that the edge does not ring for long.
 const FLAT: f32 = 0.91;
-/// Silence that keeps the two ends from ringing into each other, in frames at the lower rate.
+/// Silence that keeps the two ends from ringing into each other, in frames at the lower rate. It is never more
+/// than a second: a file may claim a rate of 1 Hz, and its silence alone would take hundreds of megabytes.
 const MARGIN: usize = 512;
 
 /// Keeps the timing and the level of everything that both rates can hold.
@@ -19,7 +20,8 @@ pub fn resample(samples: &[f32], from_hz: u32, to_hz: u32) -> Vec<f32> {
         (common, rest) = (rest, common % rest);
     }
     let (from, to) = (from_hz as usize / common, to_hz as usize / common);
-    let units = (samples.len().div_ceil(from) + MARGIN.div_ceil(from.min(to))).next_power_of_two();
+    let margin = MARGIN.min(from_hz.min(to_hz) as usize);
+    let units = (samples.len().div_ceil(from) + margin.div_ceil(from.min(to))).next_power_of_two();
     let mut planner = RealFftPlanner::new();
     let (forward, inverse) = (planner.plan_fft_forward(units * from), planner.plan_fft_inverse(units * to));
     let (mut padded, mut bins, mut out) =
@@ -54,5 +56,14 @@ mod tests {
             );
         }
         assert!(db(rms(&resample(&sine(15_000.0, 1.0, 24000), 96000, 48000)[3000..9000])) < -100.0);
+    }
+
+    #[test]
+    fn a_very_low_rate_takes_memory_in_proportion_to_the_result() {
+        for (from_hz, frames) in [(1, 1), (1, 3), (7, 7)] {
+            let out = resample(&vec![1.0; frames], from_hz, 48000);
+            assert_eq!(out.len(), frames * 48000 / from_hz as usize);
+            assert!(out.capacity() <= 4 * out.len() && out.iter().all(|sample| sample.is_finite()));
+        }
     }
 }
