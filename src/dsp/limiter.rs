@@ -1,6 +1,6 @@
 //! The last stage before the speaker: a look-ahead limiter that also stops whatever is not a number.
 //!
-//! The gain is a moving average of a moving minimum of what each sample needs. Both windows span the look-ahead,
+//! The least gain that any sample needs is held and then released, and averaged over the look-ahead,
 //! so the gain is down by the time a peak arrives and never steps. Under the ceiling it is exactly 1.
 
 use super::Frame;
@@ -66,8 +66,8 @@ impl Limiter {
         self.held_for = self.held_for.saturating_add(1);
         if needed < UNITY {
             self.allowed = self.allowed.min(needed);
-            // A peak that needs nearly all of the present reduction renews the hold. A lesser one only
-            // delays the release for as long as it is in the window, and only if the release could reach it.
+            // A peak that needs nearly all of the present reduction renews the hold. A lesser one need not:
+            // within the look-ahead, the release cannot rise this far.
             if needed - self.allowed < UNITY / 32 {
                 self.held_for = 0;
             }

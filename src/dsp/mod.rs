@@ -1,4 +1,5 @@
-//! Building blocks for audio that know nothing of notes, parameters or devices. None allocates once it is made.
+//! Building blocks for audio that know nothing of notes, parameters or devices. None allocates once it is made,
+//! but for [`loudness`] and [`resample`], which work on whole recordings.
 
 pub mod delay_line;
 pub mod effects;

@@ -3,8 +3,8 @@
 //! An engine's *control* runs on the audio thread and writes records and jobs into the plan. A [`Backend`] consumes
 //! the plan and owns only signal state: it never sees a note, a knob or a sound.
 //!
-//! To add an engine, give it a folder with a `plan.rs` and a kernel header, add a `JobKind`, and add a line to the
-//! registry on each side: `cpu/jobs.rs` and `kernels/jobs.cuh`.
+//! To add an engine, give it a folder with a `plan.rs` and a kernel header, add a `JobKind`, `RoomKind` or `BodyEngine`,
+//! and add a line to the registry on each side: `cpu/jobs.rs` and `kernels/jobs.cuh`.
 
 mod assets;
 mod backend;
