@@ -8,7 +8,7 @@ use super::screens::{Open, Place, Subject};
 use super::turn::Tachometer;
 use super::{Button, ENCODERS, Input, Pot, modulate, takeover};
 use crate::param::{Arp, Kind, Macro, Panel, Param, Source};
-use crate::sound::{Shelf, Sound};
+use crate::sound::{Performance, Shelf};
 use anyhow::{Context, Result, ensure};
 use std::time::Duration;
 
@@ -26,8 +26,8 @@ pub struct Hands {
     tachometers: [Tachometer; ENCODERS],
     /// The pot that moved last, and when.
     pot: Option<(Pot, Duration)>,
-    /// The edited sound and its part, while the saved one plays in its place.
-    compared: Option<(usize, Sound)>,
+    /// While a part plays its saved sound: which part, and the performance with the edited one.
+    compared: Option<(usize, Box<Performance>)>,
     plays_note: bool,
 }
 
@@ -38,6 +38,11 @@ impl Hands {
 
     pub fn is_modulating(&self) -> bool {
         self.holds(Button::Mod) && self.compared.is_none()
+    }
+
+    /// What was loaded before a comparison, while there is one.
+    pub fn set_aside(&self) -> Option<&Performance> {
+        self.compared.as_ref().map(|(_, edited)| &**edited)
     }
 
     /// Once Shift has been used, the picture matters more than its legend.
@@ -144,11 +149,8 @@ impl Hands {
                 desk.say(news);
             }
             Button::Mod => {
-                let (edited, saved) = rack
-                    .sound(desk.part)
-                    .cloned()
-                    .zip(rack.unedited(desk.part).cloned())
-                    .context("This part is empty")?;
+                let saved = rack.unedited(desk.part).context("This part is empty")?.clone();
+                let edited = Box::new(rack.performance().clone());
                 rack.edit(desk.part, saved)?;
                 self.compared = Some((desk.part, edited));
                 desk.say("As saved, while Mod is held");
@@ -186,7 +188,9 @@ impl Hands {
 
     /// Anything that could edit ends a comparison first, so that no edit is made to the wrong sound.
     fn end_comparison(&mut self, editor: &mut Editor) -> Result<()> {
-        let Some((part, edited)) = self.compared.take() else { return Ok(()) };
+        let compared =
+            self.compared.take().and_then(|(part, mut edited)| Some((part, edited.parts[part].take()?)));
+        let Some((part, edited)) = compared else { return Ok(()) };
         (editor.desk.message, self.held[Button::Mod as usize]) = (None, false);
         // A program change may have brought another sound meanwhile.
         let is_still_loaded = editor.rack.sound(part).is_some_and(|sound| sound.name == edited.name);

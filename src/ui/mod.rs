@@ -114,6 +114,7 @@ impl Ui {
         let editor = &mut Editor { desk: &mut self.desk, rack, status: &self.status };
         let done = action(&mut self.hands, &mut self.open, editor);
         let gone = editor.desk.going_to.take().map_or(Ok(()), |place| self.open.go(place, editor));
+        editor.rack.keep_instead(self.open.screen.set_aside().or(self.hands.set_aside()));
         done.and(gone).inspect_err(|error| self.warn(format!("{error:#}")))
     }
 

@@ -21,6 +21,8 @@ struct Written {
 #[derive(Default)]
 pub struct Autosave {
     written: Written,
+    /// What is kept in place of what is loaded.
+    stand_in: Option<Performance>,
     errand: Option<Errand<(Written, Result<()>)>>,
     revision: u64,
     not_before: Option<Instant>,
@@ -81,10 +83,19 @@ impl Rack {
         Ok(())
     }
 
+    /// While the player is only trying a sound, this is what they would go back to, and so what the next start gets.
+    pub fn keep_instead(&mut self, performance: Option<&Performance>) {
+        if self.autosave.stand_in.as_ref() != performance {
+            self.autosave.stand_in = performance.cloned();
+            self.revision += 1;
+        }
+    }
+
     fn state(&self) -> LastState {
         let set_list = self.set_list().map(|(list, step)| (list.name.clone(), step));
-        let loaded = self.loan().map_or(&*self.loaded, |loan| &loan.set_aside);
-        LastState { performance: loaded.performance.clone(), set_list }
+        let set_aside =
+            self.loan().map(|loan| &loan.set_aside.performance).or(self.autosave.stand_in.as_ref());
+        LastState { performance: set_aside.unwrap_or(self.performance()).clone(), set_list }
     }
 
     /// What is still being loaded is not kept: if it brought the instrument down, it would again at every start.

@@ -2,7 +2,7 @@
 //! back to what was playing, edits and all.
 
 use super::{Place, Screen};
-use crate::sound::{Entry, Shelf};
+use crate::sound::{Entry, Performance, Shelf};
 use crate::synth::{Loaded, PARTS};
 use crate::ui::controls::{Column, Controls, Gauge, Key};
 use crate::ui::desk::{Editor, View};
@@ -179,6 +179,10 @@ impl Screen for Browser {
             }
         }
         Ok(())
+    }
+
+    fn set_aside(&self) -> Option<&Performance> {
+        self.before.as_ref().map(|before| &before.performance)
     }
 
     fn cancel(&mut self, editor: &mut Editor) -> Result<()> {

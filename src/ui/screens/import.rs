@@ -3,7 +3,7 @@
 
 use super::Screen;
 use crate::param::{FileKind, Param, Scope};
-use crate::sound::{self, Item};
+use crate::sound::{self, Item, Performance};
 use crate::synth::Loaded;
 use crate::ui::chapters::{CHAPTERS, copy_title, params};
 use crate::ui::controls::{Column, Controls, Gauge, Key};
@@ -195,6 +195,10 @@ impl Screen for Import {
             (3, Some((path, false))) => import(self.target, &path, editor),
             _ => Ok(()),
         }
+    }
+
+    fn set_aside(&self) -> Option<&Performance> {
+        self.before.as_ref().map(|(loaded, _)| &loaded.performance)
     }
 
     fn leave(&mut self, editor: &mut Editor) -> Result<()> {

@@ -26,7 +26,7 @@ use super::paint::Canvas;
 use super::turn::Turn;
 use super::{ENCODERS, Input};
 use crate::param::Param;
-use crate::sound::Shelf;
+use crate::sound::{Performance, Shelf};
 use anyhow::Result;
 use std::collections::HashMap;
 
@@ -52,6 +52,11 @@ pub trait Screen: Send {
     /// Called at every tick.
     fn tend(&mut self, _editor: &mut Editor) -> Result<()> {
         Ok(())
+    }
+
+    /// What was loaded before a preview, while there is one.
+    fn set_aside(&self) -> Option<&Performance> {
+        None
     }
 
     /// The player is backing out with Home.

@@ -1,10 +1,10 @@
 //! Browsing, saving, set lists and importing.
 
 use super::{Player, switch_on};
-use crate::sound::{Library, Shelf};
+use crate::formats::testing::harmonic_table;
+use crate::sound::{Library, Performance, Shelf};
 use crate::synth::Pace;
-use std::f32::consts::TAU;
-use std::path::Path;
+use tempfile::TempDir;
 
 impl Player {
     fn with_sounds(names: &[&str]) -> Self {
@@ -17,6 +17,25 @@ impl Player {
 
     fn library(&self) -> Library {
         Library::open(Some(self.data.path().into()))
+    }
+
+    /// With a rack that keeps its state, and a stick that has a table and a scale on it.
+    fn on_stage() -> (Self, TempDir) {
+        let (mut player, stick) = (Self::new(), tempfile::tempdir().unwrap());
+        std::fs::write(stick.path().join("wave.wav"), harmonic_table(1)).unwrap();
+        std::fs::write(stick.path().join("fifths.scl"), "Fifths\n2\n3/2\n2/1\n").unwrap();
+        player.rehearsal = switch_on(player.data.path(), Pace::Live);
+        player.rehearsal.ui.status.sticks = vec![stick.path().into()];
+        (player, stick)
+    }
+
+    /// What the next start would play if the power went now.
+    fn kept(&mut self) -> Performance {
+        while self.rehearsal.rack.is_loading() {
+            self.does("wait 20");
+        }
+        self.rehearsal.rack.flush().unwrap();
+        self.library().last_state().unwrap().unwrap().performance
     }
 }
 
@@ -72,24 +91,12 @@ fn a_set_list_is_built_reordered_and_stepped_from_home() {
     assert_eq!(player.does("press browse").title(), "Set list");
 }
 
-fn write_cycle(path: &Path) {
-    let spec = hound::WavSpec {
-        channels: 1,
-        sample_rate: 48000,
-        bits_per_sample: 32,
-        sample_format: hound::SampleFormat::Float,
-    };
-    let mut writer = hound::WavWriter::create(path, spec).unwrap();
-    (0..2048).for_each(|n| writer.write_sample((TAU * n as f32 / 2048.0).sin()).unwrap());
-    writer.finalize().unwrap();
-}
-
 #[test]
 fn a_table_is_previewed_without_a_trace_and_imported_for_good() {
     let (mut player, stick) = (Player::new(), tempfile::tempdir().unwrap());
     let folder = stick.path().join("tables");
     std::fs::create_dir(&folder).unwrap();
-    write_cycle(&folder.join("Glas ü.wav"));
+    std::fs::write(folder.join("Glas ü.wav"), harmonic_table(1)).unwrap();
     std::fs::write(folder.join("torn.wav"), "RIFF").unwrap();
     player.rehearsal.ui.status.sticks = vec![stick.path().into()];
 
@@ -118,4 +125,19 @@ fn unsaved_edits_are_back_at_power_on() {
     player.rehearsal.rack.resume(Default::default());
     assert_eq!([player.value("amp.sustain"), player.value("panel.brightness")], ["0.5", "0.7"]);
     assert!(player.is_edited());
+}
+
+#[test]
+fn a_power_cut_during_a_preview_or_a_comparison_costs_no_edit() {
+    let (mut player, _stick) = Player::on_stage();
+    let edited = player.opens("Amp").does("turn 3 -50").kept();
+    for (page, trial) in
+        [("Amp", "hold shift; hold mod; release shift"), ("Sounds", "turn 2 -1"), ("Import", "press enc2")]
+    {
+        assert!(player.opens(page).does(trial).kept() == edited, "{page}");
+        assert!(*player.rehearsal.rack.performance() != edited, "{page}");
+        assert!(player.does("release mod; press home").kept() == edited, "{page}");
+    }
+    let chosen = player.opens("Sounds").does("turn 2 -1; press enc2").kept();
+    assert!(chosen != edited && chosen == *player.rehearsal.rack.performance());
 }
