@@ -40,6 +40,16 @@ fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }
 
+/// For a preview and its end. A setting is changed for this run alone, since storing it would import its file.
+fn name_file(param: Param, name: &str, editor: &mut Editor) -> Result<()> {
+    if param.section().scope != Scope::Settings {
+        return editor.rack.set_text(editor.desk.part, param, name);
+    }
+    let mut settings = editor.rack.settings().clone();
+    settings.set_text(param, name);
+    editor.rack.use_settings(settings)
+}
+
 fn import(target: Option<Param>, path: &Path, editor: &mut Editor) -> Result<()> {
     let Some(param) = target else {
         editor.checkpoint();
@@ -94,11 +104,8 @@ impl Import {
         editor.desk.audition.stop();
         match self.target {
             Some(param) => {
-                editor.rack.set_text(
-                    part,
-                    param,
-                    path.to_str().context("Its name is not UTF-8, so it can only be imported")?,
-                )?;
+                let name = path.to_str().context("Its name is not UTF-8, so it can only be imported")?;
+                name_file(param, name, editor)?;
             }
             None => match editor.rack.library().read(&path)? {
                 Item::Sound(sound) => editor.rack.load_sound(part, *sound)?,
@@ -205,7 +212,7 @@ impl Screen for Import {
         let Some((loaded, text)) = self.before.take() else { return Ok(()) };
         editor.desk.audition.stop();
         match self.target.filter(|param| param.section().scope == Scope::Settings) {
-            Some(setting) => editor.rack.set_text(editor.desk.part, setting, &text),
+            Some(setting) => name_file(setting, &text, editor),
             None => restore(editor.rack, loaded),
         }
     }

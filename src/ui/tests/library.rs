@@ -141,3 +141,13 @@ fn a_power_cut_during_a_preview_or_a_comparison_costs_no_edit() {
     let chosen = player.opens("Sounds").does("turn 2 -1; press enc2").kept();
     assert!(chosen != edited && chosen == *player.rehearsal.rack.performance());
 }
+
+#[test]
+fn a_previewed_scale_is_neither_stored_nor_copied_in() {
+    let (mut player, _stick) = Player::on_stage();
+    // The last three targets are the scale, the keyboard map and a whole sound.
+    player.opens("Import").does("turn 1 100; turn 1 -2; press enc2").kept();
+    assert!(player.value("tuning.scale").ends_with("fifths.scl"));
+    assert!(!["settings.toml", "scales"].iter().any(|name| player.data.path().join(name).exists()));
+    assert_eq!(player.does("press home").value("tuning.scale"), "");
+}
