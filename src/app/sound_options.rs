@@ -81,7 +81,7 @@ impl SoundOptions {
         if pace == Pace::Live && self.sound.is_none() && !has_edits {
             rack.resume(Performance::solo(sound::factory::sounds().next().unwrap_or_default()));
         } else {
-            rack.load_and_wait(performance)?;
+            rack.start_with(performance)?;
         }
         Ok(rack)
     }

@@ -99,10 +99,12 @@ pub fn run(options: &Options) -> Result<()> {
     })?;
     say(format_args!("playing `{}` on {}", console.rack.performance().title(), keeper.backend()));
     greet(&keeper.card, url.as_deref());
-    let panel = std::thread::Builder::new()
-        .name("tutti-panel".into())
-        .stack_size(PANEL_STACK_BYTES)
-        .spawn(move || console.run())?;
+    let panel = std::thread::Builder::new().name("tutti-panel".into()).stack_size(PANEL_STACK_BYTES).spawn(
+        move || {
+            console.run();
+            console.rack.is_as_started()
+        },
+    )?;
 
     while !audio.is_finished() {
         keeper.tend();
@@ -124,7 +126,8 @@ pub fn run(options: &Options) -> Result<()> {
         pulse.worst_load.load(Relaxed) as f32 / 10.0,
     ));
     audio.join().map_err(|_| anyhow!("the audio thread failed"))?;
-    if wants_restart { restart::begin(url.as_deref()) } else { Ok(()) }
+    let is_as_started = panel.is_finished() && panel.join().unwrap_or(false);
+    if wants_restart { restart::begin(url.as_deref(), is_as_started) } else { Ok(()) }
 }
 
 fn assemble(options: &Options, board: Board) -> Result<Parts> {

@@ -9,7 +9,7 @@ use std::process::Command;
 
 const MARK: &str = "TUTTI_RESTARTED";
 
-/// After a restart, the sound that the command line named has long been changed or edited.
+/// For a restart after the sound that the command line named has been changed or edited.
 pub fn forget_first_sound(options: &mut Options) {
     if env::var_os(MARK).is_some() {
         options.sound.sound = None;
@@ -18,7 +18,8 @@ pub fn forget_first_sound(options: &mut Options) {
 }
 
 /// Becomes a new process, whose browser panel has the same token. The service just ends, and systemd does the rest.
-pub fn begin(url: Option<&str>) -> Result<()> {
+/// A sound that is as it started may not have been saved, so the command line names it again.
+pub fn begin(url: Option<&str>, is_as_started: bool) -> Result<()> {
     if system::is_service() {
         return Ok(());
     }
@@ -26,5 +27,6 @@ pub fn begin(url: Option<&str>) -> Result<()> {
     // By the name that it was started with, so that a new build takes over.
     let mut command = Command::new(words.next().context("the program has no name to restart by")?);
     let token = url.and_then(|url| url.split_once("?token=")).map(|(_, token)| ("TUTTI_WEB_TOKEN", token));
-    Err(command.args(words).env(MARK, "1").envs(token).exec()).context("cannot restart")
+    let mark = (!is_as_started).then_some((MARK, "1"));
+    Err(command.args(words).envs(mark).envs(token).exec()).context("cannot restart")
 }

@@ -23,6 +23,7 @@ pub struct Autosave {
     written: Written,
     /// What is kept in place of what is loaded.
     stand_in: Option<Performance>,
+    started_with: Option<LastState>,
     errand: Option<Errand<(Written, Result<()>)>>,
     revision: u64,
     not_before: Option<Instant>,
@@ -61,8 +62,26 @@ impl Rack {
             let started = self.load_and_wait(Performance::default());
             self.report(started);
         }
-        // Nothing is written until something changes, so a state that could not be loaded is there for another try.
+        self.note_start();
+    }
+
+    /// Starts with something other than the last state.
+    pub fn start_with(&mut self, performance: Performance) -> Result<()> {
+        self.load_and_wait(performance)?;
+        self.note_start();
+        Ok(())
+    }
+
+    /// Nothing is written until something changes, so a state that was passed over, or could not be loaded, is there
+    /// for the next start.
+    fn note_start(&mut self) {
+        self.autosave.started_with = Some(self.state());
         self.autosave.written.state = Some(self.state());
+    }
+
+    /// If so, the stored state may be an earlier run's.
+    pub fn is_as_started(&self) -> bool {
+        self.autosave.started_with == Some(self.state())
     }
 
     fn resume_from(&mut self, state: LastState) -> Result<()> {

@@ -2,7 +2,7 @@ use super::{Pace, Stage, stocked};
 use crate::formats::testing::fixture;
 use crate::param::{Osc, Pitch};
 use crate::sound::testing::Desk;
-use crate::sound::{Clash, Library, Shelf};
+use crate::sound::{Clash, Library, Performance, Shelf};
 use std::fs;
 use std::time::{Duration, Instant};
 
@@ -62,6 +62,22 @@ fn a_disk_that_refuses_the_state_is_reported_once_and_the_edits_stay() {
     fs::remove_file(desk.path("data")).unwrap();
     stage.rack.flush().unwrap();
     Stage::new(&desk, Pace::Offline).assert_plays(880.0);
+}
+
+#[test]
+fn a_sound_from_the_command_line_replaces_the_last_state_only_once_it_is_changed() {
+    let desk = stocked();
+    Stage::new(&desk, Pace::Live).rack.set(0, Osc::Octave, 1.0);
+    let kept = || desk.library().last_state().unwrap().unwrap().performance;
+    let (edited, mut stage) = (kept(), Stage::new(&desk, Pace::Live));
+    stage.rack.start_with(Performance::solo(desk.library().sound("Two").unwrap())).unwrap();
+    stage.rack.set(0, Pitch::Tune, 5.0);
+    stage.settle();
+    stage.rack.flush().unwrap();
+    assert!(kept() == edited && stage.rack.is_as_started());
+    stage.rack.set(0, Osc::Octave, -1.0);
+    stage.rack.flush().unwrap();
+    assert!(kept().title() == "Two" && !stage.rack.is_as_started());
 }
 
 #[test]
