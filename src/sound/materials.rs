@@ -25,6 +25,8 @@ pub struct Materials {
     assets: Arc<Assets>,
     /// The least recently used comes first.
     memory: Arc<Mutex<Vec<Kept>>>,
+    /// What one synth writes to as it plays, and so cannot share with another.
+    signal_memory: Arc<Mutex<Vec<Kept>>>,
     pub(super) library: Option<PathBuf>,
     pub progress: super::Progress,
     is_for_good: bool,
@@ -59,6 +61,7 @@ impl Materials {
         Self {
             assets: Arc::new(assets),
             memory: Arc::default(),
+            signal_memory: Arc::default(),
             library: None,
             progress: Default::default(),
             is_for_good: false,
@@ -73,6 +76,16 @@ impl Materials {
     /// Never forgets what this clone makes or uses. Only for a fixed set, such as the factory's.
     pub fn for_good(self) -> Self {
         Self { is_for_good: true, ..self }
+    }
+
+    /// With the same tables and recordings, but no signal state.
+    pub fn for_new_synth(self) -> Self {
+        Self { signal_memory: Arc::default(), ..self }
+    }
+
+    /// For keeping the state that all of one synth's sounds share. It is never forgotten.
+    pub fn signal_state(&self) -> Self {
+        Self { memory: self.signal_memory.clone(), ..self.clone().for_good() }
     }
 
     pub fn assets(&self) -> &Assets {

@@ -72,7 +72,7 @@ impl Materials {
     fn spectral_source(&self, name: &str, window: Window) -> Result<Source> {
         if name.eq_ignore_ascii_case(LIVE_INPUT) {
             let make = |materials: &Self| Ok((Arc::new(Listener::new(materials.assets())?), Listener::BYTES));
-            return self.clone().for_good().keep(FileKind::Recording, LIVE_INPUT, (), make).map(Source::Live);
+            return self.signal_state().keep(FileKind::Recording, LIVE_INPUT, (), make).map(Source::Live);
         }
         let make = |materials: &Self| {
             let analysis = match spectral::factory::generate(&name.to_ascii_lowercase()) {
@@ -101,7 +101,7 @@ impl Materials {
     /// The one store that all spectral oscillators keep their phases in.
     pub fn spectral_pages(&self) -> Result<Arc<Pages>> {
         let make = |materials: &Self| Ok((Arc::new(Pages::new(materials.assets())?), Pages::BYTES));
-        self.clone().for_good().keep(FileKind::Recording, "", (), make)
+        self.signal_state().keep(FileKind::Recording, "", (), make)
     }
 
     pub fn reverb_response(&self, patch: &Patch, timing: Timing) -> Result<Arc<Partitions>> {

@@ -49,7 +49,7 @@ pub fn connect(timing: Timing, materials: Materials) -> (Remote, Inbox, Camera) 
         unclaimed_midi_out: Some(to_send),
         known: Values::default(),
         macros_sent: Default::default(),
-        materials,
+        materials: materials.for_new_synth(),
         timing,
     };
     (remote, Inbox::new(orders, retiring, notifying), camera)

@@ -98,7 +98,6 @@ fn for_each<T: Send + 'static>(
     let shared = Arc::new((sounds, work, AtomicUsize::new(0)));
     let worker = |_| {
         let (shared, progress) = (shared.clone(), progress.clone());
-        // The bodies' state is among the materials, and two synths must not use it at once.
         let materials = Materials::new(Assets::default());
         // On threads like the live one, so that the arithmetic is the same.
         rt::spawn("tutti-bank", Priority::Normal, move || {

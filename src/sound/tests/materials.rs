@@ -42,3 +42,12 @@ fn a_changed_file_is_read_again_and_a_vanished_one_is_remembered() {
     assert_eq!(read(&materials).unwrap(), "three");
     assert_refused(read(&Materials::new(Assets::default())), &["net.toml", "no such file"]);
 }
+
+#[test]
+fn two_synths_share_their_tables_but_not_their_signal_state() {
+    let one = Materials::new(Assets::default());
+    let other = one.clone().for_new_synth();
+    assert!(keep(&one, "table", 1).ptr_eq(&keep(&other, "table", 1)));
+    let state = |materials: &Materials| keep(&materials.signal_state(), "state", 1);
+    assert!(state(&one).ptr_eq(&state(&one.clone())) && !state(&one).ptr_eq(&state(&other)));
+}

@@ -38,7 +38,7 @@ impl Stock {
     pub fn prepare(patch: &Patch, materials: &Materials, rate_hz: u32) -> Result<Option<Self>> {
         // A slot has one voice at a time, so all sounds can share the pages.
         let state = || {
-            materials.keep(FileKind::Network, "the bodies' state", (), |materials| {
+            materials.signal_state().keep(FileKind::Network, "the bodies' state", (), |materials| {
                 Ok((
                     materials.assets().state(VOICE_SLOTS, plate::STATE_WORDS)?,
                     VOICE_SLOTS * size_of::<[f32; plate::STATE_WORDS]>(),
