@@ -4,6 +4,7 @@ use super::{Place, Screen};
 use crate::dsp::random::hash;
 use crate::param::Param;
 use crate::sound::{SetList, Shelf, Sound};
+use crate::ui::chapters::{CHAPTERS, Group};
 use crate::ui::controls::{Column, Controls, Gauge, Key};
 use crate::ui::desk::{Editor, View};
 use crate::ui::paint::theme::{BACKGROUND, DIM, KNOBS, PICTURE, RAISED};
@@ -65,7 +66,7 @@ fn suggestion(view: View) -> String {
 impl Naming {
     pub fn open(subject: Subject, came_from: Place, view: View) -> Self {
         let is_arranging = view.sound().is_none()
-            || came_from.title().starts_with("Part")
+            || matches!(came_from, Place::Chapter(index) if CHAPTERS[index].group == Group::Parts)
             || came_from == Place::Shelf(Shelf::Performances);
         let shelf = match subject {
             Subject::SetList => Shelf::SetLists,

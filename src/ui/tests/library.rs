@@ -81,6 +81,15 @@ fn a_name_is_spelt_and_overwriting_asks_first() {
 }
 
 #[test]
+fn saving_offers_the_whole_performance_from_a_part_s_page_and_not_from_the_partials() {
+    let mut player = Player::new();
+    for (page, offered) in [("Part 1", "All parts"), ("Partials 1", "Sound")] {
+        let column = player.opens(page).does("shift browse").controls().columns[3].take();
+        assert_eq!(column.unwrap().readout.value, offered);
+    }
+}
+
+#[test]
 fn a_set_list_is_built_reordered_and_stepped_from_home() {
     let mut player = Player::with_sounds(&["One", "Two"]);
     player.opens("Set list").does("press enc1; press enc4; press enc3; press left; press left; turn 2 -1; press right; press right; press enc3; turn 4 -1");
