@@ -6,7 +6,7 @@ use crate::param::{Param, Scope};
 use crate::ui::chapters::{CHAPTERS, Cell};
 use crate::ui::screens::Place;
 use crate::ui::script::{Action, tour};
-use crate::ui::{Button, ENCODERS, FrameBuffer, Input, Pot, Region};
+use crate::ui::{Button, ENCODERS, FrameBuffer, Input, Pot, Region, WIDTH};
 use std::collections::BTreeMap;
 
 /// Without the time between gestures, which is most of a rehearsal's work.
@@ -78,6 +78,17 @@ fn pictures_follow_the_values_and_the_playing() {
         assert!(!picture_differs(&still, &player.does("wait 60").frame()), "{page} moves in silence");
         assert!(picture_differs(&still, &player.does("midi 90 3c 64; wait 100").frame()), "{page}");
     }
+}
+
+#[test]
+fn the_header_s_meter_lights_with_a_note() {
+    let mut player = Player::new();
+    let bars = |player: &Player| {
+        let frame = player.frame();
+        [8, 14].map(|y| frame.pixels()[y * WIDTH + 284])
+    };
+    let (dark, lit) = (bars(&player), bars(player.does("midi 90 3c 64; wait 100")));
+    assert!(dark[0] != lit[0] && dark[1] != lit[1]);
 }
 
 #[test]
