@@ -101,7 +101,6 @@ impl Ui {
         match news {
             News::Problem(problem) => self.warn(problem),
             News::Imported(name) => self.say(format!("Imported {name}")),
-            _ => {}
         }
     }
 

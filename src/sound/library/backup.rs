@@ -7,7 +7,6 @@ use crate::param::{FileKind, Patch};
 use crate::sound::{Item, Settings, Shelf, Sound, factory, kinds};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 const BACKUP: &str = "tutti-backup-";
@@ -27,21 +26,6 @@ pub struct Restored {
     pub kept: Vec<String>,
     /// Why each of the backup's unreadable files was passed over.
     pub problems: Vec<String>,
-}
-
-impl fmt::Display for Restored {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} added", self.added)?;
-        let counts = [
-            (self.replaced, "replaced"),
-            (self.kept.len(), "kept as they were"),
-            (self.problems.len(), "unreadable"),
-        ];
-        counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .try_for_each(|(count, what)| write!(f, ", {count} {what}"))
-    }
 }
 
 fn numbered_backups(stick: &Path) -> Result<impl Iterator<Item = (u32, PathBuf)>> {

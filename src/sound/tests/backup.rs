@@ -78,7 +78,10 @@ fn each_backup_is_a_new_folder_and_a_damaged_file_in_one_costs_only_itself() {
     assert_eq!(newest_backup(&stick).unwrap(), backups[9]);
     desk.write("stick/tutti-backup-10/sounds/140-bad.toml", "name =");
     let restored = blank.library().restore(&backups[9], Clash::Keep).unwrap();
-    assert_eq!(restored.to_string(), "1 added, 1 unreadable");
+    assert_eq!(
+        (restored.added, restored.replaced, restored.kept.len(), restored.problems.len()),
+        (1, 0, 0, 1)
+    );
     assert!(restored.problems[0].contains("140-bad.toml"));
 }
 

@@ -4,7 +4,7 @@
 //! a flood of program changes costs no memory, and ends on the last one.
 
 use super::errand::Errand;
-use super::{Loaded, News, PARTS, Pace, Rack};
+use super::{Loaded, PARTS, Pace, Rack};
 use crate::dsp::Timing;
 use crate::param::{FileKind, Param, Scope};
 use crate::sound::{Likeness, Materials, Performance, Sound, Table};
@@ -222,9 +222,6 @@ impl Rack {
                     None => self.remote.clear(part),
                 }
             }
-        }
-        if lags.iter().any(|&lag| lag > Lag::Edited) && !self.news.contains(&News::Loaded) {
-            self.news.push(News::Loaded);
         }
     }
 

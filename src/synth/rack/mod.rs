@@ -39,8 +39,6 @@ pub enum Pace {
 /// What has happened since [`Rack::tend`] was last called.
 #[derive(Clone, Debug, PartialEq)]
 pub enum News {
-    /// New notes have another sound.
-    Loaded,
     /// A file has been copied into the library, under this name.
     Imported(String),
     Problem(String),

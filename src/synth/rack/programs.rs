@@ -1,4 +1,4 @@
-//! Choosing what to play from the library: by name, by set list, by program change and by footswitch.
+//! Choosing what to play from the library: by name, or by a set list's step.
 
 use super::Rack;
 use crate::sound::{Item, SetList, Shelf};

@@ -29,7 +29,6 @@ fn line(message: Message) -> Line {
         Message::Pressure { channel, pressure } => (channel, "Pressure".into(), pressure.into()),
         Message::Bend { channel, bend } => (channel, "Bend".into(), bend),
         Message::SongPosition(sixteenths) => return Line::new("Song position", sixteenths.to_string()),
-        Message::PortLost => return Line::new("Port unplugged", ""),
         other => return Line::new(format!("{other:?}"), ""),
     };
     Line { lead: (channel + 1).to_string(), ..Line::new(text, value.to_string()) }
