@@ -43,10 +43,7 @@ pub fn material_names(kind: FileKind) -> Vec<&'static str> {
         FileKind::Table => swarm::factory::names().collect(),
         FileKind::Recording => [&spectral::factory::NAMES[..], &[super::LIVE_INPUT]].concat(),
         FileKind::Impulse => [&convolution::NAMES[..], &impulse::factory::NAMES].concat(),
-
-        FileKind::Network => Vec::new(),
-
-        FileKind::Scale | FileKind::Keymap => Vec::new(),
+        FileKind::Network | FileKind::Scale | FileKind::Keymap => Vec::new(),
     }
 }
 

@@ -72,7 +72,6 @@ impl Item {
             Shelf::Performances => {
                 let performance =
                     Performance { name, category, ..Performance::default() }.amended(document, lookup)?;
-                ensure!(performance.parts.iter().any(Option::is_some), "it has no sound in any part");
                 Self::Performance(performance.into())
             }
             Shelf::SetLists => Self::SetList(SetList::parse(document, name)?),
@@ -183,6 +182,7 @@ impl Performance {
         let words: Vec<&str> =
             ["name", "category"].into_iter().chain(keys.iter().map(String::as_str)).collect();
         document.apply(&mut self.patch, Scope::Performance, &words)?;
+        ensure!(self.sound_count() > 0, "it has no sound in any part");
         Ok(self)
     }
 

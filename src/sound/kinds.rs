@@ -4,8 +4,8 @@ use super::{Shelf, factory};
 use crate::formats::audio_file::{self, Purpose};
 use crate::formats::network::Network;
 use crate::formats::{scala, typed, wavetable_file};
-use crate::param::{FileKind, Framing, Patch};
-use anyhow::{Context, Result};
+use crate::param::{FileKind, Framing, Osc, Param, Patch, TableFiles};
+use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -71,6 +71,30 @@ pub fn visible(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
         .collect())
 }
 
+/// The parameter that says how another's file is cut into frames.
+pub fn framing_of(table: Param) -> Option<Param> {
+    let pairs = [(Osc::Table, TableFiles::Framing), (Osc::OtherTable, TableFiles::OtherFraming)];
+    let mut pairs =
+        (0..Osc::SECTION.copies).flat_map(|osc| pairs.map(|(name, framing)| (name.of(osc), framing.of(osc))));
+    pairs.find(|&(name, _)| name == table).map(|(_, framing)| framing)
+}
+
+/// How a patch has the file of one of its parameters cut.
+pub fn framing(patch: &Patch, param: Param) -> Framing {
+    framing_of(param).map_or(Framing::Auto, |framing| patch.values.choice(framing))
+}
+
+/// The files that a patch names, without the factory's materials.
+pub fn files_of(patch: &Patch) -> Vec<(Param, FileKind, String)> {
+    patch.files().into_iter().filter(|(_, kind, name)| !factory::has_material(*kind, name)).collect()
+}
+
+/// Reading a pipe or a device could take for ever. A file that is missing is left for its reader to report.
+pub fn ensure_regular(path: &Path) -> Result<()> {
+    ensure!(path.is_file() || !path.exists(), "{}: it is not a regular file", path.display());
+    Ok(())
+}
+
 /// Reads a file as its kind, for the error.
 pub fn check(kind: FileKind, path: &Path, framing: Framing) -> Result<()> {
     match kind {
@@ -91,9 +115,7 @@ pub fn anchor(patch: &mut Patch, folder: &Path) {
     // One sound taken from a backup has its files a level up.
     let is_shelf = Shelf::ALL.iter().any(|shelf| folder.ends_with(shelf.folder()));
     let top = folder.parent().filter(|_| is_shelf).unwrap_or(folder);
-    for (param, kind, name) in
-        patch.files().into_iter().filter(|(_, kind, name)| !factory::has_material(*kind, name))
-    {
+    for (param, kind, name) in files_of(patch) {
         let places = [folder.join(&name), top.join(describe(kind).folder).join(&name)];
         let found = places.iter().find(|path| path.is_file()).and_then(|path| std::path::absolute(path).ok());
         if let Some(path) = found.as_deref().and_then(Path::to_str) {

@@ -6,7 +6,7 @@ use crate::engine::swarm::{Spectrum, Wavetable, analyse, factory};
 use crate::formats::audio_file::{self, Audio, Purpose};
 use crate::formats::typed;
 use crate::formats::wavetable_file::{self, Layout};
-use crate::param::{FileKind, Framing, Osc, Param, Patch, TableFiles};
+use crate::param::{FileKind, Framing, Param, Patch};
 use anyhow::{Context, Result};
 use std::any::{Any, TypeId};
 use std::fmt::Debug;
@@ -46,14 +46,6 @@ pub struct Table {
     pub wavetable: Wavetable,
     /// How it was cut, if it is from a file.
     pub layout: Option<Layout>,
-}
-
-/// The parameter that says how another's file is cut into frames.
-pub fn framing_of(table: Param) -> Option<Param> {
-    let pairs = [(Osc::Table, TableFiles::Framing), (Osc::OtherTable, TableFiles::OtherFraming)];
-    let mut pairs =
-        (0..Osc::SECTION.copies).flat_map(|osc| pairs.map(|(name, framing)| (name.of(osc), framing.of(osc))));
-    pairs.find(|&(name, _)| name == table).map(|(_, framing)| framing)
 }
 
 impl Materials {
@@ -163,8 +155,7 @@ impl Materials {
 
     /// The table that a parameter names, cut as the sound says.
     pub fn table_of(&self, patch: &Patch, param: Param) -> Result<Table> {
-        let framing = framing_of(param).map_or(Framing::Auto, |framing| patch.values.choice(framing));
-        self.framed_table(patch.text(param), framing).with_context(|| param.to_string())
+        self.framed_table(patch.text(param), kinds::framing(patch, param)).with_context(|| param.to_string())
     }
 
     fn framed_table(&self, name: &str, framing: Framing) -> Result<Table> {

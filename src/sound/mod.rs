@@ -15,9 +15,9 @@ pub mod testing;
 mod tests;
 
 pub use item::{Item, Shelf, tidy_category};
-pub use kinds::{anchor, browse, likely_kind};
+pub use kinds::{anchor, browse, framing_of, likely_kind};
 pub use library::{Clash, Entry, LastState, Library, Restored, newest_backup};
-pub use materials::{Materials, Table, framing_of};
+pub use materials::{Materials, Table};
 pub use recordings::{LIVE_INPUT, Likeness, Progress};
 pub use settings::{Learned, Settings};
 
@@ -55,6 +55,16 @@ impl Performance {
     pub fn solo(sound: Sound) -> Self {
         let parts = [Some(sound), None, None, None];
         Self { name: String::new(), category: String::new(), patch: Patch::default(), parts }
+    }
+
+    /// How many of its parts have a sound.
+    pub fn sound_count(&self) -> usize {
+        self.parts.iter().flatten().count()
+    }
+
+    /// The first that has a sound, or 0.
+    pub fn first_part(&self) -> usize {
+        self.parts.iter().position(Option::is_some).unwrap_or(0)
     }
 
     /// Its name, or else its first sound's.

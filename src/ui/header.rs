@@ -30,7 +30,7 @@ pub fn draw(canvas: &mut Canvas, view: View, is_home: bool, hears_midi: bool) {
     }
 
     let mut left = MARGIN;
-    if view.desk.part > 0 || view.rack.performance().parts.iter().flatten().count() > 1 {
+    if view.desk.part > 0 || view.rack.performance().sound_count() > 1 {
         left += badge(canvas, &(view.desk.part + 1).to_string(), left, 0.0, DIM) + 6.0;
     }
     // The old sound plays until the new one is ready, so its name is grey until then.
@@ -71,7 +71,7 @@ fn origin(view: View) -> String {
     let performance = view.rack.performance();
     match (view.rack.set_list(), view.sound()) {
         (Some((list, step)), _) => format!("{}/{} {}", step + 1, list.steps.len(), list.name),
-        _ if performance.parts.iter().flatten().count() > 1 => performance.title().into(),
+        _ if performance.sound_count() > 1 => performance.title().into(),
         (_, sound) => sound.map_or_else(String::new, |sound| in_words(&sound.category)),
     }
 }

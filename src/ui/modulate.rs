@@ -8,7 +8,7 @@ use super::readout::{Readout, source_name};
 use super::relevance::routes_to;
 use super::turn::Turn;
 use super::{Button, overlay};
-use crate::midi::Message;
+use crate::midi::{Message, cc};
 use crate::param::{Choice, Lfo, Param, Polarity, Route, Source, Values};
 use anyhow::{Context, Result};
 use std::ops::RangeInclusive;
@@ -44,10 +44,10 @@ pub fn picked_by(button: Button, view: View) -> Source {
 /// The source that moving a controller chooses. Keys and pressure do not, as the other hand may be playing.
 pub fn picked_by_midi(message: Message) -> Option<Source> {
     match message {
-        Message::Control { number: 1, .. } => Some(Source::Wheel),
-        Message::Control { number: 2, .. } => Some(Source::Breath),
-        Message::Control { number: 4, .. } => Some(Source::Foot),
-        Message::Control { number: 11, .. } => Some(Source::Expression),
+        Message::Control { number: cc::WHEEL, .. } => Some(Source::Wheel),
+        Message::Control { number: cc::BREATH, .. } => Some(Source::Breath),
+        Message::Control { number: cc::FOOT, .. } => Some(Source::Foot),
+        Message::Control { number: cc::EXPRESSION, .. } => Some(Source::Expression),
         _ => None,
     }
 }

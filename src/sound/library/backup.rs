@@ -4,7 +4,7 @@
 
 use super::{Library, disk};
 use crate::param::{FileKind, Patch};
-use crate::sound::{Item, Settings, Shelf, Sound, factory, kinds};
+use crate::sound::{Item, Settings, Shelf, Sound, kinds};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -138,12 +138,7 @@ impl Library {
             &folders.find(|folder| !folder.exists()).expect("there are more numbers than folders"),
             |draft| {
                 let parcel = Self::open(Some(draft.into()));
-                for (param, kind, name) in sound
-                    .patch
-                    .files()
-                    .into_iter()
-                    .filter(|(_, kind, name)| !factory::has_material(*kind, name))
-                {
+                for (param, kind, name) in kinds::files_of(&sound.patch) {
                     sound.patch.set_text(param, &parcel.copy_in(kind, &self.locate(kind, &name)?)?);
                 }
                 disk::store(&draft.join(&file_name), &Item::Sound(sound.into()).text())
@@ -155,12 +150,10 @@ impl Library {
     /// Adds a sound, performance or set list from a file, with the files that it names. It replaces nothing: if its
     /// name is taken by something else, it gets a number.
     pub fn import_item(&mut self, path: &Path) -> Result<Item> {
-        ensure!(path.is_file() || !path.exists(), "{}: it is not a regular file", path.display());
+        kinds::ensure_regular(path)?;
         let mut item = self.read(path)?;
         for patch in item.patches_mut() {
-            for (_, kind, name) in
-                patch.files().into_iter().filter(|(_, kind, name)| !factory::has_material(*kind, name))
-            {
+            for (_, kind, name) in kinds::files_of(patch) {
                 self.locate(kind, &name).with_context(|| path.display().to_string())?;
             }
             self.adopt_files(patch)?;

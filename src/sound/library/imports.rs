@@ -4,7 +4,7 @@
 
 use super::{Library, disk};
 use crate::param::{FileKind, Framing, Patch};
-use crate::sound::{factory, framing_of, kinds};
+use crate::sound::{factory, kinds};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -36,8 +36,7 @@ impl Library {
 
     /// Checks a file and copies it in. Returns the name that sounds know it by.
     pub fn import(&self, kind: FileKind, path: &Path, framing: Framing) -> Result<String> {
-        // Reading a pipe or a device could take for ever.
-        ensure!(path.is_file() || !path.exists(), "{}: it is not a regular file", path.display());
+        kinds::ensure_regular(path)?;
         kinds::check(kind, path, framing)?;
         self.copy_in(kind, path)
     }
@@ -75,15 +74,15 @@ impl Library {
 
     /// Imports each file that a patch names outside the library, and names the copy instead.
     pub fn adopt_files(&self, patch: &mut Patch) -> Result<()> {
-        for (param, kind, name) in patch.files() {
+        for (param, kind, name) in kinds::files_of(patch) {
             // One that is missing already is no reason to lose the rest of a sound.
             let Ok(path) = self.locate(kind, &name) else { continue };
             let is_own = self
                 .folder()
                 .is_some_and(|library| path == library.join(kinds::describe(kind).folder).join(&name));
-            if !factory::has_material(kind, &name) && (name.contains('/') || !is_own) {
-                let framing = framing_of(param).map_or(Framing::Auto, |framing| patch.values.choice(framing));
-                patch.set_text(param, &self.import(kind, &path, framing)?);
+            if name.contains('/') || !is_own {
+                let copy = self.import(kind, &path, kinds::framing(patch, param))?;
+                patch.set_text(param, &copy);
             }
         }
         Ok(())

@@ -30,7 +30,6 @@ impl LastState {
         let set_list = document.take_name("set_list")?.map(|name| (name, step.unwrap_or(0)));
         let performance =
             Performance::default().amended(document, &|name| anyhow::bail!("it names a sound, `{name}`"))?;
-        anyhow::ensure!(performance.parts.iter().any(Option::is_some), "it has no sound in any part");
         Ok(Self { performance, set_list })
     }
 

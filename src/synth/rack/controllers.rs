@@ -1,13 +1,13 @@
 //! What MIDI does to the rack: program changes, footswitches, and controllers that move or learn parameters.
 
 use super::{PARTS, Rack};
-use crate::midi::{Event, Message};
+use crate::midi::{Event, Message, cc};
 use crate::param::{Param, Part, ProgramTarget, Programs};
 use crate::sound::{Learned, Shelf};
 use crate::synth::{Binding, Notice, Synth};
 use anyhow::{Context, Result};
 
-const BANK_SELECT: [u8; 2] = [0, 32];
+const BANK_SELECT: [u8; 2] = [cc::BANK, cc::BANK_FINE];
 
 impl Rack {
     pub(super) fn tend_notices(&mut self) {
@@ -64,7 +64,7 @@ impl Rack {
             })
         };
         let (own_part, is_for_all) = (part_on(channel + 1), part_on(0).is_some());
-        if own_part.is_none() && !is_for_all && self.performance().parts.iter().any(Option::is_some) {
+        if own_part.is_none() && !is_for_all && self.performance().sound_count() > 0 {
             return Ok(());
         }
         let entry = self.library.at_midi_program(number);

@@ -29,8 +29,7 @@ impl Rack {
     pub fn take_back(&mut self) {
         let is_lent = self.is_lent();
         if let Some(Loan { set_aside, .. }) = self.loan.take().filter(|_| is_lent) {
-            let loaded = self.load_performance(set_aside.performance);
-            self.loaded.unedited = set_aside.unedited;
+            let loaded = self.put_back(*set_aside);
             self.report(loaded);
         }
     }

@@ -37,7 +37,7 @@ impl Rack {
 
     /// With the parts' sounds as they are now, edits and all.
     pub fn save_performance(&mut self, name: &str, category: &str) -> Result<()> {
-        ensure!(self.performance().parts.iter().any(Option::is_some), "no part has a sound");
+        ensure!(self.performance().sound_count() > 0, "no part has a sound");
         let performance = Performance {
             name: name.into(),
             category: tidy_category(category),

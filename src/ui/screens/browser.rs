@@ -76,7 +76,7 @@ impl Browser {
             return editor.rack.load_sound(editor.desk.part, editor.rack.library().sound(&self.chosen)?);
         }
         editor.rack.recall(self.shelf, &self.chosen)?;
-        editor.desk.part = editor.rack.performance().parts.iter().position(Option::is_some).unwrap_or(0);
+        editor.desk.part = editor.rack.performance().first_part();
         Ok(())
     }
 }
@@ -96,7 +96,7 @@ impl Screen for Browser {
             counter.readout = format!("–/{}", entries.len()).into();
         }
         let (is_chosen, is_of_sounds) = (entry.is_some(), self.shelf == Shelf::Sounds);
-        let has_layers = view.rack.performance().parts.iter().flatten().count() > 1;
+        let has_layers = view.rack.performance().sound_count() > 1;
         let part =
             Column::new("Into part", (view.desk.part + 1).to_string(), Gauge::List(view.desk.part, PARTS));
         Controls {

@@ -82,7 +82,7 @@ impl Screen for Home {
     /// On stage the pots must not be left with an empty part, as after a program change from a split to one sound.
     fn tend(&mut self, editor: &mut Editor) -> Result<()> {
         if editor.view().sound().is_none() {
-            editor.desk.part = editor.rack.performance().parts.iter().position(Option::is_some).unwrap_or(0);
+            editor.desk.part = editor.rack.performance().first_part();
         }
         Ok(())
     }

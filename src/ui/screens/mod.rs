@@ -159,7 +159,7 @@ impl Place {
             chapters(&Group::OF_HOME),
             chapters(&[Group::Arp]),
             chapters(&[Group::Parts]),
-            [Shelf::Sounds, Shelf::Performances, Shelf::SetLists].map(Self::Shelf).into(),
+            Shelf::ALL.map(Self::Shelf).into(),
             [Self::Tools].into_iter().chain(chapters(&[Group::Settings])).chain(system).collect(),
         ]
     }

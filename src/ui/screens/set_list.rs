@@ -30,7 +30,7 @@ fn store(list: SetList, step: usize, editor: &mut Editor) -> Result<()> {
 fn playing(view: View) -> Result<Step> {
     let performance = view.rack.performance();
     let (shelf, name) = match view.sound() {
-        Some(sound) if performance.parts.iter().flatten().count() == 1 => (Shelf::Sounds, &sound.name),
+        Some(sound) if performance.sound_count() == 1 => (Shelf::Sounds, &sound.name),
         _ => (Shelf::Performances, &performance.name),
     };
     view.rack.library().find(shelf, name).context("Save it first, with Shift + Browse")?;
