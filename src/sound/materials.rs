@@ -6,7 +6,7 @@ use crate::engine::swarm::{Spectrum, Wavetable, analyse, factory};
 use crate::formats::audio_file::{self, Audio, Purpose};
 use crate::formats::typed;
 use crate::formats::wavetable_file::{self, Layout};
-use crate::param::{FileKind, Framing, Osc, Param, Patch, TableFiles};
+use crate::param::{FileKind, Framing, Param, Patch};
 use anyhow::{Context, Result};
 use std::any::{Any, TypeId};
 use std::fmt::Debug;
@@ -25,6 +25,8 @@ pub struct Materials {
     assets: Arc<Assets>,
     /// The least recently used comes first.
     memory: Arc<Mutex<Vec<Kept>>>,
+    /// What one synth writes to as it plays, and so cannot share with another.
+    signal_memory: Arc<Mutex<Vec<Kept>>>,
     pub(super) library: Option<PathBuf>,
     pub progress: super::Progress,
     is_for_good: bool,
@@ -46,19 +48,12 @@ pub struct Table {
     pub layout: Option<Layout>,
 }
 
-/// The parameter that says how another's file is cut into frames.
-pub fn framing_of(table: Param) -> Option<Param> {
-    let pairs = [(Osc::Table, TableFiles::Framing), (Osc::OtherTable, TableFiles::OtherFraming)];
-    let mut pairs =
-        (0..Osc::SECTION.copies).flat_map(|osc| pairs.map(|(name, framing)| (name.of(osc), framing.of(osc))));
-    pairs.find(|&(name, _)| name == table).map(|(_, framing)| framing)
-}
-
 impl Materials {
     pub fn new(assets: Assets) -> Self {
         Self {
             assets: Arc::new(assets),
             memory: Arc::default(),
+            signal_memory: Arc::default(),
             library: None,
             progress: Default::default(),
             is_for_good: false,
@@ -73,6 +68,16 @@ impl Materials {
     /// Never forgets what this clone makes or uses. Only for a fixed set, such as the factory's.
     pub fn for_good(self) -> Self {
         Self { is_for_good: true, ..self }
+    }
+
+    /// With the same tables and recordings, but no signal state.
+    pub fn for_new_synth(self) -> Self {
+        Self { signal_memory: Arc::default(), ..self }
+    }
+
+    /// For keeping the state that all of one synth's sounds share. It is never forgotten.
+    pub fn signal_state(&self) -> Self {
+        Self { memory: self.signal_memory.clone(), ..self.clone().for_good() }
     }
 
     pub fn assets(&self) -> &Assets {
@@ -150,8 +155,7 @@ impl Materials {
 
     /// The table that a parameter names, cut as the sound says.
     pub fn table_of(&self, patch: &Patch, param: Param) -> Result<Table> {
-        let framing = framing_of(param).map_or(Framing::Auto, |framing| patch.values.choice(framing));
-        self.framed_table(patch.text(param), framing).with_context(|| param.to_string())
+        self.framed_table(patch.text(param), kinds::framing(patch, param)).with_context(|| param.to_string())
     }
 
     fn framed_table(&self, name: &str, framing: Framing) -> Result<Table> {

@@ -21,6 +21,9 @@ struct Written {
 #[derive(Default)]
 pub struct Autosave {
     written: Written,
+    /// What is kept in place of what is loaded.
+    stand_in: Option<Performance>,
+    started_with: Option<LastState>,
     errand: Option<Errand<(Written, Result<()>)>>,
     revision: u64,
     not_before: Option<Instant>,
@@ -59,8 +62,26 @@ impl Rack {
             let started = self.load_and_wait(Performance::default());
             self.report(started);
         }
-        // Nothing is written until something changes, so a state that could not be loaded is there for another try.
+        self.note_start();
+    }
+
+    /// Starts with something other than the last state.
+    pub fn start_with(&mut self, performance: Performance) -> Result<()> {
+        self.load_and_wait(performance)?;
+        self.note_start();
+        Ok(())
+    }
+
+    /// Nothing is written until something changes, so a state that was passed over, or could not be loaded, is there
+    /// for the next start.
+    fn note_start(&mut self) {
+        self.autosave.started_with = Some(self.state());
         self.autosave.written.state = Some(self.state());
+    }
+
+    /// If so, the stored state may be an earlier run's.
+    pub fn is_as_started(&self) -> bool {
+        self.autosave.started_with == Some(self.state())
     }
 
     fn resume_from(&mut self, state: LastState) -> Result<()> {
@@ -81,10 +102,19 @@ impl Rack {
         Ok(())
     }
 
+    /// While the player is only trying a sound, this is what they would go back to, and so what the next start gets.
+    pub fn keep_instead(&mut self, performance: Option<&Performance>) {
+        if self.autosave.stand_in.as_ref() != performance {
+            self.autosave.stand_in = performance.cloned();
+            self.revision += 1;
+        }
+    }
+
     fn state(&self) -> LastState {
         let set_list = self.set_list().map(|(list, step)| (list.name.clone(), step));
-        let loaded = self.loan().map_or(&*self.loaded, |loan| &loan.set_aside);
-        LastState { performance: loaded.performance.clone(), set_list }
+        let set_aside =
+            self.loan().map(|loan| &loan.set_aside.performance).or(self.autosave.stand_in.as_ref());
+        LastState { performance: set_aside.unwrap_or(self.performance()).clone(), set_list }
     }
 
     /// What is still being loaded is not kept: if it brought the instrument down, it would again at every start.
