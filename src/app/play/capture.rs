@@ -2,7 +2,7 @@
 //!
 //! The device is open only while a sound listens or a take is running. If it goes, it is looked for again.
 
-use super::news::Announcer;
+use super::news::{Announcer, News};
 use crate::dsp::ramp::smoothstep;
 use crate::formats::wav_writer;
 use crate::param::{FileKind, Framing};
@@ -31,6 +31,7 @@ enum Order {
 pub struct Recorder {
     orders: mpsc::Sender<Order>,
     takes: mpsc::Receiver<Result<Vec<f32>>>,
+    news: mpsc::Receiver<News>,
     device: String,
     rate_hz: u32,
     is_recording: bool,
@@ -43,13 +44,8 @@ pub struct Take {
 
 impl Recorder {
     /// `period_frames` is that of the output.
-    pub fn start(
-        jack: Jack,
-        device: &str,
-        rate_hz: u32,
-        period_frames: usize,
-        announcer: Announcer,
-    ) -> Result<Self> {
+    pub fn start(jack: Jack, device: &str, rate_hz: u32, period_frames: usize) -> Result<Self> {
+        let (announcer, news) = Announcer::new();
         let ((orders, ordered), (finished, takes)) = (mpsc::channel(), mpsc::channel());
         let ear = Ear {
             jack,
@@ -64,7 +60,7 @@ impl Recorder {
         };
         rt::spawn("tutti-capture", Priority::RealTime, move || ear.run(&ordered))
             .context("cannot start the capturing thread")?;
-        Ok(Self { orders, takes, device: device.into(), rate_hz, is_recording: false })
+        Ok(Self { orders, takes, news, device: device.into(), rate_hz, is_recording: false })
     }
 
     pub fn use_device(&mut self, device: &str) {
@@ -72,6 +68,10 @@ impl Recorder {
             self.device = device.into();
             let _ = self.orders.send(Order::UseDevice(device.into()));
         }
+    }
+
+    pub fn news(&self) -> Option<News> {
+        self.news.try_recv().ok()
     }
 
     pub fn is_recording(&self) -> bool {
@@ -225,7 +225,7 @@ mod tests {
     #[test]
     fn a_take_with_no_device_ends_with_the_reason() {
         let jack = crate::synth::Input::default().connect(crate::synth::testing::TIMING);
-        let mut recorder = Recorder::start(jack, "no-such-input", 48000, 128, Announcer::new().0).unwrap();
+        let mut recorder = Recorder::start(jack, "no-such-input", 48000, 128).unwrap();
         recorder.toggle().unwrap();
         let error = recorder.takes.recv_timeout(Duration::from_secs(60)).unwrap().unwrap_err();
         assert!(error.to_string().contains("no-such-input"));

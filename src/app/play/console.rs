@@ -62,7 +62,7 @@ pub struct Console {
     auditioned: Vec<Message>,
     has_crashed: bool,
     /// False once the main thread has hung up.
-    is_wanted: bool,
+    pub(super) is_wanted: bool,
 }
 
 impl Console {
@@ -185,7 +185,7 @@ impl Console {
 
     fn read_news(&mut self) {
         loop {
-            match self.lines.news.try_recv() {
+            match self.lines.recorder.news().map_or_else(|| self.lines.news.try_recv(), Ok) {
                 Ok(News::Good(line)) => self.ui.say(line),
                 Ok(News::Bad(line)) => self.ui.warn(line),
                 Ok(News::Status { status, has_sound_card }) => {

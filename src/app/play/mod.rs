@@ -5,6 +5,7 @@
 //! | audio | the synth and the output | the process ends, for systemd to restart |
 //! | main ([`keeper`]) | the sound card's name, the mute line, the status | the same |
 //! | panel ([`console`]) | what is loaded, and the screen | it goes back to the home page |
+//! | [`capture`] | the audio input, and a take | the screen says so, and the device is tried again |
 //! | a job ([`requests`]) | a stick, for a while | the screen says so |
 //! | each driver, each browser | its device or socket | it is tried again |
 
@@ -149,13 +150,8 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
     let mut machine = engine.build(timing, Priority::RealTime)?;
     machine.remote.take_midi_out().map(midi_ports::forward).transpose()?;
     let jack = machine.synth.input.connect(timing);
-    let recorder = Recorder::start(
-        jack,
-        settings.text(Capture::Device),
-        timing.rate_hz,
-        engine.period_frames(),
-        announcer.clone(),
-    )?;
+    let recorder =
+        Recorder::start(jack, settings.text(Capture::Device), timing.rate_hz, engine.period_frames())?;
     let rack = options.sound.rack_with(library, machine.remote, Pace::Live).map(Box::new)?;
 
     let ((demo, demo_notes), pulse) = (Demo::new(), Arc::new(Pulse::default()));

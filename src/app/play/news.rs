@@ -20,6 +20,8 @@ pub enum Order {
 }
 
 /// Tells the player something, on the screen and in the log.
+///
+/// The panel thread ends when the main thread's is dropped, so no other thread may hold a clone of that one.
 #[derive(Clone)]
 pub struct Announcer(mpsc::SyncSender<News>);
 

@@ -22,7 +22,7 @@ struct Stage {
     console: Console,
     output: rt::Receiver<Frame>,
     pulse: Arc<Pulse>,
-    keeper: Keeper,
+    keeper: Option<Keeper>,
     data: tempfile::TempDir,
 }
 
@@ -42,7 +42,7 @@ impl Stage {
         let ((tap, output), pulse) = (rt::ring(1 << 22), audio.pulse.clone());
         audio.tap = Some(tap);
         rt::spawn("tutti-audio", Priority::Normal, move || audio.run()).unwrap();
-        Self { console, output, pulse, keeper, data }
+        Self { console, output, pulse, keeper: Some(keeper), data }
     }
 
     fn until(&mut self, what: &str, mut is_so: impl FnMut(&mut Self) -> bool) {
@@ -162,10 +162,21 @@ fn the_demo_plays_and_gives_the_players_edits_back_even_after_a_power_cut() {
 #[test]
 fn the_status_reaches_the_screen_and_a_restart_reaches_the_main_thread() {
     let mut stage = Stage::new();
-    stage.keeper.tend();
+    stage.keeper.as_mut().unwrap().tend();
     stage.until("the status", |stage| stage.console.ui.status.audio.starts_with("null, "));
     assert!(stage.console.ui.status.backend.contains("CPU"));
     stage.console.serve(Request::Restart).unwrap();
-    stage.keeper.tend();
-    assert!(stage.keeper.wants_restart);
+    stage.keeper.as_mut().unwrap().tend();
+    assert!(stage.keeper.as_ref().unwrap().wants_restart);
+}
+
+#[test]
+fn the_panel_ends_when_the_main_thread_hangs_up_and_keeps_the_last_edit() {
+    let mut stage = Stage::new();
+    stage.turn_first_pot(0.5);
+    stage.keeper = None;
+    stage.until("the panel's end", |stage| !stage.console.is_wanted);
+    stage.console.run();
+    let kept = crate::sound::Library::open(Some(stage.data.path().into())).last_state().unwrap().unwrap();
+    assert!((kept.performance.parts[0].as_ref().unwrap().patch.values[Macro::Value] - 0.5).abs() < 1e-3);
 }
