@@ -99,6 +99,11 @@ impl Console {
             self.guarded(Self::turn);
         }
         self.rack.flush().unwrap_or_else(|error| say(format_args!("{error:#}")));
+        match self.lines.recorder.stop().map(|take| take?.keep(self.rack.library())) {
+            Some(Ok(name)) => say(format_args!("recorded {name}")),
+            Some(Err(error)) => say(format_args!("recording failed: {error:#}")),
+            None => {}
+        }
     }
 
     pub(super) fn guarded(&mut self, work: impl FnOnce(&mut Self)) {

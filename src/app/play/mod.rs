@@ -19,6 +19,7 @@ mod keeper;
 mod news;
 mod requests;
 mod restart;
+mod take;
 #[cfg(test)]
 mod tests;
 

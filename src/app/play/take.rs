@@ -1,0 +1,65 @@
+//! What was recorded from the panel, on its way into the library.
+
+use crate::dsp::ramp::smoothstep;
+use crate::formats::wav_writer;
+use crate::param::{FileKind, Framing};
+use crate::sound::Library;
+use anyhow::{Context, Result, ensure};
+use std::io::{BufWriter, Write};
+
+pub struct Take {
+    pub samples: Vec<f32>,
+    pub rate_hz: u32,
+}
+
+impl Take {
+    /// Puts it in the library, and returns its name there. It is made to peak at -1 dB, and to start with its sound, so
+    /// that a key speaks at once.
+    pub fn keep(self, library: &Library) -> Result<String> {
+        let mean = (self.samples.iter().map(|&sample| f64::from(sample)).sum::<f64>()
+            / self.samples.len().max(1) as f64) as f32;
+        let peak = self.samples.iter().fold(0f32, |peak, sample| peak.max((sample - mean).abs()));
+        ensure!(peak > 1e-3, "the input was silent");
+        let (is_heard, margin) =
+            (|sample: &f32| (sample - mean).abs() > 0.02 * peak, self.rate_hz as usize / 200);
+        let first = self.samples.iter().position(is_heard).unwrap_or(0).saturating_sub(margin);
+        let end = self.samples.len().min(self.samples.iter().rposition(is_heard).unwrap_or(0) + 40 * margin);
+        let fade = |n: usize| smoothstep(((end - n) as f32 / margin as f32).min(1.0));
+        let frames: Vec<_> =
+            (first..end).map(|n| [(self.samples[n] - mean) * 0.89 / peak * fade(n); 2]).collect();
+
+        let folder = tempfile::tempdir().context("there is nowhere to write it")?;
+        let path = folder.path().join("take.wav");
+        let mut file = BufWriter::new(std::fs::File::create(&path)?);
+        wav_writer::write_header(&mut file, self.rate_hz, frames.len() as u64)?;
+        wav_writer::write_frames(&mut file, &frames)?;
+        file.flush()?;
+        library.import(FileKind::Recording, &path, Framing::Auto)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dsp::measure::{peak, sine};
+    use crate::formats::audio_file::{Purpose, read};
+
+    #[test]
+    fn a_take_is_trimmed_levelled_and_never_replaces_another() {
+        let folder = tempfile::tempdir().unwrap();
+        let library = Library::open(Some(folder.path().into()));
+        let keep = |hz| {
+            Take {
+                samples: [vec![0.0; 48000], sine(hz, 0.05, 9600), vec![0.0; 48000]].concat(),
+                rate_hz: 48000,
+            }
+            .keep(&library)
+        };
+        assert_eq!([keep(300.0).unwrap(), keep(400.0).unwrap()], ["take.wav", "take 2.wav"]);
+        let kept = read(&library.locate(FileKind::Recording, "take.wav").unwrap(), Purpose::Recording)
+            .unwrap()
+            .mono();
+        assert!(kept.len() < 20_000 && (peak(&kept[..480]) - 0.89).abs() < 0.01);
+        assert_eq!(keep(0.0).unwrap_err().to_string(), "the input was silent");
+    }
+}
