@@ -5,7 +5,7 @@
 
 use crate::app::demo;
 use crate::formats::midi_file::Song;
-use crate::midi::{Event, Message};
+use crate::midi::{Event, Message, cc};
 use crate::platform::midi_ports::Stamped;
 use crate::rt::{self, Receiver, Sender};
 use crate::sound::Performance;
@@ -42,8 +42,10 @@ impl Demo {
 
     /// Returns a line for the screen.
     pub fn toggle(&mut self, rack: &mut Rack) -> Result<&'static str> {
-        if self.is_playing() {
-            self.stop(rack);
+        if let Some(Showing { song, next, .. }) = &mut self.showing {
+            // What has been handed over must play out first, or its macro moves would edit the player's sound.
+            song.messages.truncate(*next);
+            song.seconds = song.messages.last().map_or(0.0, |(at_s, _)| at_s + LEAD.as_secs_f64());
             return Ok("Demo stopped");
         }
         self.start(demo::performance()?, demo::song(), rack)?;
@@ -81,11 +83,20 @@ impl Demo {
         }
     }
 
-    pub fn stop(&mut self, rack: &mut Rack) {
-        if self.showing.take().is_some() {
-            let release = Stamped { at: Instant::now(), port: Event::SONG_PORT, message: Message::PortLost };
-            rt::send_patiently(&mut self.messages, release);
-            rack.take_back();
+    fn stop(&mut self, rack: &mut Rack) {
+        let Some(Showing { song, next, .. }) = self.showing.take() else { return };
+        // A wheel must not stay up under the player's own sound.
+        let wheels = (0..16)
+            .filter(|&channel| {
+                song.messages[..next].iter().any(|(_, bytes)| bytes[..2] == [0xb0 + channel, cc::WHEEL])
+            })
+            .map(|channel: u8| Message::Control { channel, number: cc::WHEEL, value: 0 });
+        for message in wheels.chain([Message::PortLost]) {
+            rt::send_patiently(
+                &mut self.messages,
+                Stamped { at: Instant::now(), port: Event::SONG_PORT, message },
+            );
         }
+        rack.take_back();
     }
 }

@@ -180,3 +180,23 @@ fn the_panel_ends_when_the_main_thread_hangs_up_and_keeps_the_last_edit() {
     let kept = crate::sound::Library::open(Some(stage.data.path().into())).last_state().unwrap().unwrap();
     assert!((kept.performance.parts[0].as_ref().unwrap().patch.values[Macro::Value] - 0.5).abs() < 1e-3);
 }
+
+#[test]
+fn a_demo_that_is_stopped_plays_out_what_it_has_sent_and_lowers_its_wheel() {
+    let (mut stage, (mut demo, mut sent)) = (Stage::new(), Demo::new());
+    let performance = Performance { name: "Show".into(), ..Performance::default() };
+    let song = Song { messages: vec![(0.0, [0xb2, 1, 99]), (500.0, [0x90, 69, 100])], seconds: 600.0 };
+    demo.start(performance, song, &mut stage.console.rack).unwrap();
+    stage.until("the wheel", |stage| {
+        demo.tend(&mut stage.console.rack);
+        sent.try_pop().is_some()
+    });
+    demo.toggle(&mut stage.console.rack).unwrap();
+    assert!(stage.console.rack.is_lent());
+    stage.until("the player's sound", |stage| {
+        demo.tend(&mut stage.console.rack);
+        !stage.console.rack.is_lent()
+    });
+    let last: Vec<_> = sent.pop_iter().map(|stamped| stamped.message).collect();
+    assert_eq!(last, [Message::Control { channel: 2, number: 1, value: 0 }, Message::PortLost]);
+}
