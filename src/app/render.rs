@@ -48,11 +48,14 @@ fn seconds(typed: &str) -> Result<f64> {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let is_the_output = |file: &PathBuf| {
+        options.out.canonicalize().is_ok_and(|out| file.canonicalize().is_ok_and(|file| file == out))
+    };
+    let out = options.out.display();
+    ensure!(!is_the_output(&options.song), "{out}: the output would replace the song");
+    ensure!(!options.input.iter().any(is_the_output), "{out}: the output would replace the input");
     let timing = options.engine.timing();
     let sequence = Sequence::new(&options.sound.song(&options.song)?, timing.rate());
-    let same_file =
-        options.out.canonicalize().is_ok_and(|out| options.song.canonicalize().is_ok_and(|song| song == out));
-    ensure!(!same_file, "{}: the output would replace the song", options.out.display());
     let Machine { mut synth, remote, backend, .. } = options.engine.build(timing, Priority::Normal)?;
     if let Some(path) = &options.input {
         let audio = audio_file::read(path, Purpose::Recording)?;
@@ -117,4 +120,19 @@ fn render(
     file.flush().with_context(name)?;
     drop(file);
     replacement.commit().with_context(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::app::cli::{Cli, Command};
+    use clap::Parser;
+
+    #[test]
+    fn the_output_may_not_replace_the_input() {
+        let voice = tempfile::NamedTempFile::new().unwrap();
+        let voice = voice.path().to_str().unwrap();
+        let words = ["tutti", "render", "a.mid", "--input", voice, "--out", voice];
+        let Command::Render(options) = Cli::parse_from(words).command else { panic!("not a render") };
+        assert!(super::run(&options).unwrap_err().to_string().ends_with("would replace the input"));
+    }
 }
