@@ -3,12 +3,15 @@
 //! Any bytes may be refused. What each of these checks is that none panics, and that whatever is accepted keeps
 //! the promises that the rest of the instrument relies on.
 
+pub use crate::platform::web::fuzzing::{gestures, request};
+
 use crate::formats::audio_file::{AudioFile, Purpose};
 use crate::formats::network::Network;
 use crate::formats::{midi_file, scala, typed, wavetable_file};
 use crate::midi::{Message, Parser};
 use crate::param::Framing;
 use crate::platform::board::Board;
+use crate::platform::panel::Calibration;
 use crate::platform::system::Update;
 use crate::sound::{Item, LastState, Settings, Sound};
 use std::io::Cursor;
@@ -87,6 +90,12 @@ pub fn network(bytes: &[u8]) {
 
 pub fn board(bytes: &[u8]) {
     let _ = Board::parse(&typed::decode(bytes));
+}
+
+/// A pot's reading is divided by the distance between its ends.
+pub fn calibration(bytes: &[u8]) {
+    let Ok(Some(ends)) = Calibration::parse(&typed::decode(bytes)) else { return };
+    assert!(ends.values().all(|[low, high]| high.checked_sub(*low).is_some_and(|travel| travel > 0)));
 }
 
 pub fn script(bytes: &[u8]) {
@@ -170,6 +179,17 @@ mod tests {
         withstands_damage(network, &["tests/fuzz/seeds/network"], 2000);
         withstands_damage(board, &["board/virtual", "board/bare-kit"], 500);
         withstands_damage(script, &["tests/fuzz/seeds/script"], 1000);
+    }
+
+    #[test]
+    fn calibrations_withstand_damage() {
+        withstands_damage(calibration, &["tests/fuzz/seeds/calibration"], 500);
+    }
+
+    #[test]
+    fn a_browsers_requests_and_gestures_withstand_damage() {
+        withstands_damage(request, &["tests/fuzz/seeds/request"], 2000);
+        withstands_damage(gestures, &["tests/fuzz/seeds/gestures"], 1000);
     }
 
     #[test]

@@ -49,6 +49,19 @@ impl Calibration {
         Ok(())
     }
 
+    /// `None` if it is damaged, and so may be replaced. A newer version's is an error, and may not.
+    pub fn parse(text: &str) -> Result<Option<Ends>> {
+        let Ok(table) = text.parse::<toml::Table>() else { return Ok(None) };
+        let format = table.get("format").and_then(toml::Value::as_integer).unwrap_or(FORMAT);
+        ensure!(format <= FORMAT, "it is in format {format}, which is newer than this version");
+        let are_sound = |ends: &[i16; 2]| ends.iter().all(|end| COUNTS.contains(end)) && is_sweep(*ends);
+        Ok(table
+            .try_into()
+            .ok()
+            .map(|stored: Stored| stored.ends)
+            .filter(|ends| ends.values().all(are_sound)))
+    }
+
     pub fn begin(&self) {
         self.lock().swept = Some(BTreeMap::new());
     }
@@ -92,12 +105,7 @@ fn is_sweep([low, high]: [i16; 2]) -> bool {
     high - low >= LEAST_SWEEP
 }
 
-/// `None` if it is damaged, and so may be replaced. A newer version's is an error, and may not.
 fn read(path: &Path) -> Result<Option<Ends>> {
-    let table = formats::typed::read(path).ok().and_then(|text| text.parse::<toml::Table>().ok());
-    let Some(table) = table else { return Ok(None) };
-    let format = table.get("format").and_then(toml::Value::as_integer).unwrap_or(FORMAT);
-    ensure!(format <= FORMAT, "{} is in format {format}, which is newer than this version", path.display());
-    let are_sound = |ends: &[i16; 2]| ends.iter().all(|end| COUNTS.contains(end)) && is_sweep(*ends);
-    Ok(table.try_into().ok().map(|stored: Stored| stored.ends).filter(|ends| ends.values().all(are_sound)))
+    let text = formats::typed::read(path);
+    text.map_or(Ok(None), |text| Calibration::parse(&text)).with_context(|| path.display().to_string())
 }

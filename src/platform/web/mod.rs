@@ -4,6 +4,9 @@
 //! Clients only ever read copies of the screen and the audio, so a stalled one holds up nobody but itself.
 
 mod access;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+mod hands;
 mod http;
 mod mirror;
 mod page;

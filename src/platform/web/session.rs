@@ -1,13 +1,12 @@
 //! One open page. However it ends, whatever the page was holding down is let go.
 
+use super::hands::Hands;
 use super::http::{PATIENCE, Refusal, Request};
 use super::protocol::{self, FromPage, ToPage};
 use super::{Legend, Site, upload};
-use crate::midi;
-use crate::platform::panel::Link;
 use crate::rt::Interval;
-use crate::ui::{Button, ENCODERS, FrameBuffer, Input, Pot, Region};
-use anyhow::{Context, Result, bail, ensure};
+use crate::ui::{FrameBuffer, Region};
+use anyhow::Result;
 use std::io::{ErrorKind, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
@@ -57,7 +56,7 @@ pub fn run(site: &Site, request: &Request, mut stream: &TcpStream) -> Result<(),
             Role::Server,
             Some(limits),
         ),
-        hands: Hands { link: &site.link, buttons: Vec::new(), releases: Vec::new() },
+        hands: Hands::new(&site.link),
         shown: None,
         pixels_sent_at: None,
         legend: None,
@@ -112,29 +111,12 @@ impl Session<'_> {
     }
 
     fn obey(&mut self, message: FromPage) -> Result<()> {
-        let link = &self.site.link;
         match message {
-            FromPage::Button(name, is_down) => {
-                self.hands.press(Button::named(&name).context("no such button")?, is_down)
-            }
-            FromPage::Turn(encoder @ ..ENCODERS, detents) => {
-                link.input(Input::Turn { encoder, detents: detents.into() })
-            }
-            FromPage::Turn(..) => bail!("no such encoder"),
-            FromPage::Pot(name, from, to) => {
-                let pot = Pot::named(&name).context("no such pot")?;
-                ensure!(
-                    [from, to].iter().all(|position| (0.0..=1.0).contains(position)),
-                    "a pot past its end"
-                );
-                link.input(Input::PotFound { pot, position: from });
-                link.input(Input::Pot { pot, position: to });
-            }
-            FromPage::Midi(bytes) => self.hands.play(bytes)?,
             FromPage::Listen(is_listening) => self.is_listening = is_listening,
             FromPage::Shown => self.pixels_sent_at = None,
             #[cfg(test)]
             FromPage::Crash => panic!("an injected crash"),
+            gesture => self.hands.obey(gesture)?,
         }
         Ok(())
     }
@@ -168,44 +150,5 @@ impl Session<'_> {
             self.socket.write(ToPage::Legend(self.legend.insert(legend)).into())?;
         }
         Ok(())
-    }
-}
-
-/// What one page holds down. Other pages and the pedal jacks share its port, so it lets go of its own alone.
-struct Hands<'a> {
-    link: &'a Link,
-    buttons: Vec<Button>,
-    releases: Vec<midi::Message>,
-}
-
-impl Hands<'_> {
-    fn press(&mut self, button: Button, is_down: bool) {
-        self.buttons.retain(|&held| held != button);
-        self.buttons.extend(is_down.then_some(button));
-        self.link.input(Input::Button { button, is_down });
-    }
-
-    /// The page has keys, two wheels and a sustain pedal.
-    fn play(&mut self, bytes: [u8; 3]) -> Result<()> {
-        let [status, first, _] = bytes;
-        let (release, is_held) = match (status & 0xf0, first) {
-            (0x80 | 0x90, key) => ([0x80 | status & 0x0f, key, 64], status >= 0x90),
-            (0xb0, 64) => ([status, 64, 0], bytes[2] > 0),
-            (0xb0, 1) => ([status, 1, 0], false),
-            (0xe0, _) => ([status, 0, 64], true),
-            _ => bail!("the page has no such control"),
-        };
-        let release = midi::Message::from_bytes(release);
-        self.releases.retain(|&other| Some(other) != release);
-        self.releases.extend(release.filter(|_| is_held));
-        midi::Message::from_bytes(bytes).into_iter().for_each(|message| self.link.play(message));
-        Ok(())
-    }
-}
-
-impl Drop for Hands<'_> {
-    fn drop(&mut self) {
-        self.releases.iter().for_each(|&message| self.link.play(message));
-        self.buttons.iter().for_each(|&button| self.link.input(Input::Button { button, is_down: false }));
     }
 }

@@ -14,16 +14,7 @@ pub const LIMIT_MIB: u64 = 96;
 const LONGEST_UPLOAD: Duration = Duration::from_secs(120);
 
 pub fn receive(site: &Site, request: &Request, stream: &TcpStream) -> Result<(), Refusal> {
-    let name = request.parameter("name").filter(|name| is_plain_name(name));
-    let name = name.ok_or(Refusal::new(400, "The file needs a plain name, with no folder."))?;
-    let length = request.header("content-length").and_then(|length| length.parse::<u64>().ok());
-    let length = length.ok_or(Refusal::new(411, "The file's length must be given."))?;
-    if length > LIMIT_MIB << 20 {
-        return Err(Refusal::new(
-            413,
-            format!("{name} is larger than {LIMIT_MIB} MiB, the limit for uploads."),
-        ));
-    }
+    let (name, length) = announced(request)?;
     let turn = site.uploading.try_lock();
     if matches!(turn, Err(TryLockError::WouldBlock)) {
         return Err(Refusal::new(503, "Another file is being imported."));
@@ -42,6 +33,21 @@ pub fn receive(site: &Site, request: &Request, stream: &TcpStream) -> Result<(),
     drop(turn);
     let line = outcome.map_err(|error| Refusal::new(422, format!("{error:#}")))?;
     Ok(http::respond(stream, 200, http::PLAIN_TEXT, "", line.as_bytes())?)
+}
+
+/// The file's name and its length in bytes, if both will do.
+pub fn announced(request: &Request) -> Result<(String, u64), Refusal> {
+    let name = request.parameter("name").filter(|name| is_plain_name(name));
+    let name = name.ok_or(Refusal::new(400, "The file needs a plain name, with no folder."))?;
+    let length = request.header("content-length").and_then(|length| length.parse::<u64>().ok());
+    let length = length.ok_or(Refusal::new(411, "The file's length must be given."))?;
+    if length > LIMIT_MIB << 20 {
+        return Err(Refusal::new(
+            413,
+            format!("{name} is larger than {LIMIT_MIB} MiB, the limit for uploads."),
+        ));
+    }
+    Ok((name, length))
 }
 
 fn is_plain_name(name: &str) -> bool {
