@@ -3,9 +3,9 @@
 //! A big GPU's cache holds all their data and Orin's cannot, so each projection adds the time that the bytes would
 //! take from Orin's memory, as if none of it overlapped with the arithmetic.
 
-use super::measurement::{Measurement, ORIN_CLOCKS_HZ, Timings};
+use super::measurement::{Measurement, ORIN_BYTES_A_SECOND, ORIN_CLOCKS_HZ, ORIN_SM_HZ, Timings};
 use super::stand::Stand;
-use super::trip::{ORIN_BYTES_A_SECOND, ORIN_SM_HZ, Trips, check_it_sounds};
+use super::trip::{Trips, check_it_sounds};
 use crate::dsp::random::{bipolar, hash};
 use crate::dsp::units::note_to_hz;
 use crate::engine::body::plan::Touch;

@@ -4,8 +4,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use std::fmt;
 
-/// An Orin Nano Super's SM clocks a second: 8 SMs at 1.02 GHz.
-pub const ORIN_CLOCKS_HZ: f64 = 8.0 * 1.02e9;
+/// An Orin Nano Super's SMs, their clock, and the bandwidth of its memory.
+pub const ORIN_SMS: usize = 8;
+pub const ORIN_SM_HZ: f64 = 1.02e9;
+pub const ORIN_BYTES_A_SECOND: f64 = 100e9;
+/// The clocks that all its SMs together have in a second.
+pub const ORIN_CLOCKS_HZ: f64 = ORIN_SMS as f64 * ORIN_SM_HZ;
 /// The share of them that a projected capacity may use.
 pub const ORIN_LOAD: f64 = 0.8;
 

@@ -102,14 +102,10 @@ impl Player {
         self.events.push(Event { frame: 0, port: Event::SONG_PORT, message });
     }
 
-    /// Holds notes scattered over keys 36 to 84. A key that comes again takes another channel.
+    /// Holds [`scattered_key`]s. A key that comes again takes another channel.
     pub fn hold_notes(&mut self, count: usize) {
         for i in 0..count {
-            self.send(Message::NoteOn {
-                channel: (i / 49) as u8,
-                key: 36 + ((i * 11 + 24) % 49) as u8,
-                velocity: 64,
-            });
+            self.send(Message::NoteOn { channel: (i / 49) as u8, key: scattered_key(i), velocity: 64 });
         }
     }
 
@@ -128,6 +124,11 @@ impl Player {
         ensure!(self.peak > 1e-3, "the workload made no sound");
         Ok(())
     }
+}
+
+/// Each of the 49 keys from 36 to 84 in turn, from middle C, and spread evenly however few are taken.
+pub fn scattered_key(index: usize) -> u8 {
+    36 + ((index * 11 + 24) % 49) as u8
 }
 
 /// Sleeps so that calls come a block apart.

@@ -1,6 +1,6 @@
 //! The GPU swarm's baseline: feeds and times `kernels/baselines/oscillators.cuh`.
 
-use super::stand::Stand;
+use super::stand::{Stand, scattered_key};
 use crate::dsp::random::{bipolar, hash};
 use crate::dsp::units::note_to_hz;
 use crate::engine::plan::{MAX_FRAMES, Stereo};
@@ -65,7 +65,7 @@ fn saw(octave: u32) -> Vec<f32> {
 fn oscillator(index: u32) -> Oscillator {
     let voice = index / UNISON;
     let unit = |salt: u32| 0.5 + 0.5 * bipolar(hash(index * 8 + salt));
-    let note = f64::from(36 + (voice * 11 + 24) % 49);
+    let note = f64::from(scattered_key(voice as usize));
     Oscillator {
         phase: hash(!index),
         step: (note_to_hz(note + f64::from(unit(0) - 0.5) / 2.0) / 48000.0 * 4_294_967_296.0) as u32,

@@ -10,10 +10,6 @@ use crate::rt::Priority;
 use anyhow::Result;
 use std::time::Instant;
 
-/// An Orin Nano's SM clock, and the bandwidth of its memory.
-pub const ORIN_SM_HZ: f64 = 1.02e9;
-pub const ORIN_BYTES_A_SECOND: f64 = 100e9;
-
 pub struct Trips {
     pub timing: Timing,
     pub assets: Assets,

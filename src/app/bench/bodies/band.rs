@@ -1,6 +1,6 @@
 //! Bodies alone on a backend, without voices, so that a benchmark can choose their grids and layouts.
 
-use crate::app::bench::measurement::{ORIN_CLOCKS_HZ, ORIN_LOAD, Timings};
+use crate::app::bench::measurement::{ORIN_LOAD, ORIN_SM_HZ, ORIN_SMS, Timings};
 use crate::app::bench::stand::{PATIENCE, Stand};
 use crate::dsp::Timing;
 use crate::engine::body::{Direction, Exciter};
@@ -12,8 +12,6 @@ use crate::rt::{self, Priority};
 use anyhow::{Result, ensure};
 use std::sync::Arc;
 use std::time::Instant;
-
-const ORIN_SMS: usize = 8;
 
 /// Plans one body's block.
 pub type Member = Box<dyn FnMut(&Direction, &mut Exciter, StateRef, &mut Plan) -> bool>;
@@ -105,9 +103,7 @@ impl<'a> Band<'a> {
 
     /// The share of a period that the same clocks would take there.
     pub fn orin_load(&self, seconds: f64) -> f64 {
-        seconds * self.stand.sm_clock_hz * ORIN_SMS as f64
-            / ORIN_CLOCKS_HZ
-            / f64::from(self.stand.timing().block_s())
+        seconds * self.stand.sm_clock_hz / ORIN_SM_HZ / f64::from(self.stand.timing().block_s())
     }
 
     /// The most bodies that are projected to fit an Orin Nano, found by adding one to every SM until they do not.

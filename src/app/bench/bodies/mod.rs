@@ -4,7 +4,7 @@
 mod band;
 
 use super::measurement::{Measurement, projected_on_orin};
-use super::stand::Stand;
+use super::stand::{Stand, scattered_key};
 use crate::dsp::units::note_to_hz;
 use crate::engine::body::{Direction, Exciter};
 use crate::engine::plan::MAX_FRAMES;
@@ -102,7 +102,7 @@ pub fn plate_keys(stand: &Stand) -> Result<Vec<Measurement>> {
     const NOTES: usize = 64;
     let workload = Workload {
         values: values("")?,
-        hz: |body| note_to_hz((36 + (body * 11 + 24) % 49) as f64),
+        hz: |body| note_to_hz(scattered_key(body).into()),
         start: &start_plate,
     };
     let measurement = capacity("plate-keys", stand, &mut Band::on_gpu(stand)?, &workload, NOTES)?;
@@ -148,11 +148,8 @@ pub fn gong(stand: &Stand) -> Result<Vec<Measurement>> {
     let mut reference = gong::reference::Reference::new(&record);
     let reference_s = reference_seconds(stand.timing(), |force| reference.frame(force))?;
     let mut band = Band::on_gpu(stand)?;
-    let keys = Workload {
-        values: values("")?,
-        hz: |body| note_to_hz((36 + (body * 11 + 24) % 49) as f64),
-        start: &start,
-    };
+    let keys =
+        Workload { values: values("")?, hz: |body| note_to_hz(scattered_key(body).into()), start: &start };
     let measurement = capacity("gong", stand, &mut band, &workload, 24)?
         .with("tracked_over_keys_36_to_84", band.orin_capacity(&keys)?);
     Ok(vec![beside_a_core(measurement, stand, Band::on_one_core(stand)?.seconds(&workload, 1)?, reference_s)])
