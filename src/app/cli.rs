@@ -1,6 +1,5 @@
 //! The command line. Each command's own options are beside its code.
 
-pub use super::sound_options::SoundOptions;
 use super::{bank, bench, demo, doctor, inspect, panel, params, play, render, sounds};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};

@@ -1,5 +1,6 @@
 //! `tutti inspect`: how a file is read, by the readers that the instrument itself uses.
 
+use super::json_number;
 use super::sound_options::LibraryOptions;
 use crate::formats::audio_file::{AudioFile, Purpose};
 use crate::formats::wavetable_file::{self, Basis};
@@ -86,7 +87,7 @@ fn wavetable(file: &Path, framing: Framing) -> Result<Value> {
         Basis::Chosen => ("chosen", None),
         Basis::Tagged => ("tagged", None),
         Basis::Guessed => ("guessed", None),
-        Basis::Pitched(hz) => ("pitched", Some(number(hz))),
+        Basis::Pitched(hz) => ("pitched", Some(json_number(hz))),
     };
     let mut report = json!({ "frame_size": layout.frame_size, "frames": layout.frames, "basis": basis });
     hz.into_iter().for_each(|hz| report["hz"] = hz);
@@ -99,7 +100,7 @@ fn audio(path: &Path) -> Result<Value> {
     let audio = file.read(Purpose::Recording)?;
     let peak = audio.channels.iter().flatten().fold(0f32, |peak, sample| peak.max(sample.abs()));
     Ok(
-        json!({ "rate": audio.rate_hz, "channels": channels, "frames": audio.frames(), "bits": bits, "seconds": audio.seconds(), "peak": number(peak) }),
+        json!({ "rate": audio.rate_hz, "channels": channels, "frames": audio.frames(), "bits": bits, "seconds": audio.seconds(), "peak": json_number(peak) }),
     )
 }
 
@@ -119,7 +120,7 @@ fn stored(item: &Item, with_defaults: bool) -> Value {
         let all = Param::all().filter(|param| param.section().scope == scope);
         let shown: Vec<_> = if with_defaults { all.collect() } else { patch.changed(scope).collect() };
         let value = |param: Param| match param.row().kind {
-            Kind::Number { .. } | Kind::Whole { .. } => number(patch.values[param]),
+            Kind::Number { .. } | Kind::Whole { .. } => json_number(patch.values[param]),
             Kind::Choice(_) | Kind::Text(_) => patch.typed(param).into(),
         };
         shown.into_iter().map(|param| (param.to_string(), value(param))).collect()
@@ -139,11 +140,6 @@ fn stored(item: &Item, with_defaults: bool) -> Value {
             json!({ "name": list.name, "steps": steps })
         }
     }
-}
-
-/// Through text, so that 0.002 does not become 0.0020000000949949026.
-fn number(value: f32) -> Value {
-    value.to_string().parse().expect("a finite number is JSON")
 }
 
 /// A line for each value, under its path.

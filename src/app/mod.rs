@@ -62,6 +62,11 @@ fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
     }
 }
 
+/// Through text, so that 0.002 does not become 0.0020000000949949026.
+fn json_number(value: f32) -> serde_json::Value {
+    value.to_string().parse().expect("a finite number is JSON")
+}
+
 /// A flag that Ctrl-C or SIGTERM sets, so that a command can end tidily. A second signal ends the process.
 fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
     let interrupted = Arc::default();

@@ -61,7 +61,7 @@ fn perform(options: &Options, actions: &[Action]) -> Result<()> {
             write_png(&frame, &path).with_context(|| path.display().to_string())?;
         }
     }
-    rehearsal.rack.flush()
+    Ok(())
 }
 
 fn write_png(frame: &FrameBuffer, path: &Path) -> Result<()> {

@@ -70,8 +70,7 @@ fn describe(param: Param) -> Value {
     match row.kind {
         Kind::Number { min, max } | Kind::Whole { min, max } => {
             for (key, value) in [("min", min), ("max", max), ("default", param.default())] {
-                // Through text, so that 0.002 does not become 0.0020000000949949026.
-                entry[key] = value.to_string().parse().expect("a finite number is JSON");
+                entry[key] = super::json_number(value);
             }
         }
         Kind::Choice(names) => entry["choices"] = json!(names),

@@ -1,7 +1,8 @@
 //! `tutti render`: the live engine, run as fast as it will go into a WAV file.
 
-use super::cli::{BackendChoice, EngineOptions, SoundOptions};
+use super::cli::{BackendChoice, EngineOptions};
 use super::machine::Machine;
+use super::sound_options::SoundOptions;
 use crate::dsp::resample::resample;
 use crate::formats::audio_file::{self, Purpose};
 use crate::formats::{Replacement, wav_writer};

@@ -90,11 +90,9 @@ impl SoundOptions {
     /// before the first note.
     pub fn song(&self, path: &Path) -> Result<Song> {
         let mut song = midi_file::read(path)?;
-        let is_setting = |assignment: &String| {
-            let param = assignment.split('=').next().and_then(|id| Param::named(id.trim()).ok());
-            param.is_some_and(|param| param.section().scope == Scope::Settings)
-        };
-        if self.sound.as_ref().is_some_and(|sound| sound != "init") || !self.set.iter().all(is_setting) {
+        if self.sound.as_ref().is_some_and(|sound| sound != "init")
+            || !self.set.iter().all(|assignment| is_setting(assignment))
+        {
             let first_note_s =
                 song.messages.iter().find(|(_, bytes)| bytes[0] >> 4 == 0x9).map_or(0.0, |note| note.0);
             song.messages.retain(|&(at_s, bytes)| at_s > first_note_s || bytes[0] >> 4 != 0xc);
@@ -118,6 +116,12 @@ impl SoundOptions {
             item => item.into_performance(),
         }
     }
+}
+
+/// Whether a `--set` is for one of the instrument's settings.
+pub fn is_setting(assignment: &str) -> bool {
+    let id = assignment.split('=').next().unwrap_or_default();
+    Param::named(id.trim()).is_ok_and(|param| param.section().scope == Scope::Settings)
 }
 
 /// A sound's parameter goes to the first part that has one, unless the id is like `part2.sound.amp.attack`.

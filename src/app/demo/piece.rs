@@ -4,14 +4,14 @@
 //! joins them (9 to 12). Then all play (13 to 20), and the choir ends in the major with the gong at full voice.
 
 use crate::formats::midi_file::Song;
+use crate::midi::cc::{MACROS, WHEEL};
 use crate::sound::{Performance, factory};
 use anyhow::{Context, Result};
 
 const BEAT_S: f64 = 60.0 / 96.0;
 /// With two bars for the tails.
 const BEATS: f64 = 104.0;
-const WHEEL: u8 = 1;
-const FIRST_MACRO: u8 = 16;
+const FIRST_MACRO: u8 = MACROS.start;
 
 /// Each channel's line, with the share of its length for which a note is held.
 ///

@@ -24,10 +24,11 @@ mod take;
 mod tests;
 
 use super::audio_thread::{AudioThread, Pulse};
-use super::cli::{EngineOptions, LaunchChoice, SoundOptions};
+use super::cli::{EngineOptions, LaunchChoice};
 use super::say;
+use super::sound_options::{SoundOptions, is_setting};
 use crate::midi::Sequence;
-use crate::param::{Audio, Capture, LaunchMode, Param, Patch, Scope};
+use crate::param::{Audio, Capture, LaunchMode, Patch};
 use crate::platform::board::Board;
 use crate::platform::midi_ports;
 use crate::platform::system::{self, Supervisor};
@@ -177,12 +178,6 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
         },
         url,
     })
-}
-
-/// Whether a `--set` is for one of the instrument's settings.
-fn is_setting(assignment: &str) -> bool {
-    let id = assignment.split('=').next().unwrap_or_default();
-    Param::named(id.trim()).is_ok_and(|param| param.section().scope == Scope::Settings)
 }
 
 /// The command line's options, and the settings for those that it leaves out.

@@ -1,6 +1,7 @@
 //! Starting again with the state that was just saved: for new audio settings, an update, or a GPU that needs a new process.
 
 use super::Options;
+use crate::app::sound_options::is_setting;
 use crate::platform::system;
 use anyhow::{Context, Result};
 use std::env;
@@ -13,7 +14,7 @@ const MARK: &str = "TUTTI_RESTARTED";
 pub fn forget_first_sound(options: &mut Options) {
     if env::var_os(MARK).is_some() {
         options.sound.sound = None;
-        options.sound.set.retain(|assignment| super::is_setting(assignment));
+        options.sound.set.retain(|assignment| is_setting(assignment));
     }
 }
 

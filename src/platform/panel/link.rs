@@ -1,6 +1,6 @@
 //! How a driver reaches the instrument, and what keeps it running.
 
-use crate::midi::{self, Message};
+use crate::midi::{self, Message, cc};
 use crate::platform::board::Role;
 use crate::platform::midi_ports::Stamped;
 use crate::rt;
@@ -16,8 +16,6 @@ use tempfile::TempDir;
 
 const RETRY: Duration = Duration::from_millis(if cfg!(test) { 10 } else { 500 });
 const QUEUE: usize = 4096;
-const SUSTAIN: u8 = 64;
-const EXPRESSION: u8 = 11;
 
 pub enum Event {
     Input(Input, Instant),
@@ -102,13 +100,13 @@ impl Link {
     pub fn switch(&self, role: Role, is_down: bool) {
         match role.switched(is_down) {
             Some(input) => self.input(input),
-            None if role == Role::Sustain => self.pedal(SUSTAIN, if is_down { 127 } else { 0 }),
+            None if role == Role::Sustain => self.pedal(cc::SUSTAIN, if is_down { 127 } else { 0 }),
             None => {}
         }
     }
 
     pub fn expression(&self, value: u8) {
-        self.pedal(EXPRESSION, value);
+        self.pedal(cc::EXPRESSION, value);
     }
 
     /// Each channel has its own controllers, and a jack cannot know which of them the keyboard is on.
