@@ -62,7 +62,7 @@ pub struct Console {
     auditioned: Vec<Message>,
     has_crashed: bool,
     /// False once the main thread has hung up.
-    is_wanted: bool,
+    pub(super) is_wanted: bool,
 }
 
 impl Console {
@@ -99,6 +99,11 @@ impl Console {
             self.guarded(Self::turn);
         }
         self.rack.flush().unwrap_or_else(|error| say(format_args!("{error:#}")));
+        match self.lines.recorder.stop().map(|take| take?.keep(self.rack.library())) {
+            Some(Ok(name)) => say(format_args!("recorded {name}")),
+            Some(Err(error)) => say(format_args!("recording failed: {error:#}")),
+            None => {}
+        }
     }
 
     pub(super) fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
@@ -185,7 +190,7 @@ impl Console {
 
     fn read_news(&mut self) {
         loop {
-            match self.lines.news.try_recv() {
+            match self.lines.recorder.news().map_or_else(|| self.lines.news.try_recv(), Ok) {
                 Ok(News::Good(line)) => self.ui.say(line),
                 Ok(News::Bad(line)) => self.ui.warn(line),
                 Ok(News::Status { status, has_sound_card }) => {

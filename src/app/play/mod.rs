@@ -5,6 +5,7 @@
 //! | audio | the synth and the output | the process ends, for systemd to restart |
 //! | main ([`keeper`]) | the sound card's name, the mute line, the status | the same |
 //! | panel ([`console`]) | what is loaded, and the screen | it goes back to the home page |
+//! | [`capture`] | the audio input, and a take | the screen says so, and the device is tried again |
 //! | a job ([`requests`]) | a stick, for a while | the screen says so |
 //! | each driver, each browser | its device or socket | it is tried again |
 
@@ -18,14 +19,16 @@ mod keeper;
 mod news;
 mod requests;
 mod restart;
+mod take;
 #[cfg(test)]
 mod tests;
 
 use super::audio_thread::{AudioThread, Pulse};
-use super::cli::{EngineOptions, LaunchChoice, SoundOptions};
+use super::cli::{EngineOptions, LaunchChoice};
 use super::say;
+use super::sound_options::{SoundOptions, is_setting};
 use crate::midi::Sequence;
-use crate::param::{Audio, Capture, LaunchMode, Param, Patch, Scope};
+use crate::param::{Audio, Capture, LaunchMode, Patch};
 use crate::platform::board::Board;
 use crate::platform::midi_ports;
 use crate::platform::system::{self, Supervisor};
@@ -152,13 +155,8 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
     let mut machine = engine.build(timing, Priority::RealTime)?;
     machine.remote.take_midi_out().map(midi_ports::forward).transpose()?;
     let jack = machine.synth.input.connect(timing);
-    let recorder = Recorder::start(
-        jack,
-        settings.text(Capture::Device),
-        timing.rate_hz,
-        engine.period_frames(),
-        announcer.clone(),
-    )?;
+    let recorder =
+        Recorder::start(jack, settings.text(Capture::Device), timing.rate_hz, engine.period_frames())?;
     let rack = options.sound.rack_with(library, machine.remote, Pace::Live).map(Box::new)?;
 
     let ((demo, demo_notes), pulse) = (Demo::new(), Arc::new(Pulse::default()));
@@ -183,12 +181,6 @@ fn assemble(options: &Options, board: Board) -> Result<Parts> {
         },
         url,
     })
-}
-
-/// Whether a `--set` is for one of the instrument's settings.
-fn is_setting(assignment: &str) -> bool {
-    let id = assignment.split('=').next().unwrap_or_default();
-    Param::named(id.trim()).is_ok_and(|param| param.section().scope == Scope::Settings)
 }
 
 /// The command line's options, and the settings for those that it leaves out.
