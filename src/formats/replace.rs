@@ -32,7 +32,9 @@ impl Replacement {
 
     pub fn commit(self) -> Result<()> {
         self.file().sync_all()?;
-        self.draft.persist(&self.path).map_err(|failure| failure.error)?;
+        let file = self.draft.persist(&self.path).map_err(|failure| failure.error)?;
+        // On FAT, a new name leads nowhere until the file has been synced under it.
+        file.sync_all()?;
         // The new name is safe only once the folder is.
         Ok(File::open(self.path.parent().expect("checked in `of`"))?.sync_all()?)
     }

@@ -37,7 +37,7 @@ pub fn built(name: &str) -> PathBuf {
 /// Tries until `attempt` gives a value. Its last complaint is the test's failure.
 #[track_caller]
 pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
-    let deadline = Instant::now() + PATIENCE / 3;
+    let deadline = Instant::now() + PATIENCE / 6;
     loop {
         match attempt() {
             Ok(value) => return value,

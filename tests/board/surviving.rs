@@ -91,6 +91,8 @@ fn a_damaged_partition_is_left_alone_and_the_factory_sounds_play() {
     let writes = board.writes("data");
     let mut board = board.start();
     board.run("plug_keyboard && await has_said 'Storage is damaged'");
+    // Program 127 is `init`, whose one saw has a pitch that is easily measured.
+    board.run("midi c0 7f && pause 0.5");
     board.plays_a_as(440.0);
     assert!(board.run("tutti doctor").contains("FIX  Storage"));
     assert_eq!(board.writes("data"), writes);

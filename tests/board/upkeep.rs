@@ -43,6 +43,7 @@ fn offer(board: &mut Machine, update: &[u8], verdict: &str) {
     board.run(&format!(
         "forget_log && {OPEN_STICK_PAGE} && await insist enc4 '{verdict}' $(instrument) && await is_playing"
     ));
+    assert_eq!(board.run("has_said 'Watchdog timeout' || echo ended"), "ended", "it hung instead of ending");
     board.pull_stick();
 }
 
@@ -81,10 +82,12 @@ fn a_stick_takes_the_doctors_report_and_carries_a_backup_to_a_blank_unit() {
     board.plug_stick(stick.path());
     board.run("await grep -q 'ADC 0x4a' $(stick)/tutti-doctor.txt");
     board.run(&format!("{OPEN_STICK_PAGE} enc1 && await is_backed_up"));
+    // The stick is pulled as soon as the panel says so, with nothing unmounted.
     drop(board);
 
     let mut board = Machine::blank().start();
     board.plug_stick(stick.path());
+    board.run("grep -q 'ADC 0x4a' $(stick)/tutti-doctor.txt");
     board.run(&format!(
         "{OPEN_STICK_PAGE} enc2 && await grep -rq Probe {DATA}/sounds && await is_idle && pause 0.1"
     ));

@@ -50,7 +50,7 @@ use std::time::{Duration, Instant};
 
 const TICK: Duration = Duration::from_millis(5);
 /// A panel thread that is stuck on a disk is given this long to save the state, and then left behind.
-const LAST_SAVE: Duration = Duration::from_secs(5);
+const LAST_SAVE: Duration = Duration::from_secs(3);
 
 /// As much as a main thread has. Performances are large values, and an overflow is the one crash that cannot be caught.
 const PANEL_STACK_BYTES: usize = 8 << 20;

@@ -91,6 +91,8 @@ pub fn make_folder(folder: &Path) -> Result<()> {
 
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
     fs::rename(from, to)
+        // On FAT, a new name leads nowhere until its file or folder has been synced under it.
+        .and_then(|()| File::open(to)?.sync_all())
         .and_then(|()| sync_parent(to))
         .with_context(|| format!("cannot rename {}", from.display()))
 }
