@@ -79,14 +79,4 @@ impl Meter {
         self.headroom -= (if had == 0.0 { allowed.max(least) } else { allowed } - had).max(0.0);
         allowed
     }
-
-    /// How many of a unison's members may sound at the block's end: always one or more. `had` sound at its start.
-    pub fn grant(&mut self, each: Cost, wanted: u32, had: Option<u32>) -> u32 {
-        let (each, had) = (self.amount(each), had.unwrap_or(0));
-        let allowed = self.allow(each, each * wanted as f32, each * had as f32);
-        let granted = if allowed >= each * wanted as f32 { wanted } else { (allowed / each) as u32 }.max(1);
-        // Those that leave fade out during the block, and so are still paid for.
-        self.spent += each * granted.max(had) as f32;
-        granted
-    }
 }

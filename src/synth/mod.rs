@@ -78,6 +78,8 @@ struct Block {
 
 pub struct Synth {
     pub input: Input,
+    /// What [`Self::process`] allows each block. It starts unlimited.
+    pub allowance: Meter,
     inbox: Inbox,
     camera: Camera,
     volume: Volume,
@@ -109,6 +111,7 @@ impl Synth {
         (
             Self {
                 input: Input::default(),
+                allowance: Meter::UNLIMITED,
                 inbox,
                 camera,
                 volume: Volume::new(),
@@ -164,7 +167,7 @@ impl Synth {
         out: &mut [Frame],
         deadline: Instant,
     ) -> Result<(), Fault> {
-        self.plan(events, Meter::UNLIMITED, false);
+        self.plan(events, self.allowance, false);
         self.backend.wait(deadline)?;
         self.backend.submit(&self.next.plan);
         self.mix(None, out);

@@ -1,12 +1,12 @@
 //! What a factory sound must be, and the report on one.
 
+use super::cost;
 use super::faults::{Impression, cents_from_a, first_click_s};
 use super::fingerprint::Fingerprint;
 use super::studio::{self, CONCERT_A, PHRASE, Phrase, TRIAL};
 use crate::dsp::units::gain_to_db;
 use crate::dsp::{Frame, loudness};
 use crate::param::{Macro, Osc};
-use crate::rt;
 use crate::sound::{Materials, Sound};
 use anyhow::Result;
 use std::fmt;
@@ -14,6 +14,8 @@ use std::fmt;
 const LOUDNESS_RANGE_LU: f64 = 3.0;
 /// The limiter leaves anything under this as it is.
 const HIGHEST_PEAK_DB: f32 = -1.0;
+/// What the live CPU backend has for voices and rooms, once mixing is paid for.
+pub const MOST_OF_A_CORE: f64 = 0.55;
 const MOST_DC: f32 = 0.001;
 const MOST_CENTS: f32 = 10.0;
 /// A control must change the sound as much as a change of level by this would.
@@ -31,7 +33,7 @@ pub struct Report {
     lufs: f64,
     peak_db: f32,
     cents: Option<f32>,
-    /// Shares of the projected budget with all voices, and of one core of this machine for the phrase.
+    /// Shares of the projected budget with all voices, and of one core for a chord.
     orin_load: f64,
     cpu_load: f64,
     /// The control that does least.
@@ -43,10 +45,8 @@ impl Report {
 
     /// Also returns the phrase as played.
     pub fn of(sound: &Sound, materials: &Materials) -> Result<(Self, Vec<Frame>)> {
-        let orin_load = studio::projected_load(sound, materials)?;
-        let started = rt::cpu_time();
+        let (orin_load, cpu_load) = (cost::on_orin(sound, materials)?, cost::on_a_core(sound, materials)?);
         let audio = studio::play(sound, materials, PHRASE)?;
-        let cpu_load = (rt::cpu_time() - started).as_secs_f64() / PHRASE.seconds;
         let is_pitched = !UNPITCHED.contains(&sound.category.as_str());
         let cents = if is_pitched {
             cents_from_a(&studio::play(&smaller(sound), materials, CONCERT_A)?)
@@ -61,6 +61,7 @@ impl Report {
             (dc.abs() > MOST_DC, "it has DC"),
             (is_pitched && cents.is_none_or(|cents| cents.abs() > MOST_CENTS), "it is out of tune"),
             (orin_load > 1.0, "its voices are over the projected Orin budget"),
+            (cpu_load > MOST_OF_A_CORE, "a chord is too much for one core"),
             (
                 !is_plain(sound)
                     && (0..Macro::SECTION.copies)

@@ -3,6 +3,7 @@
 //! It always renders on the CPU at 48 kHz with one seed, so that its figures are the same on any machine.
 
 mod audit;
+mod cost;
 mod faults;
 mod fingerprint;
 mod picture;

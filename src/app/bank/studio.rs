@@ -1,18 +1,13 @@
 //! The fixed phrases, and the synth that plays them.
 
-use crate::app::bench::{ORIN_CLOCKS_HZ, ORIN_LOAD};
 use crate::dsp::{Frame, Timing};
-use crate::engine::plan::Output;
-use crate::engine::{Backend, Capacity, CpuBackend, Fault, Plan};
+use crate::engine::{Backend, CpuBackend, Meter};
 use crate::formats::midi_file::Song;
 use crate::midi::Sequence;
-use crate::param::Voicing;
 use crate::rt::{self, Priority};
 use crate::sound::{Materials, Sound};
 use crate::synth::Synth;
 use anyhow::Result;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 pub const TIMING: Timing = Timing { rate_hz: 48000, frames: 128 };
@@ -47,11 +42,12 @@ pub const SIGNATURE: Phrase = Phrase { notes: &[(0.0, 0.6, 60, 100)], gesture: N
 pub const CONCERT_A: Phrase = Phrase { notes: &[(0.0, 1.1, 69, 80)], gesture: None, seconds: 1.1 };
 
 pub fn play(sound: &Sound, materials: &Materials, phrase: Phrase) -> Result<Vec<Frame>> {
-    play_on(Box::new(CpuBackend::new(1, Priority::Normal)?), sound, materials, phrase)
+    play_on(Box::new(CpuBackend::new(1, Priority::Normal)?), Meter::UNLIMITED, sound, materials, phrase)
 }
 
-fn play_on(
+pub fn play_on(
     backend: Box<dyn Backend>,
+    allowance: Meter,
     sound: &Sound,
     materials: &Materials,
     phrase: Phrase,
@@ -66,6 +62,7 @@ fn play_on(
     messages.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut sequence = Sequence::new(&Song { messages, seconds: phrase.seconds }, TIMING.rate());
     let (mut synth, mut remote) = Synth::new(TIMING, 0, backend, materials.clone());
+    synth.allowance = allowance;
     remote.load(0, sound)?;
     let (delay, length) = (synth.delay_frames(), TIMING.frames_in(phrase.seconds as f32));
     let mut audio = vec![[0.0; 2]; (delay + length).next_multiple_of(TIMING.frames)];
@@ -74,49 +71,4 @@ fn play_on(
         rt::without_allocating(|| synth.process(events, block, deadline))?;
     }
     Ok(audio[delay..][..length].to_vec())
-}
-
-/// The share of an Orin Nano's GPU budget that the sound is projected to need in its dearest block, with all its
-/// voices held. The engines' own estimates are added up, and nothing is rendered.
-pub fn projected_load(sound: &Sound, materials: &Materials) -> Result<f64> {
-    let voices = sound.patch.values[Voicing::Voices] as usize;
-    let notes: Vec<_> = (0..voices).map(|i| (0.0, 0.1, 36 + ((i * 11 + 24) % 49) as u8, 100)).collect();
-    let mut auditor = Auditor { most_clocks: Arc::default(), output: bytemuck::zeroed_box() };
-    // Something must come back, or a reverb would not wake.
-    for voice in &mut auditor.output.voices {
-        voice.oscillators.fill([0.01; 2]);
-        voice.body.fill([0.01; 2]);
-    }
-    let most_clocks = auditor.most_clocks.clone();
-    play_on(Box::new(auditor), sound, materials, Phrase { notes: &notes, gesture: None, seconds: 0.1 })?;
-    Ok(f64::from(most_clocks.load(Ordering::Relaxed))
-        / (ORIN_CLOCKS_HZ * ORIN_LOAD * f64::from(TIMING.block_s())))
-}
-
-/// A backend that only reads what each plan would cost a GPU.
-struct Auditor {
-    most_clocks: Arc<AtomicU32>,
-    output: Box<Output>,
-}
-
-impl Backend for Auditor {
-    fn submit(&mut self, plan: &Plan) {
-        self.most_clocks.fetch_max(plan.meter.spent as u32, Ordering::Relaxed);
-    }
-
-    fn wait(&mut self, _deadline: Instant) -> Result<(), Fault> {
-        Ok(())
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
-
-    fn elapsed(&self) -> Duration {
-        Duration::ZERO
-    }
-
-    fn capacity(&self) -> Capacity {
-        Capacity::Sms(8)
-    }
 }

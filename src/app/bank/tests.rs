@@ -1,4 +1,4 @@
-use super::audit::Report;
+use super::audit::{MOST_OF_A_CORE, Report};
 use super::fingerprint::Fingerprint;
 use super::studio::{self, SIGNATURE};
 use super::*;
@@ -28,6 +28,16 @@ fn the_factory_sounds_sound_as_released() {
 }
 
 #[test]
+fn every_factory_sound_fits_an_orin_and_plays_a_chord_on_one_core() {
+    let loads = for_each(factory::sounds().collect(), |sound, materials| {
+        Ok((sound.name.clone(), cost::on_orin(sound, materials)?, cost::on_a_core(sound, materials)?))
+    });
+    let too_dear: Vec<_> =
+        loads.unwrap().into_iter().filter(|&(_, orin, core)| orin > 1.0 || core > MOST_OF_A_CORE).collect();
+    assert!(too_dear.is_empty(), "{too_dear:#?}");
+}
+
+#[test]
 fn the_audit_finds_what_is_wrong_with_a_bad_sound() {
     let materials = Materials::new(Assets::default());
     let faults = |assignments: &str| Report::of(&sound(assignments), &materials).unwrap().0.faults.join("; ");
@@ -38,7 +48,10 @@ fn the_audit_finds_what_is_wrong_with_a_bad_sound() {
     assert!(faults("amp.level=12").contains("limiter"));
     assert!(faults("osc1.table=sine amp.release=0").contains("clicks"));
     let crowd = sound("osc1.unison=8192 osc2.kind=swarm osc2.unison=8192");
-    assert!(studio::projected_load(&crowd, &materials).unwrap() > 1.0);
+    assert!(
+        cost::on_orin(&crowd, &materials).unwrap() > 1.0
+            && cost::on_a_core(&crowd, &materials).unwrap() < 0.1
+    );
 
     let one_macro = sound("route1.source=macro3 route1.target=amp.level route1.depth=0.02");
     let (mut report, _) = Report::of(&one_macro, &materials).unwrap();

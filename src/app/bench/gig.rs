@@ -1,6 +1,7 @@
 //! The instrument as `tutti play` runs it, audio thread, governor and rack, with a script for its player and a clock
 //! for its sound card.
 
+use super::control;
 use super::measurement::{Measurement, Timings};
 use crate::app::audio_thread::{AudioThread, Pulse};
 use crate::app::cli::EngineOptions;
@@ -72,12 +73,15 @@ impl Gig {
         // Filled now, so that the record itself does not look like a leak.
         let mut loads = vec![[f32::NAN; 2]; (1.1 * length.as_secs_f32() / timing.block_s()) as usize];
         let (mut blocks, mut thinned, mut on_standby, mut resident_mb) = (0, 0, 0, Vec::new());
+        let mut overfull = 0;
         let is_locked = rt::lock_memory();
         let audio = rt::spawn("tutti-audio", Priority::RealTime, move || {
             let before = rt::page_faults();
             audio.run();
             (rt::page_faults() - before, audio.live.synth().faulty_samples())
         })?;
+        let periods = (length.as_secs_f32() / timing.block_s()) as usize;
+        let control = rt::spawn("tutti-control", Priority::RealTime, move || control::run(timing, periods))?;
         let (started, steps) = (Instant::now(), length.div_duration_f32(STEP) as u32);
         let played = (0..steps).try_for_each(|step| {
             std::thread::sleep((started + STEP * step).saturating_duration_since(Instant::now()));
@@ -90,6 +94,7 @@ impl Gig {
             for (load, health) in loads[blocks..].iter_mut().zip(log.pop_iter()) {
                 *load = [health.load, health.own_load];
                 blocks += 1;
+                overfull += u32::from(health.planned_load > 1.0);
                 thinned += u32::from(health.share < 1.0);
                 on_standby += u32::from(health.gpu.is_away());
             }
@@ -101,6 +106,7 @@ impl Gig {
         pulse.closing.store(true, Relaxed);
         let (page_faults, faulty_samples) = audio.join().map_err(|_| anyhow!("the audio thread failed"))?;
         played?;
+        let control = control.join().map_err(|_| anyhow!("the control failed"))??;
 
         let percents =
             |which: usize| Timings::of(blocks.max(1), |block| Ok(100.0 * f64::from(loads[block][which])));
@@ -113,6 +119,9 @@ impl Gig {
             .with("cpu_stage_percent_at_99.9", own.quantile(0.999))
             .with("cpu_stage_worst_percent", own.quantile(1.0))
             .with("late_blocks_by_the_engine", pulse.late.load(Relaxed))
+            .with("blocks_planned_too_full", overfull)
+            .with("control_slowdown_at_99.9", control.quantile(0.999) / control.median())
+            .with("control_worst_slowdown", control.quantile(1.0) / control.median())
             .with("xruns_by_any_cause", pulse.xruns.load(Relaxed))
             .with("memory_is_locked", is_locked)
             .with("page_faults_of_the_audio_thread", page_faults)

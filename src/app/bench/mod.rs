@@ -2,6 +2,7 @@
 
 mod additive;
 mod bodies;
+mod control;
 mod convolution;
 mod csound;
 mod gig;
@@ -18,7 +19,8 @@ mod textbook;
 mod trip;
 mod voice;
 
-pub use measurement::{ORIN_CLOCKS_HZ, ORIN_LOAD};
+pub use measurement::{ORIN_CLOCKS_HZ, ORIN_LOAD, ORIN_SMS};
+pub use stand::scattered_key;
 
 use super::cli::EngineOptions;
 use crate::rt::{self, Priority};

@@ -5,14 +5,13 @@ use super::measurement::Measurement;
 use super::stand::Stand;
 use crate::app::cli::{BackendChoice, EngineOptions, LaunchChoice};
 use crate::dsp::random::hash;
-use crate::midi::{Message, Parser};
+use crate::midi::{Message, Parser, cc};
 use crate::param::{Macro, Osc};
 use crate::sound::{Shelf, Sound};
 use crate::synth::HEAVIEST_VOICE;
 use anyhow::{Result, anyhow, ensure};
 use std::time::Duration;
 
-const SUSTAIN: u8 = 64;
 const HEAVIEST_CHAIN: &str =
     "amp.release=2 filter1.kind=ladder filter2.kind=formant reverb.kind=plate reverb.mix=0.3";
 const FLOOD_HZ: u32 = 20_000;
@@ -76,7 +75,7 @@ pub fn flood(stand: &Stand) -> Result<Vec<Measurement>> {
     let mut messages = bytes
         .filter(|&byte| byte < 0xf0)
         .filter_map(|byte| parser.push(byte))
-        .filter(|message| !matches!(message, Message::Control { number: 0 | 32, .. }))
+        .filter(|message| !matches!(message, Message::Control { number: cc::BANK | cc::BANK_FINE, .. }))
         .map(|message| match message {
             Message::Program { channel, program } => Message::Program { channel, program: program % 64 },
             other => other,
@@ -102,7 +101,7 @@ fn dense_playing(step: u32, hands: &mut Hands) -> Result<()> {
         hands.send(Message::NoteOff { channel: 0, key: key_of(step.wrapping_sub(40)), velocity: 64 });
     }
     if step % 150 < 2 {
-        hands.send(Message::Control { channel: 0, number: SUSTAIN, value: 127 * (step % 150) as u8 });
+        hands.send(Message::Control { channel: 0, number: cc::SUSTAIN, value: 127 * (step % 150) as u8 });
     }
     let swing = (step as f32 * 0.04).sin();
     hands.send(Message::Bend { channel: 0, bend: (swing * 2000.0) as i16 });

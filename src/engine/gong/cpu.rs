@@ -17,6 +17,12 @@ fn index(column: usize, row: usize) -> usize {
     (row + 1) * PITCH + column + 1
 }
 
+/// The clamp changes none of them. It shows the compiler that no stencil leaves its field, so that it checks no bounds.
+#[inline(always)]
+fn each(firsts: &[usize]) -> impl Iterator<Item = usize> {
+    firsts.iter().map(|&i| i.clamp(index(0, 0), index(GONG_SIDE - LANES, GONG_SIDE - 1)))
+}
+
 pub fn render(gong: &Gong, state: &mut [f32], force: &[f32], out: &mut [[f32; 2]]) {
     let (plate, out, mut body) = (&gong.plate, &mut out[..force.len()], Body::new(gong));
     let (columns, points) = (body.columns, body.columns * body.rows);
@@ -113,7 +119,7 @@ impl<'a> Body<'a> {
     fn find_stress(&mut self, bending: f32, tension: f32) -> f32 {
         let (plate, [a, b], [along_x, along_y]) = (&self.gong.plate, &mut self.scratch, &self.sines);
         let firsts = &self.firsts[..self.vectors];
-        for &i in firsts {
+        for i in each(firsts) {
             bracket(&self.u, &self.u, i).put(a, i);
             let plain = Lanes::at(&self.u, i).mul_add(tension, Lanes::at(&self.v, i) * plate.viscosity);
             (Lanes::at(&self.inside, i) * laplacian(&self.u, i, plate.aspect).mul_add(-bending, plain))
@@ -122,7 +128,7 @@ impl<'a> Body<'a> {
         multiply(b, firsts, along_y, a, self.rows);
         multiply(a, firsts, b, along_x, self.columns);
         let mut energy = Lanes::default();
-        for &i in firsts {
+        for i in each(firsts) {
             let yielded = Lanes::at(a, i) * Lanes::at(&self.compliance, i);
             energy = yielded.mul_add(Lanes::at(a, i), energy);
             yielded.put(a, i);
@@ -138,7 +144,7 @@ impl<'a> Body<'a> {
         let (firsts, psi) = (&self.firsts[..self.vectors], self.kept.psi);
         let loss = plate.loss + (gong.brake * (psi - gong.calm)).clamp(0.0, gong.most_braking);
         let root = (0.5 * gong.coupling * energy + 1e-20).sqrt();
-        for &i in firsts {
+        for i in each(firsts) {
             let inside = Lanes::at(&self.inside, i);
             (inside * bracket(&self.u, &self.stress, i) * (gong.coupling / root)).put(g, i);
             (inside * Lanes::at(&self.v, i).mul_add(-loss, laplacian(&self.moment, i, plate.aspect)))
@@ -155,7 +161,7 @@ impl<'a> Body<'a> {
         let gv_next = (gv + gd - bending * gg * pull) / (1.0 + 0.25 * bending * gg);
         let push = bending * (pull + 0.25 * gv_next);
         self.kept.psi = psi + 0.5 * (gv + gv_next);
-        for &i in firsts {
+        for i in each(firsts) {
             let v = Lanes::at(&self.v, i) + Lanes::at(g, i).mul_add(-push, Lanes::at(d, i));
             v.put(&mut self.v, i);
             (Lanes::at(&self.u, i) + v).put(&mut self.u, i);
@@ -190,16 +196,16 @@ fn multiply(product: &mut Field, firsts: &[usize], left: &Field, right: &Field, 
     for &[i, below] in firsts.as_chunks().0 {
         let row = i - i % PITCH + 1;
         let (upper, lower) = (left[row..][..terms].as_chunks().0, left[row + PITCH..][..terms].as_chunks().0);
-        let (mut sums, mut at) = ([Lanes::default(); 4], PITCH + i % PITCH);
-        for (&[a, b], &[c, d]) in upper.iter().zip(lower) {
-            let (even, odd) = (Lanes::at(right, at), Lanes::at(right, at + PITCH));
+        let pairs_of_rows = right[PITCH + i % PITCH..].as_chunks::<{ 2 * PITCH }>().0;
+        let mut sums = [Lanes::default(); 4];
+        for ((&[a, b], &[c, d]), rows) in upper.iter().zip(lower).zip(pairs_of_rows) {
+            let (even, odd) = (Lanes::at(rows, 0), Lanes::at(rows, PITCH));
             sums = [
                 even.mul_add(a, sums[0]),
                 odd.mul_add(b, sums[1]),
                 even.mul_add(c, sums[2]),
                 odd.mul_add(d, sums[3]),
             ];
-            at += 2 * PITCH;
         }
         (sums[0] + sums[1]).put(product, i);
         (sums[2] + sums[3]).put(product, below);
@@ -209,7 +215,7 @@ fn multiply(product: &mut Field, firsts: &[usize], left: &Field, right: &Field, 
 #[inline(always)]
 fn dot(firsts: &[usize], a: &Field, b: &Field) -> f32 {
     let mut sum = Lanes::default();
-    for &i in firsts {
+    for i in each(firsts) {
         sum = Lanes::at(a, i).mul_add(Lanes::at(b, i), sum);
     }
     sum.sum()

@@ -75,11 +75,11 @@ impl Control {
     ) -> bool {
         let (gong, touch) = self.record(direction, exciter);
         let [columns, rows] = self.tuner.grid;
-        let (sides, points) = ((columns + rows) as f32, (columns * rows) as f32);
+        let (sides, points) = ((columns + rows) as f32, (columns.next_multiple_of(8) * rows) as f32);
         let warps = warps(self.tuner.grid);
         let step = Cost {
             gpu_clocks: (150.0 + 5.0 * sides) * warps as f32,
-            cpu_ns: 200.0 + points * (15.0 + 0.35 * sides),
+            cpu_ns: 100.0 + points * (6.0 + 0.2 * sides),
         };
         let cost = step * (gong.plate.substeps as usize * direction.timing.frames) as f32;
         plan.add_body(Booking { engine: BodyEngine::Gong, warps: warps as u16, cost, touch, state }, &gong)

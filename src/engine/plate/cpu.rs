@@ -1,11 +1,10 @@
 //! The plate on the CPU. Each pass is one loop over the whole grid, rim and all, eight points at a time.
 
-use super::lanes::{LANES, Lanes, second};
+use super::lanes::{LANES, Span};
 use super::plan::{Plate, PlateEdge, STUDIO_COLUMNS, STUDIO_ROWS};
 use crate::dsp::simd::widely;
 use crate::engine::body::fade_if_runaway;
 use crate::engine::body::plan::Keepsake;
-use std::ops::Range;
 
 /// The largest grid with its rim.
 const CELLS: usize = (STUDIO_COLUMNS as usize + 2) * (STUDIO_ROWS as usize + 3);
@@ -38,7 +37,7 @@ struct Fields<'a> {
     edge: PlateEdge,
     pitch: usize,
     /// From the first point to the last, rounded up to whole vectors.
-    span: Range<usize>,
+    span: Span,
     u: &'a mut [f32],
     v: &'a mut [f32],
     /// The first pass's result. Only a free plate needs the second.
@@ -58,8 +57,8 @@ impl<'a> Fields<'a> {
     fn new(plate: &'a Plate, scratch: &'a mut [f32]) -> Self {
         let (columns, rows) = (plate.columns as usize, plate.rows as usize);
         let pitch = columns + 2;
-        let span = pitch + 1..pitch + 1 + (rows * pitch).next_multiple_of(LANES);
-        let cells = span.end + pitch;
+        let span = Span { first: pitch + 1, vectors: (rows * pitch).div_ceil(LANES) };
+        let cells = span.first + span.vectors * LANES + pitch;
         scratch[..FIELDS * cells].fill(0.0);
         let mut fields = scratch.chunks_exact_mut(cells);
         let [u, v, p, q, inside, bend_x, bend_y, clamps, rigid] =
@@ -155,28 +154,36 @@ impl<'a> Fields<'a> {
 
     #[inline(always)]
     fn bend_held(&mut self, bending: f32, tension: f32) {
-        let Plate { aspect, viscosity, .. } = *self.plate;
-        for i in self.span.clone().step_by(LANES) {
-            let (u, v) = (Lanes::at(self.u, i), Lanes::at(self.v, i));
-            let curvature = second(self.u, i, self.pitch).mul_add(aspect, second(self.u, i, 1));
-            (Lanes::at(self.inside, i) * curvature.mul_add(-bending, u.mul_add(tension, v * viscosity)))
-                .put(self.moments[0], i);
-            if self.edge == PlateEdge::Clamped {
-                (Lanes::at(self.clamps, i) * u).mul_add(-bending, v).put(self.v, i);
+        let (Plate { aspect, viscosity, .. }, span) = (*self.plate, self.span);
+        let (x, y) = (span.bends(self.u, 1), span.bends(self.u, self.pitch));
+        let (u, v, moment) = (span.of(self.u), span.of_mut(self.v), span.of_mut(self.moments[0]));
+        let (inside, clamps) = (span.of(self.inside), span.of(self.clamps));
+        for k in 0..span.vectors {
+            let curvature = y.at(k).mul_add(aspect, x.at(k));
+            moment[k] = inside[k] * curvature.mul_add(-bending, u[k].mul_add(tension, v[k] * viscosity));
+        }
+        if self.edge == PlateEdge::Clamped {
+            for k in 0..span.vectors {
+                v[k] = (clamps[k] * u[k]).mul_add(-bending, v[k]);
             }
         }
     }
 
     #[inline(always)]
     fn bend_free(&mut self, bending: f32) {
-        let Plate { aspect, viscosity, poisson, .. } = *self.plate;
+        let (Plate { aspect, viscosity, poisson, .. }, span) = (*self.plate, self.span);
         repeat_edges(self.u, self.plate);
-        for i in self.span.clone().step_by(LANES) {
-            let (x, y) = (second(self.u, i, 1), second(self.u, i, self.pitch) * aspect);
-            let (a, b) = (Lanes::at(self.bends[0], i), Lanes::at(self.bends[1], i));
-            let (across, drag) = ((a * b).mul_add(poisson, 1.0 - poisson), Lanes::at(self.v, i) * viscosity);
-            across.mul_add(y, a * x).mul_add(-bending, drag).put(self.moments[0], i);
-            across.mul_add(x, b * y).mul_add(-bending, drag).put(self.moments[1], i);
+        let (along_x, along_y) = (span.bends(self.u, 1), span.bends(self.u, self.pitch));
+        let (v, a, b, [p, q]) =
+            (span.of(self.v), span.of(self.bends[0]), span.of(self.bends[1]), &mut self.moments);
+        let (p, q) = (span.of_mut(p), span.of_mut(q));
+        for k in 0..span.vectors {
+            let (x, y) = (along_x.at(k), along_y.at(k) * aspect);
+            let (across, drag) = ((a[k] * b[k]).mul_add(poisson, 1.0 - poisson), v[k] * viscosity);
+            (p[k], q[k]) = (
+                across.mul_add(y, a[k] * x).mul_add(-bending, drag),
+                across.mul_add(x, b[k] * y).mul_add(-bending, drag),
+            );
         }
         repeat_edges(self.moments[0], self.plate);
         repeat_edges(self.moments[1], self.plate);
@@ -186,25 +193,24 @@ impl<'a> Fields<'a> {
     /// moved the plate.
     #[inline(always)]
     fn take_up(&mut self, force: f32) {
-        let rubbed = std::mem::take(&mut self.kept.rubbed);
+        let (rubbed, span) = (std::mem::take(&mut self.kept.rubbed), self.span);
         if force != 0.0 || rubbed != 0.0 {
-            for i in self.span.clone().step_by(LANES) {
-                let rigid = Lanes::at(self.rigid, i);
-                rigid.mul_add(-rubbed, Lanes::at(self.u, i)).put(self.u, i);
-                rigid.mul_add(-(force + rubbed), Lanes::at(self.v, i)).put(self.v, i);
+            let (u, v, rigid) = (span.of_mut(self.u), span.of_mut(self.v), span.of(self.rigid));
+            for k in 0..span.vectors {
+                (u[k], v[k]) = (rigid[k].mul_add(-rubbed, u[k]), rigid[k].mul_add(-(force + rubbed), v[k]));
             }
         }
     }
 
     #[inline(always)]
     fn advance(&mut self) {
-        let Plate { aspect, loss, .. } = *self.plate;
-        let (p, q) = (&*self.moments[0], &*self.moments[usize::from(self.edge == PlateEdge::Free)]);
-        for i in self.span.clone().step_by(LANES) {
-            let (pull, v) = (second(q, i, self.pitch).mul_add(aspect, second(p, i, 1)), Lanes::at(self.v, i));
-            let v = Lanes::at(self.inside, i).mul_add(v.mul_add(-loss, pull), v);
-            v.put(self.v, i);
-            (Lanes::at(self.u, i) + v).put(self.u, i);
+        let (Plate { aspect, loss, .. }, span) = (*self.plate, self.span);
+        let x = span.bends(self.moments[0], 1);
+        let y = span.bends(self.moments[usize::from(self.edge == PlateEdge::Free)], self.pitch);
+        let (u, v, inside) = (span.of_mut(self.u), span.of_mut(self.v), span.of(self.inside));
+        for k in 0..span.vectors {
+            let change = inside[k].mul_add(v[k].mul_add(-loss, y.at(k).mul_add(aspect, x.at(k))), v[k]);
+            (u[k], v[k]) = (u[k] + change, change);
         }
     }
 }

@@ -19,7 +19,7 @@ pub struct Limits {
     /// A note takes up to `planned_substeps` to have this many points.
     pub wanted_points: u32,
     pub planned_substeps: u32,
-    /// Few enough that a core can play several.
+    /// Few enough that a core can play several. A note that takes more steps has fewer.
     pub most_coarse_points: u32,
     /// A bend may take it to this many, and then goes no higher.
     pub most_substeps: u32,
@@ -28,13 +28,10 @@ pub struct Limits {
 /// The columns and rows, and the steps in a frame. `frame_s2` is the square of a frame in the sheet's own time.
 /// A `coarse` grid is for a CPU that has to keep up.
 pub fn choose(sheet: &Sheet, frame_s2: f64, limits: &Limits, coarse: bool) -> ([u32; 2], u32) {
-    let (wanted, most) = if coarse {
-        (limits.wanted_points / 3, limits.most_coarse_points)
-    } else {
-        (limits.wanted_points, u32::MAX)
-    };
+    let wanted = if coarse { limits.wanted_points * 3 / 10 } else { limits.wanted_points };
     let (mut grid, mut substeps) = (LEAST, 1);
     loop {
+        let most = if coarse { (limits.most_coarse_points / substeps).max(wanted * 5 / 4) } else { u32::MAX };
         let is_stable =
             |grid| sheet.on(grid).highest() * frame_s2 <= limits.highest * f64::from(substeps * substeps);
         let is_allowed = |&grid: &[u32; 2]| grid[0] * grid[1] <= most && (limits.fits)(grid);

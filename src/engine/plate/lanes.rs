@@ -1,10 +1,12 @@
 //! Eight neighbouring points of a grid. Each operation compiles to one instruction of AVX2 or two of NEON.
 
+use bytemuck::{Pod, Zeroable};
 use std::ops::{Add, Mul, Sub};
 
 pub const LANES: usize = 8;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Lanes([f32; LANES]);
 
 impl Lanes {
@@ -63,5 +65,45 @@ by_lane!(Add::add, Sub::sub, Mul::mul);
 /// The second difference at `i`, between points a stride apart.
 #[inline(always)]
 pub fn second(field: &[f32], i: usize, stride: usize) -> Lanes {
-    Lanes::at(field, i).mul_add(-2.0, Lanes::at(field, i - stride) + Lanes::at(field, i + stride))
+    second_of([Lanes::at(field, i - stride), Lanes::at(field, i), Lanes::at(field, i + stride)])
+}
+
+#[inline(always)]
+fn second_of([before, here, after]: [Lanes; 3]) -> Lanes {
+    here.mul_add(-2.0, before + after)
+}
+
+/// The same stretch of several fields, in whole vectors. A loop up to `vectors` over them checks no bounds.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub first: usize,
+    pub vectors: usize,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn of(self, field: &[f32]) -> &[Lanes] {
+        &bytemuck::cast_slice(field[self.first..].as_chunks::<LANES>().0)[..self.vectors]
+    }
+
+    #[inline(always)]
+    pub fn of_mut(self, field: &mut [f32]) -> &mut [Lanes] {
+        &mut bytemuck::cast_slice_mut(field[self.first..].as_chunks_mut::<LANES>().0)[..self.vectors]
+    }
+
+    /// For second differences between points a stride apart.
+    #[inline(always)]
+    pub fn bends(self, field: &[f32], stride: usize) -> Bends<'_> {
+        let from = |first| Self { first, ..self };
+        Bends([from(self.first - stride).of(field), self.of(field), from(self.first + stride).of(field)])
+    }
+}
+
+pub struct Bends<'a>([&'a [Lanes]; 3]);
+
+impl Bends<'_> {
+    #[inline(always)]
+    pub fn at(&self, k: usize) -> Lanes {
+        second_of([self.0[0][k], self.0[1][k], self.0[2][k]])
+    }
 }

@@ -10,7 +10,7 @@ use super::{Direction, Pages, Source};
 use crate::dsp::Timing;
 use crate::engine::plan::JobKind;
 use crate::engine::swarm::{self, Settings};
-use crate::engine::{Cost, Plan};
+use crate::engine::{Cost, Meter, Plan};
 use crate::param::{Partials, Spectral};
 use bytemuck::Zeroable;
 
@@ -70,10 +70,9 @@ impl Control {
     pub fn plan(&mut self, timing: Timing, direction: &Direction, pages: &Pages, plan: &mut Plan) {
         let Direction { sources, unison, .. } = direction;
         let had = self.unison.sounding();
-        let gains = [0, 1].map(|i| self.decks[i].advance(timing, direction, i));
-        let is_heard = [0, 1].map(|i| gains[i] > 0.0 || self.decks[i].gain > 0.0);
-        let costs = [0, 1].map(|i| self.decks[i].member_cost(timing, &sources[i]) * f32::from(is_heard[i]));
-        let sounding = plan.meter.grant(DERIVING + costs[0] + costs[1], self.decks[0].members, had);
+        let wished = [0, 1].map(|i| self.decks[i].advance(timing, direction, i));
+        let (sounding, gains) = self.afford(timing, sources, wished, &mut plan.meter);
+        let is_heard = self.heard_with(gains);
 
         let width = direction.shape(Partials::Width);
         self.blur_clock =
@@ -96,6 +95,35 @@ impl Control {
                 deck.plan(Bank { own, other, ..colour(shared, timing, direction, i) }, pages, plan);
             }
         }
+    }
+
+    fn heard_with(&self, gains: [f32; 2]) -> [bool; 2] {
+        [0, 1].map(|i| gains[i] > 0.0 || self.decks[i].gain > 0.0)
+    }
+
+    /// How many members sound at the block's end, and the decks' gains. A second deck doubles the cost at once, so
+    /// where there is no room the gains stay as they are until thinning has made some.
+    fn afford(
+        &self,
+        timing: Timing,
+        sources: &[Source; 2],
+        wished: [f32; 2],
+        meter: &mut Meter,
+    ) -> (u32, [f32; 2]) {
+        let (members, had) = (self.decks[0].members, self.unison.sounding().unwrap_or(0));
+        let costs = [0, 1].map(|i| self.decks[i].member_cost(timing, &sources[i]));
+        let last = self.decks.each_ref().map(|deck| deck.gain);
+        let [each, each_before] = [wished, last].map(|gains| {
+            let [first, second] = self.heard_with(gains).map(f32::from);
+            meter.amount(DERIVING + costs[0] * first + costs[1] * second)
+        });
+        let allowed = meter.allow(each, each * members as f32, each_before * had as f32);
+        let sounding =
+            if allowed >= each * members as f32 { members } else { (allowed / each) as u32 }.max(1);
+        let waits = sounding < had && each > each_before;
+        // Those that leave fade out during the block, and so are still paid for.
+        meter.spent += if waits { each_before } else { each } * sounding.max(had) as f32;
+        (sounding, if waits { last } else { wished })
     }
 }
 

@@ -10,7 +10,7 @@ const QUINTIC_FRAME: Cost = Cost { gpu_clocks: 0.45, cpu_ns: 2.5 };
 /// For one section: playing a cycle that was kept, staging a new one, and warping that.
 const SECTION: Cost = Cost { gpu_clocks: 400.0, cpu_ns: 400.0 };
 const STAGING: Cost = Cost { gpu_clocks: 700.0, cpu_ns: 6000.0 };
-const WARPING: Cost = Cost { gpu_clocks: 3500.0, cpu_ns: 25_000.0 };
+const WARPING: Cost = Cost { gpu_clocks: 3500.0, cpu_ns: 50_000.0 };
 /// A swarm that has changed shape is expected to again for this long, so that a sweep in steps is thinned evenly.
 const WARY_S: f32 = 0.25;
 

@@ -77,6 +77,12 @@ impl Governor {
         meter.spent <= self.ceiling()
     }
 
+    /// The share of a period that a block of this cost is expected to take.
+    pub fn load_of(&self, spent: f32) -> f32 {
+        let backend = spent * self.unit_s / self.timing.block_s();
+        if self.on_cpu { backend + self.own_load } else { backend.max(self.own_load) }
+    }
+
     /// Takes note of a plan, and returns the most voices that may go on.
     pub fn review(&mut self, Demand { meter, voices_fixed, voices }: Demand) -> usize {
         let budget = self.budget();

@@ -60,6 +60,8 @@ pub struct Health {
     pub load: f32,
     /// The audio thread's part in that: control and mixing.
     pub own_load: f32,
+    /// What `load` would have been at the speed of the blocks before.
+    pub planned_load: f32,
     /// Whether it had to be left out.
     pub is_missing: bool,
     /// The share of the oscillators asked for that play.
@@ -122,6 +124,7 @@ impl Live {
         let (spent, backend_s) =
             (self.synth.in_flight.plan.meter.spent, self.synth.backend.elapsed().as_secs_f32());
         let on_cpu = matches!(self.synth.backend.capacity(), Capacity::Threads(_));
+        let planned_load = self.governor.load_of(spent);
         self.advance(waited, returns, out);
 
         let (own_s, is_missing) =
@@ -137,6 +140,7 @@ impl Live {
         Health {
             load: if on_cpu { own_s + backend_s } else { own_s.max(backend_s) } / timing.block_s(),
             own_load: own_s / timing.block_s(),
+            planned_load,
             is_missing,
             share: self.governor.share(),
             safe_polyphony: self.governor.safe_polyphony(),

@@ -90,3 +90,15 @@ fn a_gpu_that_slows_is_thinned_at_the_same_loudness_and_recovers_gradually() {
     stage.play(1.2);
     assert_eq!(stage.last().share, 1.0);
 }
+
+#[test]
+fn a_second_recording_waits_for_room_and_then_comes_in() {
+    let mut stage = Stage::modelled("osc1.kind=spectral osc1.unison=256 osc1.detune=9 osc1.speed=0");
+    stage.weather.clock_ps.store(20_000, Relaxed);
+    stage.keys([48, 55, 64]).play(0.3);
+    let (alone, jobs) = (stage.last().share, stage.live.synth.mapped_bytes());
+    stage.remote.set(0, Param::named("osc1.morph").unwrap(), 0.5);
+    let worst = stage.worst_backend_load(0.1);
+    assert!(alone < 1.0 && worst < 0.9, "{worst:.2} of a period");
+    assert!(stage.last().share < 0.8 * alone && stage.live.synth.mapped_bytes() > jobs);
+}

@@ -1,0 +1,74 @@
+//! What a sound is projected to cost in its dearest block. The engines' own estimates are added up, and nothing is rendered.
+
+use super::studio::{Phrase, TIMING, play_on};
+use crate::app::bench::{ORIN_CLOCKS_HZ, ORIN_LOAD, ORIN_SMS, scattered_key};
+use crate::engine::plan::Output;
+use crate::engine::{Backend, Capacity, Fault, Meter, Plan};
+use crate::param::Voicing;
+use crate::sound::{Materials, Sound};
+use anyhow::Result;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+const CHORD: [u8; 4] = [53, 60, 64, 69];
+
+/// The share of an Orin Nano's GPU budget, with all the sound's voices held.
+pub fn on_orin(sound: &Sound, materials: &Materials) -> Result<f64> {
+    let keys = (0..sound.patch.values[Voicing::Voices] as usize).map(scattered_key);
+    let clocks = most_spent(Meter::UNLIMITED, keys, sound, materials)?;
+    Ok(clocks / (ORIN_CLOCKS_HZ * ORIN_LOAD * f64::from(TIMING.block_s())))
+}
+
+/// The share of one desktop core for a chord played live, with coarse bodies and unisons at their thinnest.
+pub fn on_a_core(sound: &Sound, materials: &Materials) -> Result<f64> {
+    let ns = most_spent(Meter::new(true, 0.0, f32::INFINITY), CHORD, sound, materials)?;
+    Ok(1e-9 * ns / f64::from(TIMING.block_s()))
+}
+
+fn most_spent(
+    allowance: Meter,
+    keys: impl IntoIterator<Item = u8>,
+    sound: &Sound,
+    materials: &Materials,
+) -> Result<f64> {
+    let notes: Vec<_> = keys.into_iter().map(|key| (0.0, 0.1, key, 100)).collect();
+    let mut auditor = Auditor { most_spent: Arc::default(), output: bytemuck::zeroed_box() };
+    // Something must come back, or a reverb would not wake.
+    for voice in &mut auditor.output.voices {
+        voice.oscillators.fill([0.01; 2]);
+        voice.body.fill([0.01; 2]);
+    }
+    let (most_spent, phrase) =
+        (auditor.most_spent.clone(), Phrase { notes: &notes, gesture: None, seconds: 0.1 });
+    play_on(Box::new(auditor), allowance, sound, materials, phrase)?;
+    Ok(most_spent.load(Ordering::Relaxed).into())
+}
+
+/// A backend that only reads what each plan would cost.
+struct Auditor {
+    most_spent: Arc<AtomicU32>,
+    output: Box<Output>,
+}
+
+impl Backend for Auditor {
+    fn submit(&mut self, plan: &Plan) {
+        self.most_spent.fetch_max(plan.meter.spent as u32, Ordering::Relaxed);
+    }
+
+    fn wait(&mut self, _deadline: Instant) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn output(&self) -> &Output {
+        &self.output
+    }
+
+    fn elapsed(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    fn capacity(&self) -> Capacity {
+        Capacity::Sms(ORIN_SMS as u32)
+    }
+}
