@@ -79,7 +79,7 @@ impl Control {
         let warps = warps(self.tuner.grid);
         let step = Cost {
             gpu_clocks: (150.0 + 5.0 * sides) * warps as f32,
-            cpu_ns: 100.0 + points * (6.0 + 0.2 * sides),
+            cpu_ns: 100.0 + points * (4.5 + 0.16 * sides),
         };
         let cost = step * (gong.plate.substeps as usize * direction.timing.frames) as f32;
         plan.add_body(Booking { engine: BodyEngine::Gong, warps: warps as u16, cost, touch, state }, &gong)

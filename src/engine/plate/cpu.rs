@@ -158,12 +158,12 @@ impl<'a> Fields<'a> {
         let (x, y) = (span.bends(self.u, 1), span.bends(self.u, self.pitch));
         let (u, v, moment) = (span.of(self.u), span.of_mut(self.v), span.of_mut(self.moments[0]));
         let (inside, clamps) = (span.of(self.inside), span.of(self.clamps));
-        for k in 0..span.vectors {
+        for k in span.each() {
             let curvature = y.at(k).mul_add(aspect, x.at(k));
             moment[k] = inside[k] * curvature.mul_add(-bending, u[k].mul_add(tension, v[k] * viscosity));
         }
         if self.edge == PlateEdge::Clamped {
-            for k in 0..span.vectors {
+            for k in span.each() {
                 v[k] = (clamps[k] * u[k]).mul_add(-bending, v[k]);
             }
         }
@@ -177,7 +177,7 @@ impl<'a> Fields<'a> {
         let (v, a, b, [p, q]) =
             (span.of(self.v), span.of(self.bends[0]), span.of(self.bends[1]), &mut self.moments);
         let (p, q) = (span.of_mut(p), span.of_mut(q));
-        for k in 0..span.vectors {
+        for k in span.each() {
             let (x, y) = (along_x.at(k), along_y.at(k) * aspect);
             let (across, drag) = ((a[k] * b[k]).mul_add(poisson, 1.0 - poisson), v[k] * viscosity);
             (p[k], q[k]) = (
@@ -196,7 +196,7 @@ impl<'a> Fields<'a> {
         let (rubbed, span) = (std::mem::take(&mut self.kept.rubbed), self.span);
         if force != 0.0 || rubbed != 0.0 {
             let (u, v, rigid) = (span.of_mut(self.u), span.of_mut(self.v), span.of(self.rigid));
-            for k in 0..span.vectors {
+            for k in span.each() {
                 (u[k], v[k]) = (rigid[k].mul_add(-rubbed, u[k]), rigid[k].mul_add(-(force + rubbed), v[k]));
             }
         }
@@ -208,7 +208,7 @@ impl<'a> Fields<'a> {
         let x = span.bends(self.moments[0], 1);
         let y = span.bends(self.moments[usize::from(self.edge == PlateEdge::Free)], self.pitch);
         let (u, v, inside) = (span.of_mut(self.u), span.of_mut(self.v), span.of(self.inside));
-        for k in 0..span.vectors {
+        for k in span.each() {
             let change = inside[k].mul_add(v[k].mul_add(-loss, y.at(k).mul_add(aspect, x.at(k))), v[k]);
             (u[k], v[k]) = (u[k] + change, change);
         }

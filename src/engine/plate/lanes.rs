@@ -73,7 +73,7 @@ fn second_of([before, here, after]: [Lanes; 3]) -> Lanes {
     here.mul_add(-2.0, before + after)
 }
 
-/// The same stretch of several fields, in whole vectors. A loop up to `vectors` over them checks no bounds.
+/// The same stretch of several fields, in whole vectors. A loop over them checks no bounds.
 #[derive(Clone, Copy)]
 pub struct Span {
     pub first: usize,
@@ -81,6 +81,12 @@ pub struct Span {
 }
 
 impl Span {
+    /// The barrier keeps the compiler from making vectors across the loop's turns as well, at a quarter of the speed.
+    #[inline(always)]
+    pub fn each(self) -> impl Iterator<Item = usize> {
+        (0..self.vectors).inspect(|_| std::hint::black_box(()))
+    }
+
     #[inline(always)]
     pub fn of(self, field: &[f32]) -> &[Lanes] {
         &bytemuck::cast_slice(field[self.first..].as_chunks::<LANES>().0)[..self.vectors]

@@ -54,7 +54,7 @@ impl Studio {
         let mut force = [0.0; MAX_FRAMES];
         force.iter_mut().zip(send).for_each(|(force, [left, right])| *force = 0.5 * (left + right));
         plan.meter.charge(
-            Cost { gpu_clocks: 6300.0, cpu_ns: 1.2 * (grid[0] * grid[1]) as f32 } * timing.frames as f32,
+            Cost { gpu_clocks: 6300.0, cpu_ns: (grid[0] * grid[1]) as f32 } * timing.frames as f32,
         );
         let state = plan.refer_state(&self.state, 0);
         plan.add_room(RoomKind::Plate, &PlateRoom { plate, state, force })
