@@ -142,7 +142,7 @@ impl Editor<'_> {
 
     /// Makes what is loaded now the next thing that undo goes back to.
     pub fn checkpoint(&mut self) {
-        self.desk.history.record(self.rack.loaded(), None, self.desk.now);
+        self.desk.history.record(self.rack.own(), None, self.desk.now);
     }
 
     /// Gives the edited part a whole sound, so that it can be undone.
@@ -154,7 +154,7 @@ impl Editor<'_> {
     pub fn prepare_to_change(&mut self, param: Param) -> Result<()> {
         let scope = param.section().scope;
         if scope != Scope::Settings {
-            self.desk.history.record(self.rack.loaded(), Some(param), self.desk.now);
+            self.desk.history.record(self.rack.own(), Some(param), self.desk.now);
         }
         if scope == Scope::Sound && self.view().sound().is_none() {
             self.rack.load_sound(self.desk.part, Sound::default())?;

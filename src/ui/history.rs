@@ -1,4 +1,5 @@
 //! Undo and redo, as whole performances: an edit, a randomisation and a load are all taken back alike.
+//! The demo is never a step: while it plays, the present is what it has set aside.
 
 use crate::param::{Param, Scope};
 use crate::synth::{Loaded, Rack};
@@ -51,7 +52,7 @@ impl History {
 }
 
 fn travel(from: &mut VecDeque<Loaded>, to: &mut VecDeque<Loaded>, rack: &mut Rack) -> Result<bool> {
-    let present = rack.loaded().clone();
+    let present = rack.own().clone();
     // A change that was refused or cancelled has left a step that leads nowhere.
     let Some(wanted) = std::iter::from_fn(|| from.pop_back()).find(|step| *step != present) else {
         return Ok(false);
@@ -63,7 +64,9 @@ fn travel(from: &mut VecDeque<Loaded>, to: &mut VecDeque<Loaded>, rack: &mut Rac
 
 /// Where only values differ they are moved, so that held notes follow. Otherwise the performance is loaded.
 pub fn restore(rack: &mut Rack, wanted: Loaded) -> Result<()> {
-    if (&rack.performance().name, &rack.loaded().unedited) != (&wanted.performance.name, &wanted.unedited) {
+    let is_same =
+        (&rack.performance().name, &rack.own().unedited) == (&wanted.performance.name, &wanted.unedited);
+    if rack.is_lent() || !is_same {
         return rack.put_back(wanted);
     }
     for param in Param::all().filter(|param| param.section().scope == Scope::Performance) {

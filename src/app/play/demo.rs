@@ -15,11 +15,15 @@ use ringbuf::traits::Producer;
 use std::time::{Duration, Instant};
 
 const LEAD: Duration = Duration::from_millis(150);
+/// Time for a message that is due to be played, and for the rack to hear of what it has moved.
+const ROUND_TRIP: Duration = Duration::from_millis(50);
 const RING: usize = 4096;
 
 pub struct Demo {
     messages: Sender<Stamped>,
     showing: Option<Showing>,
+    /// The player's choice of sound has ended the demo, and may yet fail to load.
+    is_giving_way: bool,
 }
 
 struct Showing {
@@ -33,7 +37,7 @@ impl Demo {
     /// Also the audio thread's end.
     pub fn new() -> (Self, Receiver<Stamped>) {
         let (messages, for_audio) = rt::ring(RING);
-        (Self { messages, showing: None }, for_audio)
+        (Self { messages, showing: None, is_giving_way: false }, for_audio)
     }
 
     pub fn is_playing(&self) -> bool {
@@ -54,14 +58,20 @@ impl Demo {
 
     pub fn start(&mut self, performance: Performance, song: Song, rack: &mut Rack) -> Result<()> {
         rack.lend(performance)?;
+        self.is_giving_way = false;
         self.showing = Some(Showing { song, next: 0, started: None });
         Ok(())
     }
 
     pub fn tend(&mut self, rack: &mut Rack) {
+        if self.is_giving_way && !rack.is_loading() {
+            self.is_giving_way = false;
+            rack.take_back();
+        }
         let Some(showing) = &mut self.showing else { return };
         // A sound that the player has chosen meanwhile ends the demo, and stays.
         if !rack.is_lent() {
+            self.is_giving_way = true;
             return self.stop(rack);
         }
         if showing.started.is_none() && rack.is_loading() {
@@ -76,6 +86,7 @@ impl Demo {
             if at > horizon || stamped.is_some_and(|stamped| self.messages.try_push(stamped).is_err()) {
                 return;
             }
+            rack.extend_loan(at.max(Instant::now()) + ROUND_TRIP);
             showing.next += 1;
         }
         if started.elapsed().as_secs_f64() >= showing.song.seconds {

@@ -5,8 +5,8 @@ use crate::dsp::Frame;
 use crate::formats::midi_file::Song;
 use crate::midi::Message;
 use crate::param::Macro;
-use crate::sound::{Performance, Shelf};
-use crate::ui::{Input, Pot, Request};
+use crate::sound::{Performance, Shelf, Sound};
+use crate::ui::{Button, Input, Pot, Request};
 use clap::Parser;
 use ringbuf::traits::Consumer;
 use std::path::Path;
@@ -81,6 +81,22 @@ impl Stage {
 
     fn first_macro(&self) -> f32 {
         self.console.rack.get(0, Macro::Value)
+    }
+
+    fn hold(&mut self, buttons: &[Button]) {
+        let Console { ui, rack, .. } = &mut self.console;
+        for &button in buttons {
+            ui.input(Input::Button { button, is_down: true }, rack, Duration::ZERO);
+        }
+    }
+
+    /// Starts a demo that moves the first macro up and down, and waits until that is heard.
+    fn start_sweeping_demo(&mut self) {
+        let messages = (0..30_000).map(|n| (0.01 * f64::from(n), [0xb0, 16, 126 + (n % 2) as u8])).collect();
+        let Console { lines, rack, .. } = &mut self.console;
+        let performance = Performance { name: "Show".into(), ..Performance::default() };
+        lines.demo.start(performance, Song { messages, seconds: 300.0 }, rack).unwrap();
+        self.until("the demo", |stage| !stage.console.rack.is_loading() && stage.first_macro() > 0.9);
     }
 
     fn request(&mut self, request: Request, stick: &Path) {
@@ -199,4 +215,29 @@ fn a_demo_that_is_stopped_plays_out_what_it_has_sent_and_lowers_its_wheel() {
     });
     let last: Vec<_> = sent.pop_iter().map(|stamped| stamped.message).collect();
     assert_eq!(last, [Message::Control { channel: 2, number: 1, value: 0 }, Message::PortLost]);
+}
+
+#[test]
+fn a_sound_chosen_during_the_demo_ends_it_and_is_not_edited_by_it() {
+    let mut stage = Stage::new();
+    stage.start_sweeping_demo();
+    stage.console.rack.load_sound(0, Sound { name: "Mine".into(), ..Sound::default() }).unwrap();
+    stage.until("the sound", |stage| !stage.console.rack.is_loading());
+    let enough = stage.pulse.blocks.load(Relaxed) + 100;
+    stage.until("what was sent ahead", |stage| stage.pulse.blocks.load(Relaxed) > enough);
+    let Console { lines, rack, .. } = &stage.console;
+    assert!(!lines.demo.is_playing() && rack.performance().title() == "Mine" && !rack.is_edited(0));
+}
+
+#[test]
+fn a_load_that_fails_during_the_demo_leads_back_to_the_players_edits() {
+    let (mut stage, mut broken) = (Stage::new(), Sound::default());
+    broken.patch.assign("osc1.table=gone.wav").unwrap();
+    stage.turn_first_pot(0.5);
+    stage.start_sweeping_demo();
+    stage.console.rack.load_performance(Performance::solo(broken)).unwrap();
+    stage.until("the edit", |stage| {
+        !stage.console.rack.is_loading() && (stage.first_macro() - 0.5).abs() < 1e-3
+    });
+    assert!(!stage.console.rack.is_lent() && stage.console.rack.is_edited(0));
 }

@@ -112,9 +112,8 @@ impl Rack {
 
     fn state(&self) -> LastState {
         let set_list = self.set_list().map(|(list, step)| (list.name.clone(), step));
-        let set_aside =
-            self.loan().map(|loan| &loan.set_aside.performance).or(self.autosave.stand_in.as_ref());
-        LastState { performance: set_aside.unwrap_or(self.performance()).clone(), set_list }
+        let stand_in = self.autosave.stand_in.as_ref().filter(|_| !self.is_lent());
+        LastState { performance: stand_in.unwrap_or(&self.own().performance).clone(), set_list }
     }
 
     /// What is still being loaded is not kept: if it brought the instrument down, it would again at every start.

@@ -2,7 +2,7 @@
 
 use super::{PARTS, Rack};
 use crate::midi::{Event, Message, cc};
-use crate::param::{Param, Part, ProgramTarget, Programs};
+use crate::param::{Param, Part, ProgramTarget, Programs, Scope};
 use crate::sound::{Learned, Shelf};
 use crate::synth::{Binding, Notice, Synth};
 use anyhow::{Context, Result};
@@ -80,6 +80,10 @@ impl Rack {
 
     /// The synth has the value already, unless it is one that has to be prepared.
     fn follow_controller(&mut self, part: usize, param: Param, value: f32) -> Result<()> {
+        // It has moved the borrower's sound, and is no edit of the one that is on its way.
+        if self.is_being_returned() && param.section().scope != Scope::Settings {
+            return Ok(());
+        }
         let mut moved = self.patch(part, param).clone();
         moved.values.set(param, value);
         if moved != *self.patch(part, param) {

@@ -10,6 +10,7 @@ use crate::param::{FileKind, Param, Scope};
 use crate::sound::{Likeness, Materials, Performance, Sound, Table};
 use crate::synth::layer::Layer;
 use anyhow::Result;
+use std::time::Instant;
 
 /// A change of sound need not wait for a slow load that it has made pointless, but a flood must.
 const MOST_AT_ONCE: usize = 3;
@@ -80,13 +81,17 @@ impl Loader {
         self.pending.as_ref().map_or(Lag::None, |pending| pending.lags[part])
     }
 
+    pub fn sounding(&self) -> Option<&Loaded> {
+        self.pending.as_ref().map(|pending| &*pending.sounding)
+    }
+
     pub fn sounding_mut(&mut self) -> Option<&mut Loaded> {
         self.pending.as_mut().map(|pending| &mut *pending.sounding)
     }
 }
 
 impl Rack {
-    /// Gives one part another sound, and leaves the rest.
+    /// Gives one part another sound, and leaves the rest. During a loan, the rest are those that were set aside.
     pub fn load_sound(&mut self, part: usize, sound: Sound) -> Result<()> {
         self.replace_part(part, Some(sound))
     }
@@ -97,6 +102,10 @@ impl Rack {
     }
 
     fn replace_part(&mut self, part: usize, sound: Option<Sound>) -> Result<()> {
+        if self.is_lent() {
+            (0..PARTS).for_each(|part| self.fall_behind(part, Lag::Rearranged));
+            *self.loaded = self.own().clone();
+        }
         self.fall_behind(part, Lag::Replaced);
         self.loaded.unedited[part].clone_from(&sound);
         self.loaded.performance.parts[part] = sound;
@@ -104,24 +113,22 @@ impl Rack {
     }
 
     pub fn load_performance(&mut self, performance: Performance) -> Result<()> {
-        self.load_at(performance, self.pace)
+        self.load_at(Loaded::of(performance), self.pace)
     }
 
     /// Loads what was loaded before, with its edits still counting as edits.
     pub fn put_back(&mut self, loaded: Loaded) -> Result<()> {
-        self.load_performance(loaded.performance)?;
-        self.loaded.unedited = loaded.unedited;
-        Ok(())
+        self.load_at(loaded, self.pace)
     }
 
     /// For the start, when there is no old sound to play meanwhile.
     pub fn load_and_wait(&mut self, performance: Performance) -> Result<()> {
-        self.load_at(performance, Pace::Offline)
+        self.load_at(Loaded::of(performance), Pace::Offline)
     }
 
-    fn load_at(&mut self, performance: Performance, pace: Pace) -> Result<()> {
+    fn load_at(&mut self, loaded: Loaded, pace: Pace) -> Result<()> {
         (0..PARTS).for_each(|part| self.fall_behind(part, Lag::Rearranged));
-        *self.loaded = Loaded { unedited: performance.parts.clone(), performance };
+        *self.loaded = loaded;
         self.catch_up(pace)
     }
 
@@ -141,6 +148,9 @@ impl Rack {
     }
 
     pub(super) fn catch_up(&mut self, pace: Pace) -> Result<()> {
+        if self.is_being_returned() && Instant::now() < self.lent_until {
+            return Ok(());
+        }
         let Loader { pending: Some(pending), orders, era } = &mut self.loader else { return Ok(()) };
         // A knob's steps are prepared one after another, so that it is heard while it turns.
         let must_wait = orders.iter().any(|order| order.era == *era);

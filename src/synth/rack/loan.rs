@@ -1,35 +1,41 @@
 //! Lending the instrument to the demo. What the player had loaded is set aside, and stays the state that is kept.
+//!
+//! The loan is part of what is [`Loaded`], so any load ends it, and a load that fails leaves it as it was.
 
 use super::{Loaded, Rack};
 use crate::sound::Performance;
 use anyhow::Result;
-
-pub struct Loan {
-    /// The name of the performance that it is lent to.
-    borrower: String,
-    pub set_aside: Box<Loaded>,
-}
+use std::time::Instant;
 
 impl Rack {
     pub fn lend(&mut self, performance: Performance) -> Result<()> {
-        self.loan = Some(Loan { borrower: performance.name.clone(), set_aside: self.loaded.clone() });
-        self.load_performance(performance)
-    }
-
-    /// The loan lapses when anything else is loaded.
-    pub(super) fn loan(&self) -> Option<&Loan> {
-        self.loan.as_ref().filter(|loan| loan.borrower == self.performance().name)
+        let set_aside = Some(Box::new(self.own().clone()));
+        self.put_back(Loaded { set_aside, ..Loaded::of(performance) })
     }
 
     pub fn is_lent(&self) -> bool {
-        self.loan().is_some()
+        self.loaded.set_aside.is_some()
     }
 
-    /// Puts back what was set aside, edits and all, unless the loan has lapsed.
+    /// What is loaded or, during a loan, what is set aside.
+    pub fn own(&self) -> &Loaded {
+        self.loaded.set_aside.as_deref().unwrap_or(&self.loaded)
+    }
+
+    /// The borrower has sent messages ahead. No sound of the player's reaches the synth before they have played.
+    pub fn extend_loan(&mut self, until: Instant) {
+        self.lent_until = until;
+    }
+
+    /// Whether the loan is over, but the synth still has the borrower's sounds.
+    pub(super) fn is_being_returned(&self) -> bool {
+        !self.is_lent() && self.loader.sounding().is_some_and(|sounding| sounding.set_aside.is_some())
+    }
+
+    /// Puts back what is set aside, edits and all.
     pub fn take_back(&mut self) {
-        let is_lent = self.is_lent();
-        if let Some(Loan { set_aside, .. }) = self.loan.take().filter(|_| is_lent) {
-            let loaded = self.put_back(*set_aside);
+        if self.is_lent() {
+            let loaded = self.put_back(self.own().clone());
             self.report(loaded);
         }
     }

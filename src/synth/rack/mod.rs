@@ -26,6 +26,7 @@ use autosave::Autosave;
 use loading::Loader;
 use standby::Standby;
 use std::sync::LazyLock;
+use std::time::Instant;
 use storing::Import;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +51,14 @@ pub struct Loaded {
     pub performance: Performance,
     /// Each part's sound as it was loaded or last saved.
     pub unedited: [Option<Sound>; PARTS],
+    /// The player's, while this is only on [`loan`].
+    set_aside: Option<Box<Loaded>>,
+}
+
+impl Loaded {
+    fn of(performance: Performance) -> Self {
+        Self { unedited: performance.parts.clone(), performance, set_aside: None }
+    }
 }
 
 pub struct Rack {
@@ -68,7 +77,7 @@ pub struct Rack {
     /// With the step that it is at.
     set_list: Option<(SetList, usize)>,
     loader: Loader,
-    loan: Option<loan::Loan>,
+    lent_until: Instant,
     standby: Standby,
     imports: Vec<Import>,
     autosave: Box<Autosave>,
@@ -105,7 +114,7 @@ impl Rack {
             stored_settings: Settings::default(),
             set_list: None,
             loader: Loader::default(),
-            loan: None,
+            lent_until: Instant::now(),
             standby,
             imports: Vec::new(),
             autosave: Box::default(),
@@ -150,10 +159,6 @@ impl Rack {
     fn touch_library(&mut self) {
         self.revision += 1;
         self.standby.is_stale = true;
-    }
-
-    pub fn loaded(&self) -> &Loaded {
-        &self.loaded
     }
 
     pub fn performance(&self) -> &Performance {

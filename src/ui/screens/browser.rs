@@ -70,7 +70,7 @@ impl Browser {
     fn load(&mut self, is_alone: bool, editor: &mut Editor) -> Result<()> {
         if self.before.is_none() {
             editor.checkpoint();
-            self.before = Some(editor.rack.loaded().clone());
+            self.before = Some(editor.rack.own().clone());
         }
         if self.shelf == Shelf::Sounds && !is_alone {
             return editor.rack.load_sound(editor.desk.part, editor.rack.library().sound(&self.chosen)?);

@@ -100,7 +100,7 @@ impl Import {
         let Some(path) = self.file() else { return self.leave(editor) };
         let part = editor.desk.part;
         let text = self.target.map_or("", |param| editor.rack.patch(part, param).text(param));
-        self.before.get_or_insert_with(|| (editor.rack.loaded().clone(), text.into()));
+        self.before.get_or_insert_with(|| (editor.rack.own().clone(), text.into()));
         editor.desk.audition.stop();
         match self.target {
             Some(param) => {
