@@ -24,6 +24,19 @@ const SWEEP: f32 = 0.39;
 pub struct Home {
     /// The encoder that was last turned, and when.
     turned: Option<(usize, Duration)>,
+    stepped: Option<Stepped>,
+}
+
+/// The last step through the library. If its sound cannot be loaded, the next step that way goes on from it.
+struct Stepped {
+    side: i32,
+    chosen: String,
+    /// The name of the sound that it left playing, once that is known.
+    outcome: Option<String>,
+}
+
+fn sound_name(view: View<'_>) -> &str {
+    view.sound().map_or("", |sound| &sound.name)
 }
 
 impl Screen for Home {
@@ -84,6 +97,9 @@ impl Screen for Home {
         if editor.view().sound().is_none() {
             editor.desk.part = editor.rack.performance().first_part();
         }
+        if let Some(stepped) = self.stepped.as_mut().filter(|_| !editor.rack.is_loading()) {
+            stepped.outcome.get_or_insert_with(|| sound_name(editor.view()).into());
+        }
         Ok(())
     }
 
@@ -94,11 +110,17 @@ impl Screen for Home {
             editor.checkpoint();
             return editor.rack.step(side);
         }
-        let (view, library) = (editor.view(), editor.rack.library());
+        let (playing, library) = (sound_name(editor.view()), editor.rack.library());
+        let last = self
+            .stepped
+            .take()
+            .filter(|last| last.side == side && last.outcome.as_ref().is_none_or(|name| name == playing));
+        let from = last.as_ref().map_or(playing, |last| &last.chosen);
         let entries: Vec<_> =
             library.entries(Shelf::Sounds).iter().filter(|entry| entry.problem.is_none()).collect();
-        let at = entries.iter().position(|entry| view.sound().is_some_and(|sound| sound.name == entry.name));
+        let at = entries.iter().position(|entry| entry.name == from);
         let next = at.map_or(0, |at| (at as i32 + side).rem_euclid(entries.len() as i32) as usize);
+        self.stepped = Some(Stepped { side, chosen: entries[next].name.clone(), outcome: None });
         let sound = library.sound(&entries[next].name)?;
         editor.load(sound)
     }

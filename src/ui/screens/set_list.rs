@@ -20,6 +20,22 @@ fn lists(view: View) -> (Vec<String>, usize) {
     (names, at.unwrap_or(0))
 }
 
+/// A list that cannot be read is reported and passed over.
+fn choose_list(turn: Turn, editor: &mut Editor) {
+    let (names, at) = lists(editor.view());
+    let mut to = turn.through(at, names.len());
+    while to != at && to < names.len() {
+        if to == 0 {
+            return editor.rack.close_set_list();
+        }
+        match editor.rack.library().set_list(&names[to]) {
+            Ok(list) => return editor.rack.follow_set_list(list, 0),
+            Err(error) => editor.desk.warn(format!("{error:#}")),
+        }
+        to = if to > at { to + 1 } else { to - 1 };
+    }
+}
+
 fn store(list: SetList, step: usize, editor: &mut Editor) -> Result<()> {
     editor.rack.library_mut().save_set_list(&list)?;
     editor.rack.follow_set_list(list, step);
@@ -81,13 +97,7 @@ impl Screen for SetLists {
             .set_list()
             .map(|(list, step)| (list.clone(), step, turn.through(step, list.steps.len())));
         match (encoder, open) {
-            (0, _) => match lists(editor.view()) {
-                (names, at) if turn.through(at, names.len()) == at => {}
-                (names, at) => match turn.through(at, names.len()) {
-                    0 => editor.rack.close_set_list(),
-                    chosen => editor.rack.follow_set_list(editor.rack.library().set_list(&names[chosen])?, 0),
-                },
-            },
+            (0, _) => choose_list(turn, editor),
             (2, Some((list, _, to))) if !list.steps.is_empty() => {
                 editor.checkpoint();
                 editor.rack.go_to_step(to)?;

@@ -2,7 +2,8 @@
 
 use super::{Player, switch_on};
 use crate::formats::testing::harmonic_table;
-use crate::sound::{Library, Performance, Shelf};
+use crate::sound::testing::sound;
+use crate::sound::{Library, Performance, SetList, Shelf};
 use crate::synth::Pace;
 use tempfile::TempDir;
 
@@ -171,4 +172,32 @@ fn undoing_or_cancelling_a_load_made_during_the_demo_leads_to_the_players_edits(
         assert!(*player.does(script).rehearsal.rack.performance() == edited, "{script}");
         assert!(player.is_edited() && !player.rehearsal.rack.is_lent(), "{script}");
     }
+}
+
+#[test]
+fn left_and_right_go_past_a_sound_whose_file_is_missing() {
+    let mut player = Player::with_sounds(&["One"]);
+    for item in [sound("Two", "osc1.table=gone.wav"), sound("Three", "")] {
+        player.rehearsal.rack.library_mut().save(item).unwrap();
+    }
+    assert!(player.does("press right").message().contains("gone.wav"));
+    assert_eq!(player.does("press right").name(), "Three");
+    assert_eq!(player.does("press left; press left").name(), "One");
+}
+
+#[test]
+fn a_damaged_set_list_hides_no_other() {
+    let mut player = Player::new();
+    for name in ["Alpha", "Beta", "Gamma"] {
+        let list = SetList { name: name.into(), steps: Vec::new() };
+        player.rehearsal.rack.library_mut().save_set_list(&list).unwrap();
+    }
+    let mut files = player.data.path().join("set-lists").read_dir().unwrap().map(|file| file.unwrap());
+    let beta = files.find(|file| file.file_name().to_string_lossy().to_lowercase().contains("beta")).unwrap();
+    std::fs::write(beta.path(), "steps = [").unwrap();
+    player.opens("Set list");
+    for (turn, open) in [("turn 1 1", "Alpha"), ("turn 1 1", "Gamma"), ("turn 1 -1", "Alpha")] {
+        assert_eq!(player.does(turn).rehearsal.rack.set_list().unwrap().0.name, open);
+    }
+    assert!(player.message().to_lowercase().contains("beta"));
 }
