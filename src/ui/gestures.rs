@@ -187,7 +187,7 @@ impl Hands {
     }
 
     /// Anything that could edit ends a comparison first, so that no edit is made to the wrong sound.
-    fn end_comparison(&mut self, editor: &mut Editor) -> Result<()> {
+    pub fn end_comparison(&mut self, editor: &mut Editor) -> Result<()> {
         let compared =
             self.compared.take().and_then(|(part, mut edited)| Some((part, edited.parts[part].take()?)));
         let Some((part, edited)) = compared else { return Ok(()) };

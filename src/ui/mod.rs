@@ -117,6 +117,15 @@ impl Ui {
         done.and(gone).inspect_err(|error| self.warn(format!("{error:#}")))
     }
 
+    /// Ends any comparison or preview as Home would, since what they have set aside is kept here alone.
+    pub fn back_out(&mut self, rack: &mut Rack) {
+        let editor = &mut Editor { desk: &mut self.desk, rack, status: &self.status };
+        let screen = &mut self.open.screen;
+        for ended in [self.hands.end_comparison(editor), screen.cancel(editor), screen.leave(editor)] {
+            editor.rack.report(ended);
+        }
+    }
+
     /// The part whose sound is being edited.
     pub fn part(&self) -> usize {
         self.desk.part

@@ -110,6 +110,8 @@ impl Console {
         if catch_unwind(AssertUnwindSafe(|| work(self))).is_ok() {
             return;
         }
+        // The old screen is in no known state, and may crash again.
+        let _ = catch_unwind(AssertUnwindSafe(|| self.ui.back_out(&mut self.rack)));
         let status = std::mem::take(&mut self.ui.status);
         self.ui = Ui::default();
         self.ui.status = status;

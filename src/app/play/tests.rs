@@ -241,3 +241,24 @@ fn a_load_that_fails_during_the_demo_leads_back_to_the_players_edits() {
     });
     assert!(!stage.console.rack.is_lent() && stage.console.rack.is_edited(0));
 }
+
+#[test]
+fn a_crash_of_the_screen_during_a_preview_or_a_comparison_costs_no_edit() {
+    let mut stage = Stage::new();
+    stage.turn_first_pot(0.5);
+    let edited = stage.console.rack.performance().clone();
+    for buttons in [&[Button::Shift, Button::Mod][..], &[Button::Browse]] {
+        stage.hold(buttons);
+        if buttons == [Button::Browse] {
+            let Console { ui, rack, .. } = &mut stage.console;
+            // The list stops at its ends, so one of these two leads to another sound.
+            for detents in [-1, 2] {
+                ui.input(Input::Turn { encoder: 1, detents }, rack, Duration::ZERO);
+            }
+        }
+        assert!(*stage.console.rack.performance() != edited);
+        stage.console.guarded(|_| panic!("an injected crash"));
+        stage.until("the edited sound", |stage| !stage.console.rack.is_loading());
+        assert!(*stage.console.rack.performance() == edited && stage.console.rack.is_edited(0));
+    }
+}
