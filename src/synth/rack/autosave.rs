@@ -24,6 +24,8 @@ pub struct Autosave {
     /// What is kept in place of what is loaded.
     stand_in: Option<Performance>,
     started_with: Option<LastState>,
+    /// What was to be kept when the load that is under way began.
+    before_load: Option<LastState>,
     errand: Option<Errand<(Written, Result<()>)>>,
     revision: u64,
     not_before: Option<Instant>,
@@ -122,6 +124,12 @@ impl Rack {
         Written { settings: self.stored_settings.clone(), state: is_playing.then(|| self.state()) }
     }
 
+    pub(super) fn note_state_before_load(&mut self) {
+        if !self.loader.is_busy() {
+            self.autosave.before_load = self.to_keep().state;
+        }
+    }
+
     pub(super) fn tend_autosave(&mut self) {
         if let Some(errand) = self.autosave.errand.take_if(|errand| errand.is_done()) {
             let result = errand.finish().and_then(|(written, result)| {
@@ -161,8 +169,12 @@ impl Rack {
         }
         let finished = self.autosave.errand.take().and_then(|errand| errand.finish().ok());
         let written = finished.map_or_else(|| self.autosave.written.clone(), |(written, _)| written);
+        let mut wanted = self.to_keep();
+        if self.loader.is_busy() {
+            wanted.state.clone_from(&self.autosave.before_load);
+        }
         let result;
-        (self.autosave.written, result) = written.update(self.to_keep(), &self.library);
+        (self.autosave.written, result) = written.update(wanted, &self.library);
         result
     }
 }

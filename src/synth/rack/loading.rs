@@ -134,6 +134,7 @@ impl Rack {
 
     /// To be called before the change that it announces, and followed by [`Self::catch_up`].
     pub(super) fn fall_behind(&mut self, part: usize, lag: Lag) {
+        self.note_state_before_load();
         let pending = self.loader.pending.get_or_insert_with(|| Pending {
             lags: [Lag::None; PARTS],
             sounding: self.loaded.clone(),

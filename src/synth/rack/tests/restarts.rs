@@ -111,3 +111,14 @@ fn a_backup_restored_on_a_blank_unit_renders_identically() {
     let audio = render(&old);
     assert!(crate::dsp::measure::peak(&audio[0]) > 0.05 && render(&new) == audio);
 }
+
+#[test]
+fn an_exit_during_a_load_keeps_the_edits_made_before_it() {
+    let desk = stocked();
+    let mut stage = Stage::new(&desk, Pace::Live);
+    stage.rack.set(0, Osc::Octave, 1.0);
+    stage.rack.set_text(0, Osc::Table, "Two.wav").unwrap();
+    assert!(stage.rack.is_loading());
+    drop(stage);
+    Stage::new(&desk, Pace::Offline).assert_plays(880.0);
+}
