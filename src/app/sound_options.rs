@@ -64,20 +64,27 @@ impl SoundOptions {
         }
         let mut settings = rack.settings().clone();
         let mut performance = self.chosen(&mut rack)?;
-        let mut has_edits = false;
+        let (mut has_edits, mut typed) = (false, Vec::new());
         for assignment in &self.set {
-            let scope = assign(assignment, &mut performance, &mut settings)
+            let param = assign(assignment, &mut performance, &mut settings)
                 .with_context(|| format!("--set {assignment}"))?;
-            has_edits |= scope != Scope::Settings;
+            match param.section().scope {
+                Scope::Settings => typed.push(param),
+                _ => has_edits = true,
+            }
         }
         if self.tuning.is_some() {
             // A stored map belongs with the stored scale.
             settings.set_text(TuningFiles::Keymap, "");
+            typed.push(TuningFiles::Keymap.into());
         }
         for (param, name) in [(TuningFiles::Scale, &self.tuning), (TuningFiles::Keymap, &self.keymap)] {
-            name.iter().for_each(|name| settings.copy(param.into(), &typed_here(param.into(), name)));
+            if let Some(name) = name {
+                settings.copy(param.into(), &typed_here(param.into(), name));
+                typed.push(param.into());
+            }
         }
-        rack.use_settings(settings)?;
+        rack.override_settings(settings, &typed)?;
         if pace == Pace::Live && self.sound.is_none() && !has_edits {
             rack.resume(Performance::solo(sound::factory::sounds().next().unwrap_or_default()));
         } else {
@@ -125,7 +132,7 @@ pub fn is_setting(assignment: &str) -> bool {
 }
 
 /// A sound's parameter goes to the first part that has one, unless the id is like `part2.sound.amp.attack`.
-fn assign(assignment: &str, performance: &mut Performance, settings: &mut Patch) -> Result<Scope> {
+fn assign(assignment: &str, performance: &mut Performance, settings: &mut Patch) -> Result<Param> {
     let (id, typed) = assignment.split_once('=').context("expected ID=VALUE")?;
     let within = |part| Some((part, id.trim().strip_prefix(&format!("part{}.sound.", part + 1))?));
     let first = performance.parts.iter().position(Option::is_some).unwrap_or(0);
@@ -140,7 +147,7 @@ fn assign(assignment: &str, performance: &mut Performance, settings: &mut Patch)
     if param.row().file.is_some() {
         patch.copy(param, &typed_here(param, typed.trim()));
     }
-    Ok(param.section().scope)
+    Ok(param)
 }
 
 /// A patch that names one file, which is looked for in the working directory before the library.

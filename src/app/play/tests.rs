@@ -4,7 +4,7 @@ use super::*;
 use crate::dsp::Frame;
 use crate::formats::midi_file::Song;
 use crate::midi::Message;
-use crate::param::Macro;
+use crate::param::{Macro, Pitch};
 use crate::sound::{Performance, Shelf, Sound};
 use crate::ui::{Button, Input, Pot, Request};
 use clap::Parser;
@@ -26,19 +26,29 @@ struct Stage {
     data: tempfile::TempDir,
 }
 
+/// Starting is the main thread's work, and takes a stack of that size.
+fn on_a_main_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    std::thread::Builder::new().stack_size(PANEL_STACK_BYTES).spawn(work).unwrap().join().unwrap()
+}
+
+fn parts(data: &Path, more_words: &[&str]) -> Parts {
+    let words = "play --audio null --backend cpu --threads 1 --sound init --data".split(' ');
+    let options = Words::parse_from(words.chain(data.to_str()).chain(more_words.iter().copied())).options;
+    assemble(&options, Board::parse("format = 1\nname = 'test'").unwrap()).unwrap()
+}
+
 impl Stage {
     fn new() -> Box<Self> {
-        // Starting is the main thread's work, and takes a stack of that size.
-        let starter = std::thread::Builder::new().stack_size(PANEL_STACK_BYTES);
-        starter.spawn(|| Box::new(Self::start())).unwrap().join().unwrap()
+        Self::with(&[])
     }
 
-    fn start() -> Self {
+    fn with(more_words: &'static [&str]) -> Box<Self> {
+        on_a_main_thread(move || Box::new(Self::start(more_words)))
+    }
+
+    fn start(more_words: &[&str]) -> Self {
         let data = tempfile::tempdir().unwrap();
-        let words = "play --audio null --backend cpu --threads 1 --sound init --data";
-        let options = Words::parse_from(words.split(' ').chain(data.path().to_str())).options;
-        let board = Board::parse("format = 1\nname = 'test'").unwrap();
-        let Parts { mut audio, console, keeper, .. } = assemble(&options, board).unwrap();
+        let Parts { mut audio, console, keeper, .. } = parts(data.path(), more_words);
         let ((tap, output), pulse) = (rt::ring(1 << 22), audio.pulse.clone());
         audio.tap = Some(tap);
         rt::spawn("tutti-audio", Priority::Normal, move || audio.run()).unwrap();
@@ -261,4 +271,15 @@ fn a_crash_of_the_screen_during_a_preview_or_a_comparison_costs_no_edit() {
         stage.until("the edited sound", |stage| !stage.console.rack.is_loading());
         assert!(*stage.console.rack.performance() == edited && stage.console.rack.is_edited(0));
     }
+}
+
+#[test]
+fn a_restore_leaves_the_settings_from_the_command_line_as_they_are() {
+    let (mut old, stick) = (Stage::new(), tempfile::tempdir().unwrap());
+    old.console.rack.set(0, Pitch::Tune, 5.0);
+    old.console.rack.set(0, Pitch::Transpose, 12.0);
+    old.request(Request::Backup, stick.path());
+    let mut new = Stage::with(&["--set", "master.tune=7"]);
+    new.request(Request::Restore { overwrite: true }, stick.path());
+    assert_eq!([Pitch::Tune, Pitch::Transpose].map(|param| new.console.rack.get(0, param)), [7.0, 12.0]);
 }

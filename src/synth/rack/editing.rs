@@ -78,6 +78,7 @@ impl Rack {
             Scope::Settings => {
                 self.settings.copy(param, wanted);
                 self.stored_settings.patch.copy(param, wanted);
+                self.overridden.retain(|&other| other != param);
                 return true;
             }
             Scope::Performance => self.loader.lag(0) < Lag::Rearranged,
@@ -97,12 +98,21 @@ impl Rack {
         is_for_now
     }
 
-    /// Takes the library's settings, as after a restore. If they cannot be read, nothing changes.
+    /// Takes the library's settings, as after a restore, but for those that the command line has set.
+    /// If they cannot be read, nothing changes.
     pub fn reload_settings(&mut self) -> Result<()> {
         self.stored_settings = self.library.read_settings()?;
         self.autosave.has_settings(&self.stored_settings);
         self.send_bindings();
-        self.use_settings(self.stored_settings.patch.clone())
+        let mut settings = self.stored_settings.patch.clone();
+        self.overridden.iter().for_each(|&param| settings.copy(param, &self.settings));
+        self.use_settings(settings)
+    }
+
+    /// As [`Self::use_settings`], where the command line has set those that are `typed`.
+    pub fn override_settings(&mut self, settings: Patch, typed: &[Param]) -> Result<()> {
+        self.overridden = typed.into();
+        self.use_settings(settings)
     }
 
     /// Settings for this run, which are not stored. A tuning that cannot be read costs no other setting.

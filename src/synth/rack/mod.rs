@@ -73,6 +73,8 @@ pub struct Rack {
     likenesses: [Vec<(Param, Likeness)>; PARTS],
     /// With what the command line has changed for this run.
     settings: Patch,
+    /// Those that the command line has set, and the player has not changed since.
+    overridden: Vec<Param>,
     stored_settings: Settings,
     /// With the step that it is at.
     set_list: Option<(SetList, usize)>,
@@ -111,6 +113,7 @@ impl Rack {
             tables: Default::default(),
             likenesses: Default::default(),
             settings: Patch::default(),
+            overridden: Vec::new(),
             stored_settings: Settings::default(),
             set_list: None,
             loader: Loader::default(),
