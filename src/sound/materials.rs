@@ -97,6 +97,7 @@ impl Materials {
     /// A text file, read afresh.
     pub fn typed(&self, kind: FileKind, name: &str) -> Result<String> {
         let path = self.locate(kind, name)?;
+        kinds::ensure_regular(&path)?;
         typed::read(&path).with_context(|| path.display().to_string())
     }
 

@@ -15,7 +15,7 @@ pub mod testing;
 mod tests;
 
 pub use item::{Item, Shelf, tidy_category};
-pub use kinds::{anchor, browse, framing_of, likely_kind};
+pub use kinds::{anchor, browse, ensure_regular, framing_of, likely_kind};
 pub use library::{Clash, Entry, LastState, Library, Restored, newest_backup};
 pub use materials::{Materials, Table};
 pub use recordings::{LIVE_INPUT, Likeness, Progress};

@@ -4,7 +4,7 @@ use super::loading::Lag;
 use super::{Loaded, Rack};
 use crate::formats::scala;
 use crate::param::{FileKind, Framing, Param, Patch, Scope, TuningFiles};
-use crate::sound::{Sound, framing_of};
+use crate::sound::{Sound, ensure_regular, framing_of};
 use anyhow::Result;
 
 impl Loaded {
@@ -61,7 +61,7 @@ impl Rack {
             if matches!(param.row().file, Some(FileKind::Scale | FileKind::Keymap)) {
                 let mut settings = self.settings.clone();
                 settings.copy(param, wanted);
-                self.retune(&settings)?;
+                self.retune(&settings, &[])?;
             }
             if self.note_value(part, param, wanted) {
                 self.remote.set(part, param, wanted.values[param]);
@@ -112,12 +112,16 @@ impl Rack {
     /// As [`Self::use_settings`], where the command line has set those that are `typed`.
     pub fn override_settings(&mut self, settings: Patch, typed: &[Param]) -> Result<()> {
         self.overridden = typed.into();
-        self.use_settings(settings)
+        self.apply_settings(settings, typed)
     }
 
     /// Settings for this run, which are not stored. A tuning that cannot be read costs no other setting.
-    pub fn use_settings(&mut self, mut settings: Patch) -> Result<()> {
-        let tuned = self.retune(&settings);
+    pub fn use_settings(&mut self, settings: Patch) -> Result<()> {
+        self.apply_settings(settings, &[])
+    }
+
+    fn apply_settings(&mut self, mut settings: Patch, typed: &[Param]) -> Result<()> {
+        let tuned = self.retune(&settings, typed);
         if tuned.is_err() {
             [TuningFiles::Scale, TuningFiles::Keymap]
                 .into_iter()
@@ -131,10 +135,15 @@ impl Rack {
         tuned
     }
 
-    fn retune(&mut self, settings: &Patch) -> Result<()> {
-        let locate = |param, kind| {
+    /// Only a file that has just been `typed` on the command line may be a pipe.
+    fn retune(&mut self, settings: &Patch, typed: &[Param]) -> Result<()> {
+        let locate = |param: TuningFiles, kind| -> Result<_> {
             let name = Some(settings.text(param)).filter(|name| !name.is_empty());
-            name.map(|name| self.library.locate(kind, name)).transpose()
+            let path = name.map(|name| self.library.locate(kind, name)).transpose()?;
+            if !typed.contains(&param.into()) {
+                path.as_deref().map(ensure_regular).transpose()?;
+            }
+            Ok(path)
         };
         let (scale, keymap) =
             (locate(TuningFiles::Scale, FileKind::Scale)?, locate(TuningFiles::Keymap, FileKind::Keymap)?);

@@ -1,7 +1,7 @@
 use super::{Pace, Stage, stocked};
 use crate::dsp::measure::{Spectrum, peak};
 use crate::formats::testing::{assert_refused, format, harmonic_table, riff, wav};
-use crate::param::{Amp, Framing, Osc, TableFiles, TuningFiles};
+use crate::param::{Amp, Framing, Osc, Param, Springs, TableFiles, TuningFiles};
 use crate::sound::Shelf;
 use crate::sound::testing::{Desk, text};
 use std::fs;
@@ -122,4 +122,18 @@ fn tuning_and_settings_survive_loading_a_sound_and_a_bad_scale() {
     stage.rig.listen(0.2);
     stage.assert_plays(319.945 * (1f64 / 12.0).exp2());
     assert_eq!(stage.rack.settings().text(TuningFiles::Scale), "31.scl");
+}
+
+#[test]
+fn a_pipe_named_in_a_sound_or_in_the_settings_is_refused_and_not_waited_for() {
+    let desk = Desk::new();
+    let pipe = text(&desk.path("stick/pipe"));
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    desk.write("data/settings.toml", format!("tuning.scale = '{pipe}'"));
+    let network = Param::from(Springs::Network);
+    desk.write("data/sounds/piped.toml", format!("body.kind = 'springs'\n{network} = '{pipe}'"));
+    let mut stage = Stage::new(&desk, Pace::Offline);
+    assert!(stage.settle()[0].contains("not a regular file"));
+    assert_refused(stage.rack.recall(Shelf::Sounds, "piped"), &["not a regular file"]);
+    stage.assert_plays(440.0);
 }
