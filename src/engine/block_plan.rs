@@ -8,6 +8,7 @@ use super::plan::{
 };
 use super::swarm::Shelves;
 use super::{Asset, Meter, State};
+use crate::param::Osc;
 use atomic_refcell::AtomicRefCell;
 use bytemuck::Pod;
 use std::sync::Arc;
@@ -16,8 +17,11 @@ const LINE: usize = size_of::<Line>();
 /// What is left of a packed plan when the lists of jobs are full.
 const RECORD_LINES: usize =
     PLAN_LINES - MAX_SOURCES * size_of::<Job>() / LINE - VOICE_SLOTS * size_of::<BodyJob>() / LINE - 512;
-const MAX_ASSETS: usize = 256;
-const MAX_STATES: usize = 64;
+/// As if no two voices shared any: two tables and two recordings for each oscillator, the sub's wave and the body's
+/// network or response. A room has one response.
+const MAX_ASSETS: usize = VOICE_SLOTS * (4 * Osc::SECTION.copies + 2) + MAX_ROOMS;
+/// One for each body and each room, and the pages that all spectral oscillators share.
+const MAX_STATES: usize = VOICE_SLOTS + MAX_ROOMS + 1;
 
 /// Lists of jobs, and the records that they point to. All its memory is allocated up front.
 pub struct Plan {
@@ -247,5 +251,29 @@ impl Job {
 
     pub(super) fn room_kind(self) -> RoomKind {
         bytemuck::checked::cast(self.kind)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::Assets;
+
+    #[test]
+    fn a_plan_whose_voices_share_nothing_does_not_allocate() {
+        let (store, mut plan, mut copy) = (Assets::default(), Plan::new(128), Plan::new(128));
+        let assets: Vec<_> =
+            (0..10 * VOICE_SLOTS + MAX_ROOMS).map(|_| store.add(vec![0.0]).unwrap()).collect();
+        let states: Vec<_> = (0..=VOICE_SLOTS + MAX_ROOMS).map(|_| store.state(1, 1).unwrap()).collect();
+        crate::rt::without_allocating(|| {
+            for asset in &assets {
+                plan.refer(asset);
+            }
+            for state in &states {
+                plan.refer_state(state, 0);
+            }
+            copy.copy_from(&plan);
+        });
+        assert_eq!([copy.assets.len(), copy.states.len()], [assets.len(), states.len()]);
     }
 }
