@@ -32,7 +32,12 @@ pub struct Socket {
 
 impl Socket {
     pub fn plug(&mut self, pcm: Pcm) {
-        rt::send_patiently(&mut self.arriving, pcm);
+        while self.arriving.is_full() && self.arriving.read_is_held() {
+            // The output takes the last one only when it can hand back the one before, whose fate no longer matters.
+            self.leaving.clear();
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let _ = self.arriving.try_push(pcm);
     }
 
     /// Closes a PCM that has failed or been replaced. True if it had failed.
@@ -95,5 +100,24 @@ impl Output {
         if let Some(pcm) = &self.pcm {
             std::thread::sleep(Duration::from_secs_f64(pcm.buffer_frames() as f64 / self.timing.rate()));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::Instant;
+
+    #[test]
+    fn plugging_never_waits_for_the_caller_to_close_an_old_device() {
+        let null = || Pcm::open("null", &Wish { rates_hz: vec![48000], period_frames: 128 }).unwrap();
+        let (mut output, mut socket) = Output::new(Timing { rate_hz: 48000, frames: 128 }, Some(null()));
+        let plugging = std::thread::spawn(move || (0..3).for_each(|_| socket.plug(null())));
+        let started = Instant::now();
+        while !plugging.is_finished() {
+            output.wait();
+            assert!(started.elapsed() < Duration::from_secs(30));
+        }
+        plugging.join().unwrap();
     }
 }
