@@ -44,6 +44,7 @@ use front::Front;
 use keeper::Keeper;
 use news::Announcer;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -92,10 +93,16 @@ struct Parts {
 pub fn run(options: &Options) -> Result<()> {
     let mut options = options.clone();
     restart::forget_first_sound(&mut options);
-    let Parts { mut audio, mut console, mut keeper, url } =
-        assemble(&options, Board::load(options.board.as_deref())?)?;
-    let (pulse, interrupted) = (audio.pulse.clone(), super::catch_interrupts()?);
+    let parts = assemble(&options, Board::load(options.board.as_deref())?)?;
+    let interrupted = super::catch_interrupts()?;
     rt::lock_memory();
+    perform(parts, options.once, &interrupted)
+}
+
+/// Starts the other two threads, and does the main thread's work until the audio thread ends.
+fn perform(parts: Parts, once: bool, interrupted: &AtomicBool) -> Result<()> {
+    let Parts { mut audio, mut console, mut keeper, url } = parts;
+    let pulse = audio.pulse.clone();
     let audio = rt::spawn("tutti-audio", Priority::RealTime, move || {
         system::claim_audio_core();
         audio.run()
@@ -111,7 +118,7 @@ pub fn run(options: &Options) -> Result<()> {
 
     while !audio.is_finished() {
         keeper.tend();
-        let is_over = options.once && keeper.song_is_over() || keeper.wants_restart;
+        let is_over = once && keeper.song_is_over() || keeper.wants_restart;
         pulse.closing.fetch_or(is_over || interrupted.load(Relaxed), Relaxed);
         std::thread::sleep(TICK);
     }

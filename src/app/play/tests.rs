@@ -2,13 +2,16 @@
 
 use super::*;
 use crate::dsp::Frame;
+use crate::engine::plan::Output;
+use crate::engine::{Assets, Backend, Capacity, Fault, Plan};
 use crate::formats::midi_file::Song;
 use crate::midi::Message;
 use crate::param::{Macro, Pitch};
-use crate::sound::{Performance, Shelf, Sound};
+use crate::sound::{Materials, Performance, Shelf, Sound};
+use crate::synth::Synth;
 use crate::ui::{Button, Input, Pot, Request};
 use clap::Parser;
-use ringbuf::traits::Consumer;
+use ringbuf::traits::{Consumer, Observer};
 use std::path::Path;
 use std::time::Instant;
 
@@ -282,4 +285,52 @@ fn a_restore_leaves_the_settings_from_the_command_line_as_they_are() {
     let mut new = Stage::with(&["--set", "master.tune=7"]);
     new.request(Request::Restore { overwrite: true }, stick.path());
     assert_eq!([Pitch::Tune, Pitch::Transpose].map(|param| new.console.rack.get(0, param)), [7.0, 12.0]);
+}
+
+/// Renders silence, and then panics.
+struct Doomed {
+    blocks_left: usize,
+    silence: Box<Output>,
+}
+
+impl Backend for Doomed {
+    fn submit(&mut self, _: &Plan) {}
+
+    fn wait(&mut self, _: Instant) -> Result<(), Fault> {
+        if self.blocks_left == 0 {
+            // A panic allocates, and the trap for that would abort all the tests.
+            assert_no_alloc::permit_alloc(|| panic!("an injected crash"));
+        }
+        self.blocks_left -= 1;
+        Ok(())
+    }
+
+    fn output(&self) -> &Output {
+        &self.silence
+    }
+
+    fn elapsed(&self) -> Duration {
+        Duration::from_micros(100)
+    }
+
+    fn capacity(&self) -> Capacity {
+        Capacity::Threads(1)
+    }
+}
+
+#[test]
+fn a_crash_of_the_audio_thread_closes_the_output_and_ends_play_with_an_error() {
+    const BLOCKS: usize = 20;
+    on_a_main_thread(|| {
+        let data = tempfile::tempdir().unwrap();
+        let mut parts = parts(data.path(), &[]);
+        let (timing, (tap, heard)) = (parts.audio.live.synth().timing(), rt::ring(1 << 16));
+        let backend = Box::new(Doomed { blocks_left: BLOCKS, silence: bytemuck::zeroed_box() });
+        let (synth, _remote) = Synth::new(timing, 1, backend, Materials::new(Assets::default()));
+        (parts.audio.live, parts.audio.tap) = (Live::new(synth, None), Some(tap));
+        let error = perform(parts, false, &AtomicBool::new(false)).unwrap_err();
+        assert_eq!(error.to_string(), "the audio thread failed");
+        // The tap gets whatever the card gets, and is dropped with it.
+        assert!(heard.occupied_len() == BLOCKS * timing.frames && !heard.write_is_held());
+    });
 }
