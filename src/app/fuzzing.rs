@@ -13,7 +13,7 @@ use crate::param::Framing;
 use crate::platform::board::Board;
 use crate::platform::panel::Calibration;
 use crate::platform::system::Update;
-use crate::sound::{Item, LastState, Settings, Sound};
+use crate::sound::{Item, LastState, Settings, Sound, parse_favourites};
 use std::io::Cursor;
 
 pub fn audio(bytes: &[u8]) {
@@ -55,9 +55,11 @@ pub fn scala(bytes: &[u8]) {
     assert!(tuning.iter().flatten().all(|hz| hz.is_finite() && *hz > 0.0));
 }
 
-/// Sounds, performances, set lists, settings and the last state. What can be read can be saved and read again.
+/// Sounds, performances, set lists, favourites, settings and the last state. What can be read can be saved and read
+/// again.
 pub fn stored(bytes: &[u8]) {
     let text = typed::decode(bytes);
+    let _ = parse_favourites(&text);
     let item = |text: &str| Item::parse(text, "stem", None, &|_| Ok(Sound::default()));
     assert!(item(&text).ok().is_none_or(|read| item(&read.text()).ok() == Some(read)));
     assert!(Settings::parse(&text).ok().is_none_or(|read| Settings::parse(&read.text()).ok() == Some(read)));

@@ -16,6 +16,8 @@ mod tests;
 
 pub use item::{Item, Shelf, tidy_category};
 pub use kinds::{anchor, browse, ensure_regular, framing_of, likely_kind};
+#[cfg(any(test, fuzzing))]
+pub use library::parse_favourites;
 pub use library::{Clash, Entry, LastState, Library, Restored, newest_backup};
 pub use materials::{Materials, Table};
 pub use recordings::{LIVE_INPUT, Likeness, Progress};

@@ -43,7 +43,7 @@ impl LastState {
     }
 }
 
-fn parse_favourites(text: &str) -> Result<Vec<(Shelf, String)>> {
+pub fn parse_favourites(text: &str) -> Result<Vec<(Shelf, String)>> {
     let (mut document, mut favourites) = (Document::parse(text)?, Vec::new());
     for shelf in Shelf::ALL {
         for entry in document.take_list(shelf.folder())? {

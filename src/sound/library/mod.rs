@@ -18,6 +18,8 @@ mod keepsakes;
 pub use backup::{Clash, Restored, newest_backup};
 pub use catalogue::Entry;
 pub use keepsakes::LastState;
+#[cfg(any(test, fuzzing))]
+pub use keepsakes::parse_favourites;
 
 use super::document::tidy_name;
 use super::{Item, Performance, SetList, Shelf, Sound, factory};
