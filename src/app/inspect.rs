@@ -2,6 +2,7 @@
 
 use super::json_number;
 use super::sound_options::LibraryOptions;
+use crate::dsp;
 use crate::formats::audio_file::{AudioFile, Purpose};
 use crate::formats::wavetable_file::{self, Basis};
 use crate::formats::{midi_file, scala};
@@ -98,7 +99,7 @@ fn audio(path: &Path) -> Result<Value> {
     let file = AudioFile::open(path)?;
     let (channels, bits) = (file.header.channels, file.header.bits);
     let audio = file.read(Purpose::Recording)?;
-    let peak = audio.channels.iter().flatten().fold(0f32, |peak, sample| peak.max(sample.abs()));
+    let peak = dsp::peak(audio.channels.iter().flatten());
     Ok(
         json!({ "rate": audio.rate_hz, "channels": channels, "frames": audio.frames(), "bits": bits, "seconds": audio.seconds(), "peak": json_number(peak) }),
     )

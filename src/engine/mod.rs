@@ -24,6 +24,8 @@ pub mod plate;
 pub mod spectral;
 pub mod springs;
 pub mod swarm;
+#[cfg(test)]
+pub mod testing;
 
 pub use assets::{Asset, Assets, State};
 pub use backend::{Backend, Capacity, Fault};

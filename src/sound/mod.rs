@@ -25,7 +25,7 @@ pub use settings::{Learned, Settings};
 
 use crate::param::{Part, Patch};
 
-const PARTS: usize = Part::SECTION.copies;
+pub const PARTS: usize = Part::SECTION.copies;
 
 /// One voice with its modulation and effects. The default is `init`.
 #[derive(Clone, Debug, PartialEq)]

@@ -18,6 +18,7 @@ pub struct Settings {
 pub struct Learned {
     pub channel: u8,
     pub control: u8,
+    /// Whose parameter it is, if it is a sound's.
     pub part: usize,
     pub param: Param,
 }
@@ -50,6 +51,14 @@ impl Settings {
 }
 
 impl Learned {
+    pub const MOST: usize = 128;
+
+    /// A controller moves one parameter, and a parameter has one controller.
+    pub fn displaces(&self, other: &Self) -> bool {
+        (self.channel, self.control) == (other.channel, other.control)
+            || (self.part, self.param) == (other.part, other.param)
+    }
+
     pub fn moves(&self, part: usize, param: Param) -> bool {
         self.param == param && (self.part == part || param.section().scope != Scope::Sound)
     }

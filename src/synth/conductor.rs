@@ -206,7 +206,6 @@ impl Conductor {
         self.notices.post(Notice::Moved { part, param, value });
     }
 
-    /// Only a setting that has changed is applied, so that it does not undo what a controller has announced.
     fn is_time_to_hush(&mut self) -> bool {
         let is_first = std::mem::take(&mut self.wants_hush);
         let left_s = if is_first {
@@ -219,6 +218,7 @@ impl Conductor {
         left_s.is_some_and(|s| is_first || s <= 0.0)
     }
 
+    /// Only a setting that has changed is applied, so that it does not undo what a controller has announced.
     fn follow_zone_settings(&mut self) {
         let wanted = [Mpe::Lower, Mpe::Upper, Mpe::BendRange].map(|row| self.settings.now()[row]);
         let before = std::mem::replace(&mut self.zone_settings, wanted);

@@ -1,13 +1,13 @@
 //! The audio thread's end of the [`Remote`](super::Remote).
 
 use super::conductor::Conductor;
-use super::knobs::Binding;
 use super::layer::{Layer, Layers};
 use super::notice::Notice;
 use super::score::Score;
 use super::volume::Volume;
 use crate::param::Param;
 use crate::rt::{Receiver, Sender};
+use crate::sound::Learned;
 use ringbuf::traits::{Consumer, Observer, Producer};
 
 pub enum Command {
@@ -29,7 +29,7 @@ pub enum Command {
     Volume(f32),
     Panic,
     Learn(Option<(usize, Param)>),
-    Bind(Binding),
+    Bind(Learned),
     UnbindAll,
 }
 

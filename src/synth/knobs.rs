@@ -2,31 +2,11 @@
 
 use crate::midi::{cc, wide_share};
 use crate::param::{Midi, Param, Programs, Values};
-
-/// A controller that has been taught to move a parameter.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Binding {
-    /// From 0.
-    pub channel: u8,
-    pub control: u8,
-    /// Whose parameter it is, if it is a sound's.
-    pub part: usize,
-    pub param: Param,
-}
-
-impl Binding {
-    pub const MOST: usize = 128;
-
-    /// A controller moves one parameter, and a parameter has one controller.
-    pub fn displaces(&self, other: &Self) -> bool {
-        (self.channel, self.control) == (other.channel, other.control)
-            || (self.part, self.param) == (other.part, other.param)
-    }
-}
+use crate::sound::Learned;
 
 /// What a controller's message turns out to be.
 pub enum Turn {
-    Learned(Binding),
+    Learned(Learned),
     Bound {
         part: usize,
         param: Param,
@@ -44,7 +24,7 @@ pub struct Knobs {
     /// The part and the parameter that the next controller to move will get.
     pub learning: Option<(usize, Param)>,
     /// Oldest first.
-    bindings: Vec<Binding>,
+    bindings: Vec<Learned>,
     /// By channel and controller.
     last_values: [[Option<u8>; 128]; 16],
     /// The channel and the controller of the last message.
@@ -55,15 +35,15 @@ impl Knobs {
     pub fn new() -> Self {
         Self {
             learning: None,
-            bindings: Vec::with_capacity(Binding::MOST),
+            bindings: Vec::with_capacity(Learned::MOST),
             last_values: [[None; 128]; 16],
             last_control: (0, cc::BANK),
         }
     }
 
-    pub fn bind(&mut self, binding: Binding) {
+    pub fn bind(&mut self, binding: Learned) {
         self.bindings.retain(|old| !binding.displaces(old));
-        if self.bindings.len() == Binding::MOST {
+        if self.bindings.len() == Learned::MOST {
             self.bindings.remove(0);
         }
         self.bindings.push(binding);
@@ -88,7 +68,7 @@ impl Knobs {
         if let Some((part, param)) = self.learning.take() {
             // Learning may have begun between the two halves of one move.
             let control = coarse.filter(|&number| previous == (channel, number)).unwrap_or(control);
-            let binding = Binding { channel, control, part, param };
+            let binding = Learned { channel, control, part, param };
             self.bind(binding);
             return Some(Turn::Learned(binding));
         }
@@ -108,7 +88,7 @@ impl Knobs {
     }
 
     fn bound(&self, channel: u8, (control, travel): (u8, f32)) -> Option<Turn> {
-        let &Binding { part, param, .. } =
+        let &Learned { part, param, .. } =
             self.bindings.iter().find(|binding| (binding.channel, binding.control) == (channel, control))?;
         Some(Turn::Bound { part, param, value: param.row().at_travel(travel) })
     }

@@ -46,12 +46,7 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn prepare(
-        part: usize,
-        sound: &Sound,
-        materials: &mut Materials,
-        timing: Timing,
-    ) -> Result<Box<Self>> {
+    pub fn prepare(part: usize, sound: &Sound, materials: &Materials, timing: Timing) -> Result<Box<Self>> {
         Ok(Box::new(Self {
             part,
             modulation: Modulation::new(&sound.patch.values),

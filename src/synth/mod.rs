@@ -41,12 +41,12 @@ mod tests;
 mod voice;
 mod volume;
 
+pub use crate::sound::PARTS;
 pub use body::Outline;
 pub use effects::{compressor_settings, delay_settings, drive_settings};
 pub use eq::eq_response;
 pub use filters::filter_response;
 pub use input::{Input, Jack};
-pub use knobs::Binding;
 pub use live::{GpuState, HEAVIEST_VOICE, Health, Live};
 pub use modulation::{contour, lfo_wave};
 pub use notice::Notice;
@@ -67,8 +67,6 @@ use score::Score;
 use snapshot::Camera;
 use std::time::{Duration, Instant};
 use volume::Volume;
-
-pub const PARTS: usize = 4;
 
 /// One block on its way through the stages.
 struct Block {

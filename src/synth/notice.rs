@@ -3,13 +3,13 @@
 //! each subject is never lost.
 
 use super::PARTS;
-use super::knobs::Binding;
 use crate::param::{Macro, Param};
 use crate::rt::Sender;
+use crate::sound::Learned;
 use ringbuf::traits::{Observer, Producer};
 
 /// More than there can be subjects at one time.
-pub const MOST_NOTICES: usize = 2 * Binding::MOST + PARTS * Macro::SECTION.copies + 32;
+pub const MOST_NOTICES: usize = 2 * Learned::MOST + PARTS * Macro::SECTION.copies + 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Notice {
@@ -27,7 +27,7 @@ pub enum Notice {
         param: Param,
         value: f32,
     },
-    Learned(Binding),
+    Learned(Learned),
 }
 
 impl Notice {

@@ -23,7 +23,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn prepare(patch: &Patch, materials: &mut Materials) -> Result<Self> {
+    pub fn prepare(patch: &Patch, materials: &Materials) -> Result<Self> {
         let table = |param| materials.table_of(patch, param).map(|table| table.wavetable);
         let pair = |osc| -> Result<_> { Ok([table(Osc::Table.of(osc))?, table(Osc::OtherTable.of(osc))?]) };
         let tables = [pair(0)?, pair(1)?];

@@ -3,7 +3,6 @@
 
 use super::PARTS;
 use super::inbox::{Command, Inbox};
-use super::knobs::Binding;
 use super::layer::{LAYERS, Layer};
 use super::notice::{MOST_NOTICES, Notice};
 use super::snapshot::{Camera, Snapshot};
@@ -11,7 +10,7 @@ use crate::dsp::Timing;
 use crate::midi::cc;
 use crate::param::{Macro, Midi, Param, Part, Scope, Values};
 use crate::rt::{self, Receiver, Sender};
-use crate::sound::{Materials, Sound};
+use crate::sound::{Learned, Materials, Sound};
 use anyhow::Result;
 use ringbuf::traits::{Consumer, Producer};
 
@@ -66,7 +65,7 @@ impl Remote {
 
     /// Prepares a sound and installs it. On an error nothing changes.
     pub fn load(&mut self, part: usize, sound: &Sound) -> Result<()> {
-        let layer = Layer::prepare(part, sound, &mut self.materials, self.timing)?;
+        let layer = Layer::prepare(part, sound, &self.materials, self.timing)?;
         self.install(layer);
         Ok(())
     }
@@ -134,7 +133,7 @@ impl Remote {
         self.send(Command::Learn(target));
     }
 
-    pub fn set_bindings(&mut self, bindings: &[Binding]) {
+    pub fn set_bindings(&mut self, bindings: &[Learned]) {
         self.send(Command::UnbindAll);
         bindings.iter().for_each(|&binding| self.send(Command::Bind(binding)));
     }

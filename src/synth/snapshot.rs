@@ -29,7 +29,6 @@ pub struct Snapshot {
     pub input: Vec<f32>,
     pub voices: usize,
     pub tempo_bpm: f32,
-    pub beats: f64,
     pub follows_clock: bool,
     /// The latest messages, newest first, and how many there have been. Clock and active sensing are left out.
     pub monitor: [Option<Message>; 8],
@@ -43,8 +42,6 @@ pub struct PartView {
     pub voices: usize,
     /// A bit for each key whose note is held.
     pub keys: u128,
-    /// The sum of its voices' gains.
-    pub loudness: f32,
     pub newest: Option<NoteView>,
     /// Its places in each spectral oscillator's two recordings, from 0 to 1.
     pub playheads: [Option<[f32; 2]>; 2],
@@ -75,7 +72,6 @@ impl Default for Snapshot {
             input: vec![0.0; super::input::RECENT_FRAMES],
             voices: 0,
             tempo_bpm: 120.0,
-            beats: 0.0,
             follows_clock: false,
             monitor: Default::default(),
             messages: 0,
@@ -90,7 +86,6 @@ impl Default for PartView {
         Self {
             voices: 0,
             keys: 0,
-            loudness: 0.0,
             newest: None,
             playheads: [None; 2],
             values: Values::default(),
@@ -110,7 +105,6 @@ impl PartView {
         let pool = &conductor.parts.pool;
         let seats = pool.seats().filter(|seat| seat.note.part == part && seat.gate != Gate::Stolen);
         self.voices = seats.clone().count();
-        self.loudness = seats.clone().map(|seat| seat.loudness).sum();
         self.keys = seats.filter(|seat| seat.is_held()).fold(0, |keys, seat| keys | 1 << seat.note.key);
         (self.newest, self.playheads) = (None, [None; 2]);
         let Some(place) = layers.current(part) else { return };
@@ -187,8 +181,7 @@ impl Camera {
         snapshot.recent[..older.len()].copy_from_slice(older);
         snapshot.recent[older.len()..].copy_from_slice(newer);
         (snapshot.peaks, snapshot.voices) = (self.peaks, conductor.voices());
-        (snapshot.tempo_bpm, snapshot.beats, snapshot.follows_clock) =
-            (clock.tempo_bpm(), clock.beats(), clock.is_following());
+        (snapshot.tempo_bpm, snapshot.follows_clock) = (clock.tempo_bpm(), clock.is_following());
         (snapshot.monitor, snapshot.messages) = (conductor.monitor.latest, conductor.monitor.count);
         for (index, (view, part)) in snapshot.parts.iter_mut().zip(conductor.parts.iter()).enumerate() {
             view.take(index, conductor, layers);

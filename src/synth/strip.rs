@@ -16,7 +16,7 @@ pub struct Strip {
 }
 
 impl Strip {
-    pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Result<Self> {
+    pub fn prepare(patch: &Patch, materials: &Materials, timing: Timing) -> Result<Self> {
         let reverb = Patchbay::prepare(patch, materials, timing)?;
         Ok(Self { switch: Switch::new(&patch.values), effects: Effects::new(timing), reverb })
     }

@@ -1,36 +1,17 @@
 //! A synth to play from tests, with the allocation trap armed.
 
+pub use crate::engine::testing::On;
+
 use super::{Remote, Synth};
 use crate::dsp::{Frame, Timing};
-use crate::engine::{Assets, Backend, CpuBackend, CudaBackend, Launch};
-use crate::gpu::Gpu;
+use crate::engine::{Assets, Backend};
 use crate::midi::{Event, Message, Parser};
 use crate::param::Param;
-use crate::rt::{self, Priority};
+use crate::rt;
 use crate::sound::{Materials, Sound};
 use std::time::{Duration, Instant};
 
 pub const TIMING: Timing = Timing { rate_hz: 48000, frames: 128 };
-
-#[derive(Clone, Copy, Debug)]
-pub enum On {
-    Cpu,
-    /// Tests that use this have `gpu` in their names, and are `#[ignore = "skipped: needs a GPU"]`.
-    Gpu(Launch),
-}
-
-impl On {
-    pub fn backend(self) -> (Box<dyn Backend>, Assets) {
-        match self {
-            On::Cpu => (Box::new(CpuBackend::new(1, Priority::Normal).unwrap()), Assets::default()),
-            On::Gpu(launch) => {
-                let (backend, assets) =
-                    CudaBackend::new(&Gpu::open(Some(8)).unwrap(), launch, Priority::Normal).unwrap();
-                (Box::new(backend), assets)
-            }
-        }
-    }
-}
 
 /// `init` with `ID=VALUE` assignments, separated by spaces.
 pub fn sound(assignments: &str) -> Sound {

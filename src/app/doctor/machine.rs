@@ -5,7 +5,7 @@ use crate::gpu::Gpu;
 use crate::platform::audio::{Pcm, Wish};
 use crate::platform::{Finding, midi_ports};
 use crate::rt::{self, Priority};
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 pub const GPU_REMEDY: &str = if cfg!(has_kernels) {
     "The CPU plays instead, with less capacity. For a GPU, install NVIDIA's driver; on a Jetson, also join the groups video and render."
@@ -50,14 +50,9 @@ pub fn simd() -> Finding {
 
 /// The first of these devices that opens, or else why the best does not.
 pub fn audio(names: &[String]) -> Finding {
-    let wish = Wish { rates_hz: vec![48000, 44100, 96000], period_frames: 128 };
-    let outcome = names
-        .iter()
-        .map(|name| Pcm::open(name, &wish))
-        .reduce(|best, next| best.or_else(|error| next.or(Err(error))));
     Finding::of(
         "Audio",
-        outcome.unwrap_or_else(|| Err(anyhow!("no USB audio interface is plugged in"))),
+        Pcm::open_any(names, &Wish::preferring(48000, 128)).map(|(_, pcm)| pcm),
         "Plug in a USB interface, join the group audio, and name a device from `aplay -L` with --audio.",
     )
 }

@@ -4,6 +4,7 @@
 
 use super::news::{Announcer, News};
 use super::take::Take;
+use crate::formats::audio_file::LONGEST_RECORDING_S;
 use crate::platform::audio::Capture;
 use crate::rt::{self, Priority};
 use crate::synth::Jack;
@@ -13,8 +14,6 @@ use std::time::{Duration, Instant};
 
 const IDLE: Duration = Duration::from_millis(20);
 const REOPEN: Duration = Duration::from_millis(500);
-/// The limit for recordings.
-const LONGEST_S: usize = 120;
 
 enum Order {
     UseDevice(String),
@@ -74,7 +73,7 @@ impl Recorder {
         let order = if self.is_recording {
             Order::Stop
         } else {
-            Order::Record(Vec::with_capacity(LONGEST_S * self.rate_hz as usize))
+            Order::Record(Vec::with_capacity(LONGEST_RECORDING_S * self.rate_hz as usize))
         };
         self.orders.send(order).ok().context("The audio input has failed")?;
         self.is_recording = true;
@@ -148,7 +147,7 @@ impl Ear {
             self.announcer.say("the audio input works again".into());
         }
         if let Some(take) = &mut self.take {
-            let room = LONGEST_S * self.rate_hz as usize - take.len();
+            let room = LONGEST_RECORDING_S * self.rate_hz as usize - take.len();
             take.extend(samples.iter().take(room));
             if room <= samples.len() {
                 self.finish();

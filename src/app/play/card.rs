@@ -8,7 +8,7 @@ use crate::dsp::Timing;
 use crate::platform::audio::{Output, Pcm, Socket, Wish};
 use crate::platform::board::{Audio, OutputLine};
 use crate::rt::Interval;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use std::time::{Duration, Instant};
 
 const REOPEN: Duration = Duration::from_millis(250);
@@ -61,18 +61,6 @@ impl Choices {
     }
 }
 
-/// Opens the first device that will open. The error is the first one's.
-fn open_any(names: Vec<String>, wish: &Wish) -> Result<(String, Pcm)> {
-    let mut first_error = None;
-    for name in names {
-        match Pcm::open(&name, wish) {
-            Ok(pcm) => return Ok((name, pcm)),
-            Err(error) => first_error = first_error.or(Some(error)),
-        }
-    }
-    Err(first_error.unwrap_or_else(|| anyhow!("no USB audio interface is plugged in")))
-}
-
 impl Card {
     /// Also returns the audio thread's end, and `timing` at the rate that the device grants.
     pub fn open(
@@ -82,8 +70,8 @@ impl Card {
         announcer: Announcer,
     ) -> Result<(Self, Output, Timing)> {
         let route_fault = choices.set_route();
-        let wish = Wish { rates_hz: vec![timing.rate_hz, 48000, 44100, 96000], period_frames };
-        let (state, pcm) = match open_any(choices.names(), &wish) {
+        let wish = Wish::preferring(timing.rate_hz, period_frames);
+        let (state, pcm) = match Pcm::open_any(&choices.names(), &wish) {
             Ok((name, pcm)) => (Ok((name, pcm.to_string())), Some(pcm)),
             Err(error) if choices.named.is_some() => return Err(error),
             Err(error) => (Err(format!("{error:#}")), None),
@@ -156,11 +144,11 @@ impl Card {
         let chosen = self.choices.chosen_names();
         self.choice_fault = None;
         match &mut self.state {
-            Err(reason) => open_any(self.choices.names(), &self.wish)
+            Err(reason) => Pcm::open_any(&self.choices.names(), &self.wish)
                 .map_err(|error| *reason = format!("{error:#}"))
                 .ok(),
             Ok((playing, _)) if chosen.is_empty() || chosen.contains(playing) => None,
-            Ok(_) => open_any(chosen, &self.wish)
+            Ok(_) => Pcm::open_any(&chosen, &self.wish)
                 .map_err(|error| self.choice_fault = Some(format!("{error:#}")))
                 .ok(),
         }

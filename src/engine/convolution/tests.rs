@@ -3,10 +3,10 @@
 use super::*;
 use crate::dsp::measure::{Spectrum, db, error_db, noise, peak, rms};
 use crate::dsp::{Frame, Timing};
+use crate::engine::testing::On;
 use crate::engine::{Backend, Launch, Plan};
 use crate::formats::audio_file::Audio;
 use crate::rt;
-use crate::synth::testing::On;
 use realfft::RealFftPlanner;
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -4,11 +4,11 @@ use super::*;
 use crate::dsp::measure::{Spectrum, error_db, noise, peak, sine};
 use crate::dsp::units::note_to_hz;
 use crate::engine::body::plan::Touch;
+use crate::engine::testing::On;
 use crate::engine::{Launch, Plan, input};
 use crate::formats::audio_file::Audio;
 use crate::param::Values;
 use crate::rt;
-use crate::synth::testing::On;
 use std::time::{Duration, Instant};
 
 /// Both sides of the body, with `force` going in. `key` gives the note for a frame.

@@ -19,6 +19,7 @@ use std::path::Path;
 /// Of a file with more, the first two are played. Only a true-stereo impulse response keeps its four.
 const KEPT_CHANNELS: usize = 2;
 const HIGHEST_RATE_HZ: u32 = 768_000;
+pub const LONGEST_RECORDING_S: usize = 120;
 /// Two minutes of stereo at 384 kHz, which is 370 MB as floats.
 const MOST_SAMPLES: u64 = 2 * 120 * 384_000;
 
@@ -110,7 +111,7 @@ impl AudioFile {
 
     pub fn read(self, purpose: Purpose) -> Result<Audio> {
         let (limit_s, kind) = match purpose {
-            Purpose::Recording => (120, "recordings"),
+            Purpose::Recording => (LONGEST_RECORDING_S as u64, "recordings"),
             Purpose::Impulse => (30, "impulse responses"),
         };
         let rate_hz = self.header.rate_hz;

@@ -6,7 +6,7 @@ use crate::engine::plan::MAX_FRAMES;
 use crate::platform::{cause, quietly};
 use alsa::pcm::{Access, Format, HwParams, PCM, State};
 use alsa::{Direction, ValueOr};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use std::fmt;
 use std::io::ErrorKind;
 
@@ -21,6 +21,14 @@ pub struct Wish {
     /// Best first.
     pub rates_hz: Vec<u32>,
     pub period_frames: usize,
+}
+
+impl Wish {
+    /// One rate, or else any of the usual ones.
+    pub fn preferring(rate_hz: u32, period_frames: usize) -> Self {
+        let others = [48000, 44100, 96000].into_iter().filter(|&other| other != rate_hz);
+        Self { rates_hz: [rate_hz].into_iter().chain(others).collect(), period_frames }
+    }
 }
 
 pub struct Pcm {
@@ -38,6 +46,18 @@ pub struct Pcm {
 impl Pcm {
     pub fn open(name: &str, wish: &Wish) -> Result<Self> {
         quietly(|| Self::negotiate(name, wish)).with_context(|| format!("audio device `{name}`"))
+    }
+
+    /// Opens the first device that will open, and gives its name too. The error is the first one's.
+    pub fn open_any(names: &[String], wish: &Wish) -> Result<(String, Self)> {
+        let mut first_error = None;
+        for name in names {
+            match Self::open(name, wish) {
+                Ok(pcm) => return Ok((name.clone(), pcm)),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        Err(first_error.unwrap_or_else(|| anyhow!("no USB audio interface is plugged in")))
     }
 
     fn negotiate(name: &str, wish: &Wish) -> Result<Self> {

@@ -4,7 +4,7 @@ use super::{PARTS, Rack};
 use crate::midi::{Event, Message, cc};
 use crate::param::{Param, Part, ProgramTarget, Programs, Scope};
 use crate::sound::{Learned, Shelf};
-use crate::synth::{Binding, Notice, Synth};
+use crate::synth::{Notice, Synth};
 use anyhow::{Context, Result};
 
 const BANK_SELECT: [u8; 2] = [cc::BANK, cc::BANK_FINE];
@@ -102,30 +102,16 @@ impl Rack {
         self.send_bindings();
     }
 
-    fn keep_binding(&mut self, new: Binding) {
-        let (all, learned) = (&mut self.stored_settings.learned, Learned::from(new));
-        all.retain(|&old| !new.displaces(&old.into()) && !old.moves(new.part, new.param));
-        all.push(learned);
-        all.drain(..all.len().saturating_sub(Binding::MOST));
+    fn keep_binding(&mut self, new: Learned) {
+        let all = &mut self.stored_settings.learned;
+        all.retain(|old| !new.displaces(old) && !old.moves(new.part, new.param));
+        all.push(new);
+        all.drain(..all.len().saturating_sub(Learned::MOST));
         self.send_bindings();
     }
 
     pub(super) fn send_bindings(&mut self) {
-        let bindings: Vec<Binding> =
-            self.stored_settings.learned.iter().map(|&learned| learned.into()).collect();
-        self.remote.set_bindings(&bindings);
+        self.remote.set_bindings(&self.stored_settings.learned);
         self.revision += 1;
-    }
-}
-
-impl From<Binding> for Learned {
-    fn from(Binding { channel, control, part, param }: Binding) -> Self {
-        Self { channel, control, part, param }
-    }
-}
-
-impl From<Learned> for Binding {
-    fn from(Learned { channel, control, part, param }: Learned) -> Self {
-        Self { channel, control, part, param }
     }
 }

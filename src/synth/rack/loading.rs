@@ -25,7 +25,7 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(part: usize, sound: Sound, materials: &mut Materials, timing: Timing) -> Result<Self> {
+    pub fn new(part: usize, sound: Sound, materials: &Materials, timing: Timing) -> Result<Self> {
         let layer = Layer::prepare(part, &sound, materials, timing)?;
         let names = Param::all().filter(|param| param.row().file == Some(FileKind::Table));
         let tables =
@@ -164,12 +164,9 @@ impl Rack {
             .filter_map(|(part, sound)| Some((part, sound.clone()?)))
             .collect();
         let ready = self.standby.take(&sounds);
-        let (mut materials, timing) = (self.materials.clone(), self.remote.timing());
+        let (materials, timing) = (self.materials.clone(), self.remote.timing());
         let prepare = move || {
-            sounds
-                .into_iter()
-                .map(|(part, sound)| Prepared::new(part, sound, &mut materials, timing))
-                .collect()
+            sounds.into_iter().map(|(part, sound)| Prepared::new(part, sound, &materials, timing)).collect()
         };
         if ready.is_some() || pace == Pace::Offline {
             pending.is_ordered = true;

@@ -22,14 +22,14 @@ pub struct Standby {
 
 impl Standby {
     pub fn warm_factory(&mut self, library: Library, materials: Materials, timing: Timing) {
-        let (mut materials, is_closing) = (materials.for_good(), self.is_closing.clone());
+        let (materials, is_closing) = (materials.for_good(), self.is_closing.clone());
         self.factory = Some(Errand::start("tutti-standby", move || {
             // SAFETY: it takes no pointer, and on Linux lowers the priority of this thread alone.
             unsafe { libc::nice(5) };
             let in_performances = factory::performances().flat_map(|performance| performance.parts).flatten();
             for sound in factory::sounds().chain(in_performances).take_while(|_| !is_closing.load(Relaxed)) {
                 // If it fails now it will again when it is wanted, and be reported then.
-                let _ = Prepared::new(0, sound, &mut materials, timing);
+                let _ = Prepared::new(0, sound, &materials, timing);
             }
             library.sweep_drafts();
             Ok(())
@@ -78,7 +78,7 @@ impl Rack {
             .filter_map(|&step| list.steps.get(step))
             .cloned()
             .collect();
-        let (library, mut materials, timing) =
+        let (library, materials, timing) =
             (self.library.clone(), self.materials.clone(), self.remote.timing());
         standby.neighbours = Some(Errand::start("tutti-standby", move || {
             let performances = steps
@@ -86,7 +86,7 @@ impl Rack {
                 .filter_map(|step| library.item(step.shelf, &step.name).ok()?.into_performance().ok());
             let sounds = performances.flat_map(|performance| performance.parts.into_iter().enumerate());
             Ok(sounds
-                .filter_map(|(part, sound)| Prepared::new(part, sound?, &mut materials, timing).ok())
+                .filter_map(|(part, sound)| Prepared::new(part, sound?, &materials, timing).ok())
                 .collect())
         }));
     }

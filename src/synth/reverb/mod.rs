@@ -49,7 +49,7 @@ pub struct Patchbay {
 
 impl Patchbay {
     /// None for a sound with no reverb.
-    pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Result<Option<Self>> {
+    pub fn prepare(patch: &Patch, materials: &Materials, timing: Timing) -> Result<Option<Self>> {
         let (host, shares, [dry, wet, input], [has_guests, is_closed], blocks_since_leading) =
             Default::default();
         let slot = Slot::prepare(patch, materials, timing)?;

@@ -43,7 +43,7 @@ pub trait Room: Send {
 }
 
 /// Not for the audio thread.
-pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Result<Option<Box<dyn Room>>> {
+pub fn prepare(patch: &Patch, materials: &Materials, timing: Timing) -> Result<Option<Box<dyn Room>>> {
     Ok(Some(match patch.values.choice(Reverb::Kind) {
         ReverbKind::Off => return Ok(None),
         ReverbKind::Hall => Box::new(hall::Hall::new(timing)),

@@ -34,7 +34,7 @@ pub struct Slot {
 
 impl Slot {
     /// None for a sound with no reverb.
-    pub fn prepare(patch: &Patch, materials: &mut Materials, timing: Timing) -> Result<Option<Self>> {
+    pub fn prepare(patch: &Patch, materials: &Materials, timing: Timing) -> Result<Option<Self>> {
         let Some(room) = room::prepare(patch, materials, timing)? else { return Ok(None) };
         let longest = timing.frames_in(Param::from(Reverb::Predelay).row().range().1);
         let approach =

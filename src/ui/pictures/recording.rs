@@ -1,6 +1,7 @@
 //! A spectral oscillator's source: its partials through time with the playhead, or those of one moment as they sound.
 
 use super::{PLOT, Scene};
+use crate::dsp;
 use crate::dsp::units::gain_to_db;
 use crate::engine::spectral::{Recording, Source, hear, portrait};
 use crate::param::{Looping, Osc, Partials, Spectral};
@@ -124,7 +125,7 @@ fn through_time(
 fn live(canvas: &mut Canvas, scene: &Scene, field: Rect, colour: Colour) {
     scale(canvas, field);
     sticks(canvas, field, hear(&scene.live.input, scene.live.rate_hz).into_iter(), colour);
-    let peak = scene.live.input.iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
+    let peak = dsp::peak(&scene.live.input);
     let level = if peak > 1e-5 { format!("Input {:.0} dB", gain_to_db(peak)) } else { "No input".into() };
     canvas.text(&level, (field.right(), field.y + 6.0), Style::TINY.right());
 }

@@ -89,7 +89,7 @@ fn once_warm_every_factory_sound_is_prepared_within_25_ms() {
     let mut costs: Vec<_> = factory::sounds()
         .map(|sound| {
             let start = rt::cpu_time();
-            let prepared = Prepared::new(0, sound, &mut stage.rack.materials, TIMING).unwrap();
+            let prepared = Prepared::new(0, sound, &stage.rack.materials, TIMING).unwrap();
             (rt::cpu_time() - start, prepared.sound.name)
         })
         .collect();

@@ -33,7 +33,7 @@ fn a_held_note_and_its_tail_finish_as_they_began() {
         {
             values.set(param(id), value);
         }
-        let layer = Layer::prepare(2, &sound("arp.tempo=200"), &mut rig.remote.materials(), timing).unwrap();
+        let layer = Layer::prepare(2, &sound("arp.tempo=200"), &rig.remote.materials(), timing).unwrap();
         rig.remote.install_performance([None, None, Some(layer), None], &values);
     });
     assert!(rms(&undisturbed[24000..]) > 1e-3);
