@@ -11,7 +11,7 @@ use crate::rt::{self, Receiver, Sender};
 use crate::sound::Performance;
 use crate::synth::Rack;
 use anyhow::Result;
-use ringbuf::traits::Producer;
+use ringbuf::traits::{Observer, Producer};
 use std::time::{Duration, Instant};
 
 const LEAD: Duration = Duration::from_millis(150);
@@ -64,6 +64,10 @@ impl Demo {
     }
 
     pub fn tend(&mut self, rack: &mut Rack) {
+        // An audio thread that is held up plays them later than they are stamped.
+        if !self.messages.is_empty() {
+            rack.extend_loan(Instant::now() + ROUND_TRIP);
+        }
         if self.is_giving_way && !rack.is_loading() {
             self.is_giving_way = false;
             rack.take_back();
@@ -86,7 +90,7 @@ impl Demo {
             if at > horizon || stamped.is_some_and(|stamped| self.messages.try_push(stamped).is_err()) {
                 return;
             }
-            rack.extend_loan(at.max(Instant::now()) + ROUND_TRIP);
+            rack.extend_loan(at + ROUND_TRIP);
             showing.next += 1;
         }
         if started.elapsed().as_secs_f64() >= showing.song.seconds {

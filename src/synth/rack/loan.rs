@@ -24,7 +24,7 @@ impl Rack {
 
     /// The borrower has sent messages ahead. No sound of the player's reaches the synth before they have played.
     pub fn extend_loan(&mut self, until: Instant) {
-        self.lent_until = until;
+        self.lent_until = self.lent_until.max(until);
     }
 
     /// Whether the loan is over, but the synth still has the borrower's sounds.

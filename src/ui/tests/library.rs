@@ -166,7 +166,7 @@ fn a_previewed_scale_is_neither_stored_nor_copied_in() {
 fn undoing_or_cancelling_a_load_made_during_the_demo_leads_to_the_players_edits() {
     let mut player = Player::with_sounds(&["One", "Two"]);
     let edited = player.opens("Amp").does("turn 3 -50").rehearsal.rack.performance().clone();
-    for script in ["press left; shift left", "press browse; turn 2 1; press home"] {
+    for script in ["press right; shift left", "press browse; turn 2 1; press home"] {
         let demo = Performance { name: "Show".into(), ..Performance::default() };
         player.does("press home").rehearsal.rack.lend(demo).unwrap();
         assert!(*player.does(script).rehearsal.rack.performance() == edited, "{script}");
