@@ -15,7 +15,9 @@ pub mod testing;
 mod tests;
 
 pub use item::{Item, Shelf, tidy_category};
-pub use kinds::{anchor, browse, framing_of, likely_kind};
+pub use kinds::{anchor, browse, ensure_regular, framing_of, likely_kind};
+#[cfg(any(test, fuzzing))]
+pub use library::parse_favourites;
 pub use library::{Clash, Entry, LastState, Library, Restored, newest_backup};
 pub use materials::{Materials, Table};
 pub use recordings::{LIVE_INPUT, Likeness, Progress};
@@ -23,7 +25,7 @@ pub use settings::{Learned, Settings};
 
 use crate::param::{Part, Patch};
 
-const PARTS: usize = Part::SECTION.copies;
+pub const PARTS: usize = Part::SECTION.copies;
 
 /// One voice with its modulation and effects. The default is `init`.
 #[derive(Clone, Debug, PartialEq)]

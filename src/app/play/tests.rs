@@ -2,13 +2,16 @@
 
 use super::*;
 use crate::dsp::Frame;
+use crate::engine::plan::Output;
+use crate::engine::{Assets, Backend, Capacity, Fault, Plan};
 use crate::formats::midi_file::Song;
 use crate::midi::Message;
-use crate::param::Macro;
-use crate::sound::{Performance, Shelf};
-use crate::ui::{Input, Pot, Request};
+use crate::param::{Macro, Pitch};
+use crate::sound::{Materials, Performance, Shelf, Sound};
+use crate::synth::Synth;
+use crate::ui::{Button, Input, Pot, Request};
 use clap::Parser;
-use ringbuf::traits::Consumer;
+use ringbuf::traits::{Consumer, Observer};
 use std::path::Path;
 use std::time::Instant;
 
@@ -26,19 +29,29 @@ struct Stage {
     data: tempfile::TempDir,
 }
 
+/// Starting is the main thread's work, and takes a stack of that size.
+fn on_a_main_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    std::thread::Builder::new().stack_size(PANEL_STACK_BYTES).spawn(work).unwrap().join().unwrap()
+}
+
+fn parts(data: &Path, more_words: &[&str]) -> Parts {
+    let words = "play --audio null --backend cpu --threads 1 --sound init --data".split(' ');
+    let options = Words::parse_from(words.chain(data.to_str()).chain(more_words.iter().copied())).options;
+    assemble(&options, Board::parse("format = 1\nname = 'test'").unwrap()).unwrap()
+}
+
 impl Stage {
     fn new() -> Box<Self> {
-        // Starting is the main thread's work, and takes a stack of that size.
-        let starter = std::thread::Builder::new().stack_size(PANEL_STACK_BYTES);
-        starter.spawn(|| Box::new(Self::start())).unwrap().join().unwrap()
+        Self::with(&[])
     }
 
-    fn start() -> Self {
+    fn with(more_words: &'static [&str]) -> Box<Self> {
+        on_a_main_thread(move || Box::new(Self::start(more_words)))
+    }
+
+    fn start(more_words: &[&str]) -> Self {
         let data = tempfile::tempdir().unwrap();
-        let words = "play --audio null --backend cpu --threads 1 --sound init --data";
-        let options = Words::parse_from(words.split(' ').chain(data.path().to_str())).options;
-        let board = Board::parse("format = 1\nname = 'test'").unwrap();
-        let Parts { mut audio, console, keeper, .. } = assemble(&options, board).unwrap();
+        let Parts { mut audio, console, keeper, .. } = parts(data.path(), more_words);
         let ((tap, output), pulse) = (rt::ring(1 << 22), audio.pulse.clone());
         audio.tap = Some(tap);
         rt::spawn("tutti-audio", Priority::Normal, move || audio.run()).unwrap();
@@ -81,6 +94,22 @@ impl Stage {
 
     fn first_macro(&self) -> f32 {
         self.console.rack.get(0, Macro::Value)
+    }
+
+    fn hold(&mut self, buttons: &[Button]) {
+        let Console { ui, rack, .. } = &mut self.console;
+        for &button in buttons {
+            ui.input(Input::Button { button, is_down: true }, rack, Duration::ZERO);
+        }
+    }
+
+    /// Starts a demo that moves the first macro up and down, and waits until that is heard.
+    fn start_sweeping_demo(&mut self) {
+        let messages = (0..30_000).map(|n| (0.01 * f64::from(n), [0xb0, 16, 126 + (n % 2) as u8])).collect();
+        let Console { lines, rack, .. } = &mut self.console;
+        let performance = Performance { name: "Show".into(), ..Performance::default() };
+        lines.demo.start(performance, Song { messages, seconds: 300.0 }, rack).unwrap();
+        self.until("the demo", |stage| !stage.console.rack.is_loading() && stage.first_macro() > 0.9);
     }
 
     fn request(&mut self, request: Request, stick: &Path) {
@@ -199,4 +228,109 @@ fn a_demo_that_is_stopped_plays_out_what_it_has_sent_and_lowers_its_wheel() {
     });
     let last: Vec<_> = sent.pop_iter().map(|stamped| stamped.message).collect();
     assert_eq!(last, [Message::Control { channel: 2, number: 1, value: 0 }, Message::PortLost]);
+}
+
+#[test]
+fn a_sound_chosen_during_the_demo_ends_it_and_is_not_edited_by_it() {
+    let mut stage = Stage::new();
+    stage.start_sweeping_demo();
+    stage.console.rack.load_sound(0, Sound { name: "Mine".into(), ..Sound::default() }).unwrap();
+    stage.until("the sound", |stage| !stage.console.rack.is_loading());
+    let enough = stage.pulse.blocks.load(Relaxed) + 100;
+    stage.until("what was sent ahead", |stage| stage.pulse.blocks.load(Relaxed) > enough);
+    let Console { lines, rack, .. } = &stage.console;
+    assert!(!lines.demo.is_playing() && rack.performance().title() == "Mine" && !rack.is_edited(0));
+}
+
+#[test]
+fn a_load_that_fails_during_the_demo_leads_back_to_the_players_edits() {
+    let (mut stage, mut broken) = (Stage::new(), Sound::default());
+    broken.patch.assign("osc1.table=gone.wav").unwrap();
+    stage.turn_first_pot(0.5);
+    stage.start_sweeping_demo();
+    stage.console.rack.load_performance(Performance::solo(broken)).unwrap();
+    stage.until("the edit", |stage| {
+        !stage.console.rack.is_loading() && (stage.first_macro() - 0.5).abs() < 1e-3
+    });
+    assert!(!stage.console.rack.is_lent() && stage.console.rack.is_edited(0));
+}
+
+#[test]
+fn a_crash_of_the_screen_during_a_preview_or_a_comparison_costs_no_edit() {
+    let mut stage = Stage::new();
+    stage.turn_first_pot(0.5);
+    let edited = stage.console.rack.performance().clone();
+    for buttons in [&[Button::Shift, Button::Mod][..], &[Button::Browse]] {
+        stage.hold(buttons);
+        if buttons == [Button::Browse] {
+            let Console { ui, rack, .. } = &mut stage.console;
+            // The list stops at its ends, so one of these two leads to another sound.
+            for detents in [-1, 2] {
+                ui.input(Input::Turn { encoder: 1, detents }, rack, Duration::ZERO);
+            }
+        }
+        assert!(*stage.console.rack.performance() != edited);
+        stage.console.guarded(|_| panic!("an injected crash"));
+        stage.until("the edited sound", |stage| !stage.console.rack.is_loading());
+        assert!(*stage.console.rack.performance() == edited && stage.console.rack.is_edited(0));
+    }
+}
+
+#[test]
+fn a_restore_leaves_the_settings_from_the_command_line_as_they_are() {
+    let (mut old, stick) = (Stage::new(), tempfile::tempdir().unwrap());
+    old.console.rack.set(0, Pitch::Tune, 5.0);
+    old.console.rack.set(0, Pitch::Transpose, 12.0);
+    old.request(Request::Backup, stick.path());
+    let mut new = Stage::with(&["--set", "master.tune=7"]);
+    new.request(Request::Restore { overwrite: true }, stick.path());
+    assert_eq!([Pitch::Tune, Pitch::Transpose].map(|param| new.console.rack.get(0, param)), [7.0, 12.0]);
+}
+
+/// Renders silence, and then panics.
+struct Doomed {
+    blocks_left: usize,
+    silence: Box<Output>,
+}
+
+impl Backend for Doomed {
+    fn submit(&mut self, _: &Plan) {}
+
+    fn wait(&mut self, _: Instant) -> Result<(), Fault> {
+        if self.blocks_left == 0 {
+            // A panic allocates, and the trap for that would abort all the tests.
+            assert_no_alloc::permit_alloc(|| panic!("an injected crash"));
+        }
+        self.blocks_left -= 1;
+        Ok(())
+    }
+
+    fn output(&self) -> &Output {
+        &self.silence
+    }
+
+    fn elapsed(&self) -> Duration {
+        Duration::from_micros(100)
+    }
+
+    fn capacity(&self) -> Capacity {
+        Capacity::Threads(1)
+    }
+}
+
+#[test]
+fn a_crash_of_the_audio_thread_closes_the_output_and_ends_play_with_an_error() {
+    const BLOCKS: usize = 20;
+    on_a_main_thread(|| {
+        let data = tempfile::tempdir().unwrap();
+        let mut parts = parts(data.path(), &[]);
+        let (timing, (tap, heard)) = (parts.audio.live.synth().timing(), rt::ring(1 << 16));
+        let backend = Box::new(Doomed { blocks_left: BLOCKS, silence: bytemuck::zeroed_box() });
+        let (synth, _remote) = Synth::new(timing, 1, backend, Materials::new(Assets::default()));
+        (parts.audio.live, parts.audio.tap) = (Live::new(synth, None), Some(tap));
+        let error = perform(parts, false, &AtomicBool::new(false)).unwrap_err();
+        assert_eq!(error.to_string(), "the audio thread failed");
+        // The tap gets whatever the card gets, and is dropped with it.
+        assert!(heard.occupied_len() == BLOCKS * timing.frames && !heard.write_is_held());
+    });
 }

@@ -24,6 +24,8 @@ pub struct Autosave {
     /// What is kept in place of what is loaded.
     stand_in: Option<Performance>,
     started_with: Option<LastState>,
+    /// What was to be kept when the load that is under way began.
+    before_load: Option<LastState>,
     errand: Option<Errand<(Written, Result<()>)>>,
     revision: u64,
     not_before: Option<Instant>,
@@ -112,15 +114,20 @@ impl Rack {
 
     fn state(&self) -> LastState {
         let set_list = self.set_list().map(|(list, step)| (list.name.clone(), step));
-        let set_aside =
-            self.loan().map(|loan| &loan.set_aside.performance).or(self.autosave.stand_in.as_ref());
-        LastState { performance: set_aside.unwrap_or(self.performance()).clone(), set_list }
+        let stand_in = self.autosave.stand_in.as_ref().filter(|_| !self.is_lent());
+        LastState { performance: stand_in.unwrap_or(&self.own().performance).clone(), set_list }
     }
 
     /// What is still being loaded is not kept: if it brought the instrument down, it would again at every start.
     fn to_keep(&self) -> Written {
         let is_playing = !self.loader.is_busy() && self.loaded.unedited.iter().any(Option::is_some);
         Written { settings: self.stored_settings.clone(), state: is_playing.then(|| self.state()) }
+    }
+
+    pub(super) fn note_state_before_load(&mut self) {
+        if !self.loader.is_busy() {
+            self.autosave.before_load = self.to_keep().state;
+        }
     }
 
     pub(super) fn tend_autosave(&mut self) {
@@ -162,8 +169,12 @@ impl Rack {
         }
         let finished = self.autosave.errand.take().and_then(|errand| errand.finish().ok());
         let written = finished.map_or_else(|| self.autosave.written.clone(), |(written, _)| written);
+        let mut wanted = self.to_keep();
+        if self.loader.is_busy() {
+            wanted.state.clone_from(&self.autosave.before_load);
+        }
         let result;
-        (self.autosave.written, result) = written.update(self.to_keep(), &self.library);
+        (self.autosave.written, result) = written.update(wanted, &self.library);
         result
     }
 }

@@ -2,9 +2,9 @@
 
 use super::{PARTS, Rack};
 use crate::midi::{Event, Message, cc};
-use crate::param::{Param, Part, ProgramTarget, Programs};
+use crate::param::{Param, Part, ProgramTarget, Programs, Scope};
 use crate::sound::{Learned, Shelf};
-use crate::synth::{Binding, Notice, Synth};
+use crate::synth::{Notice, Synth};
 use anyhow::{Context, Result};
 
 const BANK_SELECT: [u8; 2] = [cc::BANK, cc::BANK_FINE];
@@ -80,6 +80,10 @@ impl Rack {
 
     /// The synth has the value already, unless it is one that has to be prepared.
     fn follow_controller(&mut self, part: usize, param: Param, value: f32) -> Result<()> {
+        // It has moved the borrower's sound, and is no edit of the one that is on its way.
+        if self.is_being_returned() && param.section().scope != Scope::Settings {
+            return Ok(());
+        }
         let mut moved = self.patch(part, param).clone();
         moved.values.set(param, value);
         if moved != *self.patch(part, param) {
@@ -98,30 +102,16 @@ impl Rack {
         self.send_bindings();
     }
 
-    fn keep_binding(&mut self, new: Binding) {
-        let (all, learned) = (&mut self.stored_settings.learned, Learned::from(new));
-        all.retain(|&old| !new.displaces(&old.into()) && !old.moves(new.part, new.param));
-        all.push(learned);
-        all.drain(..all.len().saturating_sub(Binding::MOST));
+    fn keep_binding(&mut self, new: Learned) {
+        let all = &mut self.stored_settings.learned;
+        all.retain(|old| !new.displaces(old) && !old.moves(new.part, new.param));
+        all.push(new);
+        all.drain(..all.len().saturating_sub(Learned::MOST));
         self.send_bindings();
     }
 
     pub(super) fn send_bindings(&mut self) {
-        let bindings: Vec<Binding> =
-            self.stored_settings.learned.iter().map(|&learned| learned.into()).collect();
-        self.remote.set_bindings(&bindings);
+        self.remote.set_bindings(&self.stored_settings.learned);
         self.revision += 1;
-    }
-}
-
-impl From<Binding> for Learned {
-    fn from(Binding { channel, control, part, param }: Binding) -> Self {
-        Self { channel, control, part, param }
-    }
-}
-
-impl From<Learned> for Binding {
-    fn from(Learned { channel, control, part, param }: Learned) -> Self {
-        Self { channel, control, part, param }
     }
 }

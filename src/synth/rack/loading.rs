@@ -10,6 +10,7 @@ use crate::param::{FileKind, Param, Scope};
 use crate::sound::{Likeness, Materials, Performance, Sound, Table};
 use crate::synth::layer::Layer;
 use anyhow::Result;
+use std::time::Instant;
 
 /// A change of sound need not wait for a slow load that it has made pointless, but a flood must.
 const MOST_AT_ONCE: usize = 3;
@@ -24,7 +25,7 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(part: usize, sound: Sound, materials: &mut Materials, timing: Timing) -> Result<Self> {
+    pub fn new(part: usize, sound: Sound, materials: &Materials, timing: Timing) -> Result<Self> {
         let layer = Layer::prepare(part, &sound, materials, timing)?;
         let names = Param::all().filter(|param| param.row().file == Some(FileKind::Table));
         let tables =
@@ -80,13 +81,17 @@ impl Loader {
         self.pending.as_ref().map_or(Lag::None, |pending| pending.lags[part])
     }
 
+    pub fn sounding(&self) -> Option<&Loaded> {
+        self.pending.as_ref().map(|pending| &*pending.sounding)
+    }
+
     pub fn sounding_mut(&mut self) -> Option<&mut Loaded> {
         self.pending.as_mut().map(|pending| &mut *pending.sounding)
     }
 }
 
 impl Rack {
-    /// Gives one part another sound, and leaves the rest.
+    /// Gives one part another sound, and leaves the rest. During a loan, the rest are those that were set aside.
     pub fn load_sound(&mut self, part: usize, sound: Sound) -> Result<()> {
         self.replace_part(part, Some(sound))
     }
@@ -97,6 +102,10 @@ impl Rack {
     }
 
     fn replace_part(&mut self, part: usize, sound: Option<Sound>) -> Result<()> {
+        if self.is_lent() {
+            (0..PARTS).for_each(|part| self.fall_behind(part, Lag::Rearranged));
+            *self.loaded = self.own().clone();
+        }
         self.fall_behind(part, Lag::Replaced);
         self.loaded.unedited[part].clone_from(&sound);
         self.loaded.performance.parts[part] = sound;
@@ -104,29 +113,28 @@ impl Rack {
     }
 
     pub fn load_performance(&mut self, performance: Performance) -> Result<()> {
-        self.load_at(performance, self.pace)
+        self.load_at(Loaded::of(performance), self.pace)
     }
 
     /// Loads what was loaded before, with its edits still counting as edits.
     pub fn put_back(&mut self, loaded: Loaded) -> Result<()> {
-        self.load_performance(loaded.performance)?;
-        self.loaded.unedited = loaded.unedited;
-        Ok(())
+        self.load_at(loaded, self.pace)
     }
 
     /// For the start, when there is no old sound to play meanwhile.
     pub fn load_and_wait(&mut self, performance: Performance) -> Result<()> {
-        self.load_at(performance, Pace::Offline)
+        self.load_at(Loaded::of(performance), Pace::Offline)
     }
 
-    fn load_at(&mut self, performance: Performance, pace: Pace) -> Result<()> {
+    fn load_at(&mut self, loaded: Loaded, pace: Pace) -> Result<()> {
         (0..PARTS).for_each(|part| self.fall_behind(part, Lag::Rearranged));
-        *self.loaded = Loaded { unedited: performance.parts.clone(), performance };
+        *self.loaded = loaded;
         self.catch_up(pace)
     }
 
     /// To be called before the change that it announces, and followed by [`Self::catch_up`].
     pub(super) fn fall_behind(&mut self, part: usize, lag: Lag) {
+        self.note_state_before_load();
         let pending = self.loader.pending.get_or_insert_with(|| Pending {
             lags: [Lag::None; PARTS],
             sounding: self.loaded.clone(),
@@ -141,6 +149,9 @@ impl Rack {
     }
 
     pub(super) fn catch_up(&mut self, pace: Pace) -> Result<()> {
+        if self.is_being_returned() && Instant::now() < self.lent_until {
+            return Ok(());
+        }
         let Loader { pending: Some(pending), orders, era } = &mut self.loader else { return Ok(()) };
         // A knob's steps are prepared one after another, so that it is heard while it turns.
         let must_wait = orders.iter().any(|order| order.era == *era);
@@ -153,12 +164,9 @@ impl Rack {
             .filter_map(|(part, sound)| Some((part, sound.clone()?)))
             .collect();
         let ready = self.standby.take(&sounds);
-        let (mut materials, timing) = (self.materials.clone(), self.remote.timing());
+        let (materials, timing) = (self.materials.clone(), self.remote.timing());
         let prepare = move || {
-            sounds
-                .into_iter()
-                .map(|(part, sound)| Prepared::new(part, sound, &mut materials, timing))
-                .collect()
+            sounds.into_iter().map(|(part, sound)| Prepared::new(part, sound, &materials, timing)).collect()
         };
         if ready.is_some() || pace == Pace::Offline {
             pending.is_ordered = true;

@@ -26,6 +26,7 @@ use autosave::Autosave;
 use loading::Loader;
 use standby::Standby;
 use std::sync::LazyLock;
+use std::time::Instant;
 use storing::Import;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +51,14 @@ pub struct Loaded {
     pub performance: Performance,
     /// Each part's sound as it was loaded or last saved.
     pub unedited: [Option<Sound>; PARTS],
+    /// The player's, while this is only on [`loan`].
+    set_aside: Option<Box<Loaded>>,
+}
+
+impl Loaded {
+    fn of(performance: Performance) -> Self {
+        Self { unedited: performance.parts.clone(), performance, set_aside: None }
+    }
 }
 
 pub struct Rack {
@@ -64,11 +73,13 @@ pub struct Rack {
     likenesses: [Vec<(Param, Likeness)>; PARTS],
     /// With what the command line has changed for this run.
     settings: Patch,
+    /// Those that the command line has set, and the player has not changed since.
+    overridden: Vec<Param>,
     stored_settings: Settings,
     /// With the step that it is at.
     set_list: Option<(SetList, usize)>,
     loader: Loader,
-    loan: Option<loan::Loan>,
+    lent_until: Instant,
     standby: Standby,
     imports: Vec<Import>,
     autosave: Box<Autosave>,
@@ -102,10 +113,11 @@ impl Rack {
             tables: Default::default(),
             likenesses: Default::default(),
             settings: Patch::default(),
+            overridden: Vec::new(),
             stored_settings: Settings::default(),
             set_list: None,
             loader: Loader::default(),
-            loan: None,
+            lent_until: Instant::now(),
             standby,
             imports: Vec::new(),
             autosave: Box::default(),
@@ -150,10 +162,6 @@ impl Rack {
     fn touch_library(&mut self) {
         self.revision += 1;
         self.standby.is_stale = true;
-    }
-
-    pub fn loaded(&self) -> &Loaded {
-        &self.loaded
     }
 
     pub fn performance(&self) -> &Performance {
