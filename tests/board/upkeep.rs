@@ -87,7 +87,9 @@ fn a_stick_takes_the_doctors_report_and_carries_a_backup_to_a_blank_unit() {
 
     let mut board = Machine::blank().start();
     board.plug_stick(stick.path());
-    board.run("grep -q 'ADC 0x4a' $(stick)/tutti-doctor.txt");
+    board.run("grep 'ADC 0x4a' $(stick)/tutti-doctor.txt && grep -r Probe $(stick)/tutti-backup-1/sounds");
+    // The instrument looks for sticks once a second.
+    board.run("pause 1.5");
     board.run(&format!(
         "{OPEN_STICK_PAGE} enc2 && await grep -rq Probe {DATA}/sounds && await is_idle && pause 0.1"
     ));
