@@ -56,10 +56,13 @@ impl Board {
             anyhow!("line {}: {}", 1 + before.filter(|&byte| byte == b'\n').count(), error.message().trim())
         };
         // The format comes first, since a newer one may have keys that this version would call mistakes.
-        match text.parse::<toml::Table>().map_err(in_one_line)?.get("format").map(toml::Value::as_integer) {
-            Some(Some(FORMAT)) => {}
-            Some(Some(newer @ FORMAT..)) => {
+        match text.parse::<toml::Table>().map_err(in_one_line)?.get("format") {
+            Some(toml::Value::Integer(FORMAT)) => {}
+            Some(toml::Value::Integer(newer @ FORMAT..)) => {
                 bail!("it is in format {newer}, and this version reads format {FORMAT}")
+            }
+            Some(toml::Value::String(_)) => {
+                bail!("the format's number must not be in quotes: write `format = {FORMAT}`")
             }
             _ => bail!("it needs the line `format = {FORMAT}`"),
         }

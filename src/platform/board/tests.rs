@@ -57,6 +57,8 @@ fn a_mistake_is_named() {
     }
     let newer = Board::parse("format = 2\nwings = true").unwrap_err().to_string();
     assert!(newer.contains("format 2"), "{newer}");
+    let quoted = Board::parse("format = '1'\nname = 'x'").unwrap_err().to_string();
+    assert!(quoted.contains("not be in quotes"), "{quoted}");
 }
 
 /// Adds a device to a sysfs tree as the kernel would: under its controller, with a link from its class.
