@@ -169,9 +169,3 @@ pub fn excerpt(text: &str) -> String {
     let shown: String = letters.by_ref().take(LONGEST_EXCERPT).collect();
     if letters.next().is_some() { shown + "…" } else { shown }
 }
-
-/// The one of `names` that `typed` is most likely a slip for.
-pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = excerpt(typed).to_lowercase();
-    names.into_iter().min_by_key(|name| strsim::osa_distance(&typed, &name.to_lowercase()))
-}

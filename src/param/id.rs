@@ -1,7 +1,7 @@
 //! A parameter's number, and the way to and from its id.
 
 use super::section::first_of;
-use super::{Row, SECTIONS, Section};
+use super::{Row, SECTIONS, Section, nearest};
 use anyhow::{Result, anyhow};
 use std::collections::HashMap;
 use std::fmt;
@@ -41,15 +41,15 @@ impl Param {
         (0..COUNT).map(Self::at)
     }
 
-    /// An unknown id's error names the nearest known one.
+    /// An unknown id's error names the nearest known one, if any is near.
     pub fn named(id: &str) -> Result<Self> {
         static BY_ID: LazyLock<HashMap<String, Param>> =
             LazyLock::new(|| Param::all().map(|p| (p.to_string(), p)).collect());
-        BY_ID.get(id).copied().ok_or_else(|| {
-            let typed: String = id.to_lowercase().chars().take(64).collect();
-            let nearest =
-                Self::all().min_by_key(|param| strsim::damerau_levenshtein(&typed, &param.to_string()));
-            anyhow!("there is no parameter `{id}`; the nearest is `{}`", nearest.expect("the table has rows"))
+        BY_ID.get(id).copied().ok_or_else(|| match nearest(id, Self::all().map(|param| param.to_string())) {
+            Some(meant) => anyhow!("there is no parameter `{id}`; the nearest is `{meant}`"),
+            None => anyhow!(
+                "there is no parameter `{id}`, and even the nearest is far off; `tutti params` lists them"
+            ),
         })
     }
 

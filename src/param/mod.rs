@@ -12,6 +12,7 @@ mod body;
 mod common;
 mod effects;
 mod filter;
+mod hint;
 mod id;
 mod matrix;
 mod modulation;
@@ -30,6 +31,7 @@ pub use body::{Body, BodyKind, Edge, Exciter, Material, NetworkShape, Pickup, Pl
 pub use common::Division;
 pub use effects::{Chorus, Compressor, Delay, Drive, DriveShape, Equalizer, MasterEq, Phaser};
 pub use filter::{Connection, Filter, FilterKind, Routing};
+pub use hint::nearest;
 pub use id::Param;
 pub use matrix::{Route, Source};
 pub use modulation::{Env, Lfo, LfoMode, LfoShape, LfoSteps, Macro, Polarity};

@@ -1,7 +1,7 @@
 //! A value for every parameter.
 
 use super::id::COUNT;
-use super::{Choice, FileKind, Kind, Param, Scope};
+use super::{Choice, FileKind, Kind, Param, Scope, nearest};
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
 use std::ops::Index;
@@ -101,9 +101,7 @@ impl Patch {
             }
             Kind::Choice(names) => {
                 let index = names.iter().position(|name| name.eq_ignore_ascii_case(typed.trim()));
-                index
-                    .with_context(|| format!("{param} must be one of {}, not `{typed}`", names.join(", ")))?
-                    as f32
+                index.with_context(|| no_such_choice(param, names, typed))? as f32
             }
             Kind::Number { min, max } | Kind::Whole { min, max } => {
                 let value = typed.trim().parse().unwrap_or(f32::NAN);
@@ -125,5 +123,18 @@ impl Patch {
     pub fn assign(&mut self, assignment: &str) -> Result<()> {
         let (id, typed) = assignment.split_once('=').context("expected ID=VALUE")?;
         self.parse(Param::named(id.trim())?, typed)
+    }
+}
+
+fn no_such_choice(param: Param, names: &[&str], typed: &str) -> String {
+    const MOST_LISTED: usize = 20;
+    if names.len() <= MOST_LISTED {
+        return format!("{param} must be one of {}, not `{typed}`", names.join(", "));
+    }
+    match nearest(typed, names) {
+        Some(meant) => format!("{param} cannot be `{typed}`; the nearest is `{meant}`"),
+        None => {
+            format!("{param} cannot be `{typed}`; `tutti params --json` lists its {} choices", names.len())
+        }
     }
 }

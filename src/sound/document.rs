@@ -1,7 +1,7 @@
 //! What all stored files have in common: `format = 1`, then values by id, of which the defaults are left out.
 
 use crate::formats::typed::{self, Entry, Value, excerpt, quote};
-use crate::param::{Kind, Param, Patch, Scope};
+use crate::param::{Kind, Param, Patch, Scope, nearest};
 use anyhow::{Result, bail, ensure};
 use std::collections::HashMap;
 use std::fmt;
@@ -75,9 +75,7 @@ impl Document {
                 // `tutti inspect` lists them under this name.
                 let id = entry.key.strip_prefix("params.").unwrap_or(&entry.key);
                 let param = Param::named(id).map_err(|unknown| {
-                    let slip =
-                        words.iter().chain(&["format"]).find(|word| strsim::osa_distance(id, word) <= 2);
-                    slip.map_or(unknown, |word| {
+                    nearest(id, words.iter().chain(&["format"])).map_or(unknown, |word| {
                         anyhow::anyhow!("there is no key `{id}`; the nearest is `{word}`")
                     })
                 })?;
@@ -91,8 +89,12 @@ impl Document {
     /// For a file that has no parameters: refuses whatever is left.
     pub fn finish(self, words: &[&str]) -> Result<()> {
         let Some(entry) = self.0.first() else { return Ok(()) };
-        let nearest = typed::nearest(&entry.key, words.iter().copied()).unwrap_or("format");
-        bail!("line {}: there is no key `{}`; the nearest is `{nearest}`", entry.line, excerpt(&entry.key))
+        let hint = match nearest(&entry.key, words.iter().chain(&["format"])) {
+            Some(meant) => format!("; the nearest is `{meant}`"),
+            None if words.is_empty() => String::new(),
+            None => format!("; the keys are {}", words.join(", ")),
+        };
+        bail!("line {}: there is no key `{}`{hint}", entry.line, excerpt(&entry.key))
     }
 }
 

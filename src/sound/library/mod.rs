@@ -101,7 +101,8 @@ impl Library {
 
     fn require(&self, shelf: Shelf, name: &str) -> Result<&Entry> {
         self.find(shelf, name).with_context(|| {
-            let nearest = typed::nearest(name, self.entries(shelf).iter().map(|entry| entry.name.as_str()));
+            let nearest =
+                crate::param::nearest(name, self.entries(shelf).iter().map(|entry| entry.name.as_str()));
             let hint = nearest.map(|nearest| format!("; the nearest is `{nearest}`")).unwrap_or_default();
             format!("there is no {} `{}`{hint}", shelf.noun(), typed::excerpt(name))
         })

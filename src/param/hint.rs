@@ -1,0 +1,55 @@
+//! What a player may have meant by a name that does not exist.
+
+/// No more of what was typed is compared, so that the cost has a bound.
+const LONGEST: usize = 64;
+
+/// The one of `names` that `typed` is most likely a slip for, or the end of: `cutoff` finds `filter1.cutoff`. There is
+/// none if more than a third of its letters would have to change. The first wins a tie.
+pub fn nearest<S: AsRef<str>>(typed: &str, names: impl IntoIterator<Item = S>) -> Option<S> {
+    let typed: String = typed.trim().to_lowercase().chars().take(LONGEST).collect();
+    let most_slips = typed.chars().count() / 3;
+    let rank = |name: &str| {
+        let name = name.to_lowercase();
+        let ends = name.match_indices(['.', ' ']).map(|(at, _)| at + 1);
+        let ranks = [0].into_iter().chain(ends).map(|at| (strsim::osa_distance(&typed, &name[at..]), at > 0));
+        ranks.min().filter(|&(slips, _)| slips <= most_slips)
+    };
+    let ranked = names.into_iter().filter_map(|name| Some((rank(name.as_ref())?, name)));
+    ranked.min_by_key(|(rank, _)| *rank).map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::param::Patch;
+
+    #[test]
+    fn a_slip_or_an_ending_is_found_and_nothing_distant() {
+        let names = ["init", "mode", "Wide Saw", "filter1.cutoff", "filter2.cutoff"];
+        for (typed, meant) in [
+            ("inti", Some("init")),
+            ("saw", Some("Wide Saw")),
+            ("cutoff", Some("filter1.cutoff")),
+            ("Cutof", Some("filter1.cutoff")),
+            ("filter2.cutof", Some("filter2.cutoff")),
+            ("128", None),
+            ("", None),
+        ] {
+            assert_eq!(nearest(typed, names), meant, "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_refusal_is_short_and_hints_only_at_what_is_near() {
+        for (assignment, ending) in [
+            ("cutoff=1", "the nearest is `filter1.cutoff`"),
+            ("zzzzzz=1", "`tutti params` lists them"),
+            ("route1.target=cutoff", "the nearest is `filter1.cutoff`"),
+            ("route1.target=zzzzzz", "choices"),
+            ("osc1.kind=zzzzzz", "off, swarm, spectral, not `zzzzzz`"),
+        ] {
+            let refusal = Patch::default().assign(assignment).unwrap_err().to_string();
+            assert!(refusal.ends_with(ending) && refusal.len() < 120, "{refusal}");
+        }
+    }
+}
