@@ -68,6 +68,26 @@ fn loops_and_cues_that_are_not_frames_are_ignored() {
 }
 
 #[test]
+fn the_content_tells_eight_long_frames_from_a_wave_edit_bank() {
+    // Each is given its frame's number and its phase.
+    let waves: [fn(usize, f64) -> f64; 4] = [
+        |_, phase| (TAU * phase).sin(),
+        |frame, phase| (2.0 * phase - 1.0) * if frame % 2 == 0 { 1.0 } else { -1.0 },
+        |frame, phase| (TAU * phase * (1 + frame) as f64).sin(),
+        |frame, phase| if phase < (0.5 + (frame % 8) as f64) / 8.0 { 1.0 } else { -1.0 },
+    ];
+    for (index, wave) in waves.iter().enumerate() {
+        for size in [256, 2048] {
+            let samples = (0..16384).map(|n| wave(n / size, (n % size) as f64 / size as f64));
+            let data: Vec<u8> = samples.flat_map(|x| ((30000.0 * x) as i16).to_le_bytes()).collect();
+            let file = || riff(&[format(1, 1, 44100, 16), chunk(b"data", &data)]);
+            assert_eq!(shape(file(), Framing::Auto), (16384 / size, size, Basis::Guessed), "wave {index}");
+            assert_eq!(shape(file(), Framing::Of256), (64, 256, Basis::Chosen));
+        }
+    }
+}
+
+#[test]
 fn an_untagged_file_gets_a_guess_that_can_be_overridden() {
     let bank = || riff(&[format(1, 1, 44100, 16), chunk(b"data", &[1; 2 * 16384])]);
     assert_eq!(shape(bank(), Framing::Auto), (64, 256, Basis::Guessed));

@@ -1,7 +1,8 @@
 //! Wavetables: Surge's `.wt`, and any audio file, cut into frames of one cycle each.
 //!
 //! The frame size is, in this order: what the player says; what the file's tag says; the spacing of its cue points
-//! or its loop; a guess from its length. A recording that fits no guess is cut at its own pitch.
+//! or its loop; a guess from its length, or from its content where the length fits two. A recording that fits no guess
+//! is cut at its own pitch.
 
 mod pitched;
 
@@ -16,6 +17,7 @@ const MOST_FRAMES: u64 = 1024;
 const LONGEST_FRAME: u64 = 8192;
 /// What Serum made the custom.
 const USUAL_FRAME: u64 = 2048;
+const WAVE_EDIT_FRAME: u64 = 256;
 /// An untagged file or a loop up to this long is taken for one cycle.
 const LONGEST_LIKELY_CYCLE: u64 = 4096;
 
@@ -80,7 +82,8 @@ pub fn parse(mut source: Box<dyn Source>, framing: Framing) -> Result<Cycles> {
     };
     let length = samples.len() as u64;
     if let Some(size) = size_for(length) {
-        return cut(samples, size);
+        let is_mistaken = size == (WAVE_EDIT_FRAME, Basis::Guessed) && has_long_cycles(&samples);
+        return cut(samples, if is_mistaken { (USUAL_FRAME, Basis::Guessed) } else { size });
     }
     match pitched::cycles(&samples, header.rate_hz) {
         Some(cycles) => Ok(cycles),
@@ -111,14 +114,33 @@ fn likely_size(header: &Header, length: u64) -> Option<(u64, Basis)> {
     if let Some(size) = header.tags.frame_size.or(cues).or(looped) {
         return Some((size, Basis::Tagged));
     }
-    let is_wave_edit_bank = (length, header.bits, header.channels) == (64 * 256, 16, 1);
+    let is_wave_edit_bank = (length, header.bits, header.channels) == (64 * WAVE_EDIT_FRAME, 16, 1);
     let guess = match length {
-        _ if is_wave_edit_bank => 256,
+        _ if is_wave_edit_bank => WAVE_EDIT_FRAME,
         _ if length.is_multiple_of(USUAL_FRAME) => USUAL_FRAME,
         ..=LONGEST_LIKELY_CYCLE => length,
         _ => return None,
     };
     Some((guess, Basis::Guessed))
+}
+
+/// Whether what has the length of a WaveEdit bank is clearly 8 frames of 2048. A whole cycle averages to about nothing,
+/// or to what its neighbours do, while the eighths of a long one have averages that follow its low harmonics.
+fn has_long_cycles(samples: &[f32]) -> bool {
+    /// Of the power. A bank that sweeps a pulse through all widths in every eight frames has a third in its averages.
+    const CLEAR_SHARE: f32 = 0.35;
+    let mean = |values: &[f32]| values.iter().sum::<f32>() / values.len() as f32;
+    let variance = |values: &[f32]| {
+        let centre = mean(values);
+        values.iter().map(|value| (value - centre).powi(2)).sum::<f32>() / values.len() as f32
+    };
+    let (mut in_averages, mut in_all) = (0.0, 0.0);
+    for frame in samples.as_chunks::<{ USUAL_FRAME as usize }>().0 {
+        in_averages += variance(&frame.chunks(WAVE_EDIT_FRAME as usize).map(mean).collect::<Vec<_>>());
+        in_all += variance(frame);
+    }
+    // A file that stands still has only rounding errors to compare.
+    in_all > 1e-6 && in_averages > CLEAR_SHARE * in_all
 }
 
 /// Returns the number of whole frames.
