@@ -3,8 +3,9 @@
 use super::json_number;
 use super::sound_options::LibraryOptions;
 use crate::formats::audio_file::{AudioFile, Purpose};
+use crate::formats::network::Network;
 use crate::formats::wavetable_file::{self, Basis};
-use crate::formats::{midi_file, scala};
+use crate::formats::{midi_file, scala, typed};
 use crate::param::{Choice, FileKind, Framing, Kind, Param, Patch, Scope};
 use crate::sound::{self, Item, Sound};
 use anyhow::{Context, Result, ensure};
@@ -18,6 +19,8 @@ enum Reading {
     Audio,
     Midi,
     Tuning,
+    /// Of masses and springs
+    Network,
     /// Or a performance or a set list; a name from the library will do
     Sound,
 }
@@ -53,7 +56,8 @@ pub fn run(options: &Options) -> Result<()> {
     let reading = options.reading.unwrap_or(match kind {
         Some(FileKind::Table) => Reading::Wavetable,
         Some(FileKind::Scale | FileKind::Keymap) => Reading::Tuning,
-        Some(_) => Reading::Audio,
+        Some(FileKind::Network) => Reading::Network,
+        Some(FileKind::Recording | FileKind::Impulse) => Reading::Audio,
         None if is_song => Reading::Midi,
         None => Reading::Sound,
     });
@@ -70,6 +74,7 @@ pub fn run(options: &Options) -> Result<()> {
             tuning(None, Some(file))?
         }
         Reading::Tuning => tuning(Some(file), options.keymap.as_deref())?,
+        Reading::Network => network(file).with_context(|| file.display().to_string())?,
         Reading::Sound => {
             let library = options.data.library();
             let item =
@@ -113,6 +118,18 @@ fn midi(file: &Path) -> Result<Value> {
 
 fn tuning(scale: Option<&Path>, keymap: Option<&Path>) -> Result<Value> {
     Ok(json!({ "hz": scala::read(scale, keymap)?[..] }))
+}
+
+fn network(file: &Path) -> Result<Value> {
+    let Network { nodes, springs, exciters, pickups } = Network::parse(&typed::read(file)?)?;
+    let masses = nodes.iter().filter(|node| node.mass_kg.is_some()).count();
+    Ok(json!({
+        "masses": masses,
+        "anchors": nodes.len() - masses,
+        "springs": springs.len(),
+        "exciters": exciters.len(),
+        "pickups": pickups.len(),
+    }))
 }
 
 fn stored(item: &Item, with_defaults: bool) -> Value {

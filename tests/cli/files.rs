@@ -135,3 +135,16 @@ fn inspect_reports_each_kind_under_its_fixed_keys() {
     studio.refuse("inspect slip.toml --as sound", &["slip.toml", "line 4", "`osc1.detune`"]);
     studio.refuse("inspect data --as audio", &["data", "not a regular file"]);
 }
+
+#[test]
+fn inspect_counts_a_network_s_parts_and_names_its_mistakes() {
+    let studio = studio();
+    let text =
+        "anchor a 0 0 0\nanchor b 2 0 0\nmass m 1 0 0 1\nspring a m 9\nspring m b 9\nexciter m 0 0 1\n";
+    studio.write("bead.springs", format!("{text}pickup m 0 0 1\n"));
+    let report = studio.json("inspect bead.springs --json");
+    let counts = ["masses", "anchors", "springs", "exciters", "pickups"].map(|key| &report[key]);
+    assert_eq!(counts, [1, 2, 2, 1, 1]);
+    studio.write("slip", format!("{text}pickup n 0 0 1\n"));
+    studio.refuse("inspect slip --as network", &["slip", "line 7", "`n`"]);
+}
