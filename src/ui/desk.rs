@@ -32,6 +32,8 @@ pub struct Desk {
     pub requests: Vec<Request>,
     /// The oscillator that is to play what is being recorded.
     pub recording_for: usize,
+    /// The parts and the parameters whose files are still being copied in.
+    pub importing: Vec<(usize, Param)>,
     /// Where a screen has sent the player.
     pub going_to: Option<Place>,
 }
@@ -96,6 +98,14 @@ impl<'a> View<'a> {
     /// The sound that is being edited, unless its part is empty.
     pub fn sound(self) -> Option<&'a Sound> {
         self.rack.sound(self.desk.part)
+    }
+
+    /// What the home page has in large letters: the name of a split or a layer, or else the sound's.
+    pub fn headline(self) -> &'a str {
+        match self.rack.performance() {
+            several if several.sound_count() > 1 && !several.name.is_empty() => &several.name,
+            _ => self.sound().map_or("Empty part", |sound| &sound.name),
+        }
     }
 
     /// The patch that holds a parameter.

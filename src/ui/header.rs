@@ -11,7 +11,7 @@ const BASELINE: f32 = 17.0;
 /// The bottom of the level meter.
 const QUIETEST_DB: f32 = -54.0;
 
-/// The home page has the sound's name in large letters, so there the header tells where the sound is from.
+/// The home page has a name in large letters, so there the header tells what that name does not.
 pub fn draw(canvas: &mut Canvas, view: View, is_home: bool, hears_midi: bool) {
     canvas.fill(HEADER, RAISED);
     let mut right = HEADER.right() - MARGIN - 32.0;
@@ -67,11 +67,12 @@ fn badge(canvas: &mut Canvas, text: &str, x: f32, anchor: f32, colour: Colour) -
     width
 }
 
-fn origin(view: View) -> String {
+pub fn origin(view: View) -> String {
     let performance = view.rack.performance();
     match (view.rack.set_list(), view.sound()) {
         (Some((list, step)), _) => format!("{}/{} {}", step + 1, list.steps.len(), list.name),
-        _ if performance.sound_count() > 1 => performance.title().into(),
+        (_, Some(sound)) if view.headline() != sound.name => sound.name.clone(),
+        _ if performance.sound_count() > 1 || !performance.name.is_empty() => performance.title().into(),
         (_, sound) => sound.map_or_else(String::new, |sound| in_words(&sound.category)),
     }
 }

@@ -75,6 +75,7 @@ impl Ui {
         self.desk.message.take_if(|message| now >= message.until);
         let news = rack.tend();
         news.iter().for_each(|news| self.tell(news));
+        screens::switch_on_arrivals(&news, &mut self.desk, rack);
         let _shown = self.act(rack, |_, open, editor| open.screen.tend(editor));
         self.desk.audition.tend(rack, self.desk.part);
         let learned = self.desk.learning.and_then(|(part, param)| rack.binding(part, param));

@@ -1,4 +1,4 @@
-//! The home page: the sound's name and its macros. Each encoder chooses a chapter of its group, and opens it.
+//! The home page: the name of what is loaded, and the macros. Each encoder chooses a chapter of its group, and opens it.
 
 use super::{Place, Screen};
 use crate::param::Macro;
@@ -51,7 +51,7 @@ impl Screen for Home {
             .rack
             .set_list()
             .map(|(list, step)| list.steps.get(step + 1).map_or("the end", |next| &next.name));
-        let name = view.sound().map_or("Empty part", |sound| &sound.name);
+        let name = view.headline();
         let style = Style::TITLE.centred().fit(STAGE.width - 2.0 * MARGIN).shrink_to(20);
         let style = if view.rack.is_loading() { style.colour(DIM) } else { style };
         canvas.text(name, (title.centre().0, title.y + if next.is_some() { 28.0 } else { 35.0 }), style);

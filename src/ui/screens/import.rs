@@ -2,19 +2,19 @@
 //! into the library. Leaving without importing puts back what was there.
 
 use super::Screen;
-use crate::param::{FileKind, Param, Scope};
+use crate::param::{Body, BodyKind, FileKind, Osc, OscKind, Param, Reverb, ReverbKind, Scope};
 use crate::sound::{self, Item, Performance};
-use crate::synth::Loaded;
+use crate::synth::{Loaded, News, Rack};
 use crate::ui::chapters::{CHAPTERS, copy_title, params};
 use crate::ui::controls::{Column, Controls, Gauge, Key};
-use crate::ui::desk::{Editor, View};
+use crate::ui::desk::{Desk, Editor, View};
 use crate::ui::history::restore;
 use crate::ui::list::{self, Line};
 use crate::ui::paint::theme::{BACKGROUND, KNOBS, PICTURE};
 use crate::ui::paint::{Canvas, Rect, Style};
 use crate::ui::pictures;
 use crate::ui::turn::Turn;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
@@ -40,6 +40,33 @@ fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }
 
+/// Chooses the kind of oscillator, body or reverb that plays a parameter's file.
+fn switch_on(rack: &mut Rack, part: usize, param: Param) {
+    let (kind, choice): (Param, _) = match param.row().file {
+        Some(FileKind::Table) => (Osc::Kind.of(param.copy()), OscKind::Swarm as usize),
+        Some(FileKind::Recording) => (Osc::Kind.of(param.copy()), OscKind::Spectral as usize),
+        Some(FileKind::Network) => (Body::Kind.into(), BodyKind::Springs as usize),
+        Some(FileKind::Impulse) if param == Reverb::Impulse.into() => {
+            (Reverb::Kind.into(), ReverbKind::Convolution as usize)
+        }
+        Some(FileKind::Impulse) => (Body::Kind.into(), BodyKind::Impulse as usize),
+        Some(FileKind::Scale | FileKind::Keymap) | None => return,
+    };
+    rack.set(part, kind, choice as f32);
+}
+
+/// The kind changes only once the file is in its place, so that an import that fails leaves the sound as it was.
+pub fn switch_on_arrivals(news: &[News], desk: &mut Desk, rack: &mut Rack) {
+    desk.importing.retain(|&(part, param)| {
+        let text = rack.patch(part, param).text(param);
+        let has_arrived = news.iter().any(|news| matches!(news, News::Imported(name) if name == text));
+        if has_arrived {
+            switch_on(rack, part, param);
+        }
+        !has_arrived && rack.is_loading()
+    });
+}
+
 /// For a preview and its end. A setting is changed for this run alone, since storing it would import its file.
 fn name_file(param: Param, name: &str, editor: &mut Editor) -> Result<()> {
     if param.section().scope != Scope::Settings {
@@ -56,12 +83,19 @@ fn import(target: Option<Param>, path: &Path, editor: &mut Editor) -> Result<()>
         return editor.rack.import_file(path);
     };
     editor.prepare_to_change(param)?;
-    editor.rack.import(editor.desk.part, param, path)
+    editor.rack.import(editor.desk.part, param, path)?;
+    editor.desk.importing.push((editor.desk.part, param));
+    Ok(())
 }
 
 /// A parameter on the screen takes the file if it can; otherwise the first of the kind that the file seems to be.
 pub fn import_dropped(path: &Path, on_screen: Option<Param>, editor: &mut Editor) -> Result<()> {
     let likely = sound::likely_kind(path);
+    ensure!(
+        likely.is_some() || path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")),
+        "{}: only WAV, AIFF, FLAC, .wt, .springs, .scl, .kbm and .toml files can be imported",
+        file_name(path)
+    );
     let is_audio = |kind| matches!(kind, Some(FileKind::Table | FileKind::Recording | FileKind::Impulse));
     let of_kind = |kind| targets().into_iter().flatten().find(|param| param.row().file == kind);
     let target = match on_screen {
@@ -106,6 +140,7 @@ impl Import {
             Some(param) => {
                 let name = path.to_str().context("Its name is not UTF-8, so it can only be imported")?;
                 name_file(param, name, editor)?;
+                switch_on(editor.rack, part, param);
             }
             None => match editor.rack.library().read(&path)? {
                 Item::Sound(sound) => editor.rack.load_sound(part, *sound)?,

@@ -16,7 +16,7 @@ mod status;
 mod stick;
 mod tools;
 
-pub use import::import_dropped;
+pub use import::{import_dropped, switch_on_arrivals};
 pub use naming::Subject;
 
 use super::chapters::{CHAPTERS, Group};
@@ -118,7 +118,7 @@ impl Open {
         self.screen = match &place {
             Place::Home => Box::<home::Home>::default(),
             Place::Chapter(index) => Box::new(chapter::Pages::open(*index, editor.desk)),
-            Place::Shelf(Shelf::SetLists) => Box::new(set_list::SetLists),
+            Place::Shelf(Shelf::SetLists) => Box::new(set_list::SetLists::default()),
             Place::Shelf(shelf) => Box::new(browser::Browser::open(*shelf, editor.view())),
             Place::Naming(subject) => {
                 Box::new(naming::Naming::open(*subject, self.place.clone(), editor.view()))

@@ -2,6 +2,7 @@
 
 use super::{Place, Screen, Subject};
 use crate::sound::{SetList, Shelf, Step};
+use crate::synth::Loaded;
 use crate::ui::controls::{Column, Controls, Gauge, Key};
 use crate::ui::desk::{Editor, View};
 use crate::ui::list::{self, Line};
@@ -10,7 +11,38 @@ use crate::ui::paint::theme::KNOBS;
 use crate::ui::turn::Turn;
 use anyhow::{Context, Result};
 
-pub struct SetLists;
+#[derive(Default)]
+pub struct SetLists {
+    /// What the player came with, and the first step that opening a list put in its place.
+    displaced: Option<(Loaded, Loaded)>,
+}
+
+impl SetLists {
+    /// What the player came with, unless they have gone on from that first step or edited it.
+    fn take_displaced(&mut self, editor: &Editor) -> Option<Loaded> {
+        self.displaced.take().filter(|(_, first)| first == editor.rack.loaded()).map(|(own, _)| own)
+    }
+
+    fn bring_back(&mut self, editor: &mut Editor) -> Result<()> {
+        self.take_displaced(editor).map_or(Ok(()), |own| editor.rack.put_back(own))
+    }
+
+    /// Loads the first step. Turning through several lists is one step of undo.
+    fn open(&mut self, list: SetList, editor: &mut Editor) -> Result<()> {
+        let is_empty = list.steps.is_empty();
+        editor.rack.follow_set_list(list, 0);
+        if is_empty {
+            return self.bring_back(editor);
+        }
+        let own = self.take_displaced(editor).unwrap_or_else(|| {
+            editor.checkpoint();
+            editor.rack.loaded().clone()
+        });
+        let loaded = editor.rack.go_to_step(0);
+        self.displaced = Some((own, editor.rack.loaded().clone()));
+        loaded
+    }
+}
 
 /// The lists' names, and which is open. The first stands for none.
 fn lists(view: View) -> (Vec<String>, usize) {
@@ -85,7 +117,7 @@ impl Screen for SetLists {
                 (names, at) if turn.through(at, names.len()) == at => {}
                 (names, at) => match turn.through(at, names.len()) {
                     0 => editor.rack.close_set_list(),
-                    chosen => editor.rack.follow_set_list(editor.rack.library().set_list(&names[chosen])?, 0),
+                    chosen => self.open(editor.rack.library().set_list(&names[chosen])?, editor)?,
                 },
             },
             (2, Some((list, _, to))) if !list.steps.is_empty() => {
@@ -106,6 +138,8 @@ impl Screen for SetLists {
         match (encoder, editor.rack.set_list().map(|(list, step)| (list.clone(), step))) {
             (0, _) => editor.desk.going_to = Some(Place::Naming(Subject::SetList)),
             (2, Some((mut list, step))) => {
+                // Whoever opens a list to add to it means the sound that they came with.
+                self.bring_back(editor)?;
                 let after = (step + 1).min(list.steps.len());
                 list.steps.insert(after, playing(editor.view())?);
                 store(list, after, editor)?;

@@ -1,10 +1,14 @@
 //! Browsing, saving, set lists and importing.
 
 use super::{Player, switch_on};
-use crate::formats::testing::harmonic_table;
-use crate::sound::{Library, Performance, Shelf};
+use crate::formats::testing::{harmonic_table, wav};
+use crate::sound::{Library, Performance, SetList, Shelf, Step};
 use crate::synth::Pace;
+use crate::ui::header;
 use tempfile::TempDir;
+
+const NETWORK: &str = "anchor a 0 0 0\nanchor b 0.2 0 0\nmass m 0.1 0 0 0.004\n\
+    spring a m 9000\nspring m b 9000\nexciter m 0 0 1\npickup m 0 0 1\n";
 
 impl Player {
     fn with_sounds(names: &[&str]) -> Self {
@@ -27,6 +31,24 @@ impl Player {
         player.rehearsal = switch_on(player.data.path(), Pace::Live);
         player.rehearsal.ui.status.sticks = vec![stick.path().into()];
         (player, stick)
+    }
+
+    /// With "Three" loaded, and the closed set list "Gig" of "One" and "Two".
+    fn before_a_gig() -> Self {
+        let mut player = Self::with_sounds(&["One", "Two", "Three"]);
+        let steps = ["One", "Two"].map(|name| Step { shelf: Shelf::Sounds, name: name.into() }).into();
+        player.rehearsal.rack.library_mut().save_set_list(&SetList { name: "Gig".into(), steps }).unwrap();
+        player
+    }
+
+    /// Drops a file on the browser's page, and waits for whatever comes of it.
+    fn drops(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> &mut Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(name);
+        std::fs::write(&path, bytes).unwrap();
+        let _shown = self.rehearsal.ui.import(&mut self.rehearsal.rack, &path);
+        while self.does("wait 60").rehearsal.rack.is_loading() {}
+        self
     }
 
     /// What the next start would play if the power went now.
@@ -159,4 +181,76 @@ fn a_previewed_scale_is_neither_stored_nor_copied_in() {
     assert!(player.value("tuning.scale").ends_with("fifths.scl"));
     assert!(!["settings.toml", "scales"].iter().any(|name| player.data.path().join(name).exists()));
     assert_eq!(player.does("press home").value("tuning.scale"), "");
+}
+
+#[test]
+fn opening_a_set_list_loads_its_first_step_and_undo_brings_back_the_edits() {
+    let mut player = Player::before_a_gig();
+    player.opens("Amp").does("turn 3 -50");
+    assert_eq!(player.opens("Set list").does("turn 1 1").name(), "One");
+    assert_eq!(player.does("shift left").value("amp.sustain"), "0.5");
+    assert_eq!(player.does("shift right; press home; press right").name(), "Two");
+}
+
+#[test]
+fn a_set_list_that_is_opened_to_add_a_step_gets_the_sound_that_was_loaded() {
+    let mut player = Player::before_a_gig();
+    assert_eq!(player.opens("Set list").does("turn 1 1; press enc3").name(), "Three");
+    let steps = player.library().set_list("Gig").unwrap().steps;
+    assert_eq!(steps.iter().map(|step| &step.name).collect::<Vec<_>>(), ["One", "Three", "Two"]);
+}
+
+#[test]
+fn home_names_a_performance_and_its_header_the_part_s_sound() {
+    let mut player = Player::with_sounds(&["One"]);
+    assert_eq!(player.view().headline(), "One");
+    let mut split = player.rehearsal.rack.performance().clone();
+    (split.name, split.parts[1]) = ("Split".into(), Some(Default::default()));
+    player.rehearsal.rack.load_performance(split).unwrap();
+    assert_eq!([player.view().headline(), &header::origin(player.view())], ["Split", "One"]);
+}
+
+#[test]
+fn a_preview_chooses_the_kind_that_plays_the_file_and_leaving_puts_it_back() {
+    let (mut player, stick) = (Player::new(), tempfile::tempdir().unwrap());
+    let tone: Vec<f32> = (0..9000).map(|n| 0.5 * (0.05 * n as f32).sin()).collect();
+    std::fs::write(stick.path().join("tone.wav"), wav(&[], &tone)).unwrap();
+    std::fs::write(stick.path().join("bead.springs"), NETWORK).unwrap();
+    player.rehearsal.ui.status.sticks = vec![stick.path().into()];
+    let before = player.rehearsal.rack.loaded().clone();
+    let targets: Vec<_> = crate::param::Param::all().filter(|param| param.row().file.is_some()).collect();
+    for (target, kind, choice) in [
+        ("osc2.table", "osc2.kind", "swarm"),
+        ("osc1.source", "osc1.kind", "spectral"),
+        ("body.network", "body.kind", "springs"),
+        ("body.impulse", "body.kind", "impulse"),
+        ("reverb.impulse", "reverb.kind", "convolution"),
+    ] {
+        let place = targets.iter().position(|param| param.to_string() == target).unwrap();
+        player.opens("Import").does("turn 1 -100");
+        for _ in 0..place {
+            player.does("turn 1 1");
+        }
+        assert_eq!(player.does("press enc2").value(kind), choice, "{target}: {}", player.message());
+        assert!(*player.does("press home").rehearsal.rack.loaded() == before, "{target}");
+    }
+}
+
+#[test]
+fn an_import_chooses_its_kind_only_if_it_succeeds_and_is_one_step_of_undo() {
+    for pace in [Pace::Offline, Pace::Live] {
+        let mut player = Player::new();
+        player.rehearsal = switch_on(player.data.path(), pace);
+        assert_eq!(player.drops("torn.springs", "mass").value("body.kind"), "off");
+        assert_eq!(player.drops("bead.springs", NETWORK).value("body.kind"), "springs");
+        player.does("shift left");
+        assert_eq!([player.value("body.kind"), player.value("body.network")], ["off", ""]);
+    }
+}
+
+#[test]
+fn a_dropped_file_of_no_known_kind_is_refused_by_its_name() {
+    let mut player = Player::new();
+    assert!(player.drops("song.mid", b"MThd\0\0\0\x06").message().starts_with("song.mid: only WAV"));
+    assert_eq!(player.drops("mine.TOML", "format = 1\nname = 'Dropped'").name(), "Dropped");
 }
