@@ -42,30 +42,62 @@ pub struct Meter {
     pub fixed: f32,
     /// What the rest would cost with no thinning.
     pub wanted: f32,
-    is_newcomer: bool,
+    /// The fixed cost of this block's dearest voice, and of the last block's. A new voice is expected to match them.
+    pub dearest_voice: f32,
+    pub dearest_before: f32,
+    /// Whether `fixed` includes a voice that has yet to start.
+    pub has_reserved: bool,
+    /// What `fixed` was when the present voice began, and whether this is its first block.
+    voice: Option<(f32, bool)>,
 }
 
 impl Meter {
     pub const UNLIMITED: Self = Self::new(false, 1.0, f32::INFINITY);
 
     pub const fn new(on_cpu: bool, share: f32, headroom: f32) -> Self {
-        Self { on_cpu, share, headroom, spent: 0.0, fixed: 0.0, wanted: 0.0, is_newcomer: false }
+        Self {
+            on_cpu,
+            share,
+            headroom,
+            spent: 0.0,
+            fixed: 0.0,
+            wanted: 0.0,
+            dearest_voice: 0.0,
+            dearest_before: 0.0,
+            has_reserved: false,
+            voice: None,
+        }
     }
 
     pub fn amount(&self, cost: Cost) -> f32 {
         if self.on_cpu { cost.cpu_ns } else { cost.gpu_clocks }
     }
 
-    /// Says whether what follows belongs to a voice in its first block.
-    pub fn expect_newcomer(&mut self, is_newcomer: bool) {
-        self.is_newcomer = is_newcomer;
+    pub fn has_room_for_a_voice(&self) -> bool {
+        self.headroom > self.dearest_voice.max(self.dearest_before)
+    }
+
+    /// Counts a voice that waits, so that the others are thinned or faded to make room for it.
+    pub fn reserve_a_voice(&mut self) {
+        self.fixed += self.dearest_voice.max(self.dearest_before);
+        self.has_reserved = true;
+    }
+
+    pub fn begin_voice(&mut self, is_new: bool) {
+        self.voice = Some((self.fixed, is_new));
+    }
+
+    pub fn end_voice(&mut self) {
+        if let Some((fixed_before, _)) = self.voice.take() {
+            self.dearest_voice = self.dearest_voice.max(self.fixed - fixed_before);
+        }
     }
 
     /// For work that cannot be thinned.
     pub fn charge(&mut self, cost: Cost) {
         self.spent += self.amount(cost);
         self.fixed += self.amount(cost);
-        self.headroom -= if self.is_newcomer { self.amount(cost) } else { 0.0 };
+        self.headroom -= if matches!(self.voice, Some((_, true))) { self.amount(cost) } else { 0.0 };
     }
 
     /// What a unison may spend that can do with anything from `least` to `wanted`, and spent `had` on the last block.

@@ -12,6 +12,8 @@ use crate::midi::Channels;
 
 /// The most voices that sound at once, not counting stolen ones as they fade.
 const POLYPHONY: usize = 128;
+/// A stolen voice's fade, and the blocks that it takes to begin and to be noticed.
+const LONGEST_WAIT_S: f32 = 0.015;
 
 pub struct Pool {
     /// In no order, each with its slot.
@@ -123,14 +125,19 @@ impl Pool {
         plan: &mut Plan,
         cues: &mut Vec<Cue>,
     ) {
+        let some_sound = self.seats().any(|seat| !seat.is_new);
         for (slot, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.note.layer == place) {
-            // A note for which the block has no room starts with a later one. The newest never waits.
-            if seat.is_new && plan.meter.headroom <= 0.0 && seat.order != self.notes_seated {
-                (seat.strike_at, seat.release_at) =
-                    (seat.strike_at.and(Some(0)), seat.release_at.and(Some(0)));
+            // A note for which the block has no room starts with a later one. The newest waits only while others give way.
+            let is_newest = seat.order == self.notes_seated;
+            let may_wait = !is_newest || seat.waited_s < LONGEST_WAIT_S && (some_sound || !cues.is_empty());
+            if seat.is_new && may_wait && !plan.meter.has_room_for_a_voice() {
+                seat.wait(moment.timing.block_s());
+                if is_newest {
+                    plan.meter.reserve_a_voice();
+                }
                 continue;
             }
-            plan.meter.expect_newcomer(seat.is_new);
+            plan.meter.begin_voice(seat.is_new);
             let voice = match &mut self.voices[*slot] {
                 Some(voice) if !seat.is_new => {
                     layer.modulation.modulate_voice(moment, seat, &mut voice.modulators);
@@ -144,8 +151,8 @@ impl Pool {
             };
             cues.push(voice.plan(moment.timing, *slot, seat, layer, plan));
             seat.end_block(voice.envelope_level(), voice.loudness());
+            plan.meter.end_voice();
         }
-        plan.meter.expect_newcomer(false);
     }
 
     fn steal_down_to(&mut self, most: usize, frame: usize, among: impl Fn(&Seat) -> bool) {

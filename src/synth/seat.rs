@@ -59,6 +59,8 @@ pub struct Seat {
     pub was_released: bool,
     /// Whether its voice has yet to start.
     pub is_new: bool,
+    /// For how long an overloaded backend has had no room for it.
+    pub waited_s: f32,
     /// The frames of the coming block at which the key strikes, the note is released, and it starts to fade.
     pub strike_at: Option<usize>,
     pub release_at: Option<usize>,
@@ -86,6 +88,12 @@ impl Seat {
             }
             self.gate = gate;
         }
+    }
+
+    /// Lets a block go by. What was to happen in it happens at the start of the next.
+    pub fn wait(&mut self, block_s: f32) {
+        (self.strike_at, self.release_at) = (self.strike_at.and(Some(0)), self.release_at.and(Some(0)));
+        self.waited_s += block_s;
     }
 
     pub fn end_block(&mut self, envelope_level: f32, loudness: f32) {

@@ -35,6 +35,7 @@ pub struct Governor {
     /// None until a block has been planned.
     share: Option<f32>,
     last_spent: f32,
+    dearest_voice: f32,
     safe_polyphony: Option<usize>,
 }
 
@@ -51,6 +52,7 @@ impl Governor {
             own_load: 0.0,
             share: Some(1.0),
             last_spent: 0.0,
+            dearest_voice: 0.0,
             safe_polyphony: None,
         }
     }
@@ -70,7 +72,9 @@ impl Governor {
     }
 
     pub fn meter(&self) -> Meter {
-        Meter::new(self.on_cpu, self.share(), self.ceiling() - self.last_spent)
+        let mut meter = Meter::new(self.on_cpu, self.share(), self.ceiling() - self.last_spent);
+        meter.dearest_before = self.dearest_voice;
+        meter
     }
 
     pub fn affords(&self, meter: &Meter) -> bool {
@@ -91,7 +95,7 @@ impl Governor {
         let recovered = |share: f32| share + (share + 0.01) * self.timing.block_s() / RECOVERY_S;
         self.share =
             Some(self.share.filter(|_| voices > 0).map_or(fitting, |share| fitting.min(recovered(share))));
-        self.last_spent = meter.spent;
+        (self.last_spent, self.dearest_voice) = (meter.spent, meter.dearest_voice);
         if voices == 0 {
             return usize::MAX;
         }

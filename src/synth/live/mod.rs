@@ -167,7 +167,7 @@ impl Live {
         let demand = Demand {
             meter: synth.next.plan.meter,
             voices_fixed: synth.voices_fixed,
-            voices: synth.next.score.cues.len(),
+            voices: synth.next.score.cues.len() + usize::from(synth.next.plan.meter.has_reserved),
         };
         for _ in self.governor.review(demand)..synth.conductor.voices() {
             synth.conductor.shed();

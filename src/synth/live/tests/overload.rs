@@ -8,8 +8,9 @@ use crate::synth::testing::sound;
 /// A shared machine's neighbours can slow any block by any amount, but not the same block in every run.
 fn worst_load_that_repeats(run: impl Fn() -> Vec<f32>) -> f32 {
     let least = |a: Vec<f32>, b: Vec<f32>| a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect();
-    let worst = (0..5).map(|_| run()).reduce(least).unwrap().into_iter().fold(0.0, f32::max);
-    println!("the worst block takes {:.0}% of its period", 100.0 * worst);
+    let loads = (0..5).map(|_| run()).reduce(least).unwrap();
+    let (block, worst) = loads.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+    println!("block {block} is the worst, and takes {:.0}% of its period", 100.0 * worst);
     worst
 }
 
@@ -101,4 +102,26 @@ fn a_second_recording_waits_for_room_and_then_comes_in() {
     let worst = stage.worst_backend_load(0.1);
     assert!(alone < 1.0 && worst < 0.9, "{worst:.2} of a period");
     assert!(stage.last().share < 0.8 * alone && stage.live.synth.mapped_bytes() > jobs);
+}
+
+#[test]
+fn the_newest_note_waits_no_longer_than_a_fade_for_its_room() {
+    let mut stage = Stage::modelled("osc1.kind=off body.kind=gong body.decay=20");
+    stage.keys([48]).play(0.1);
+    // Now the one gong takes 60% of a period.
+    let load = stage.worst_backend_load(0.01);
+    stage.weather.clock_ps.store((600.0 / load) as u32, Relaxed);
+    stage.play(0.1);
+    assert!(stage.keys([49]).worst_backend_load(0.025) < 0.8);
+    assert!(
+        stage
+            .live
+            .synth
+            .conductor
+            .parts
+            .pool
+            .seats()
+            .map(|seat| (seat.note.key, seat.is_new))
+            .eq([(49, false)])
+    );
 }
