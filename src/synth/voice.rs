@@ -53,8 +53,9 @@ impl Voice {
         let hz = self.advance_pitch(timing, seat, values);
         let mut amp = self.amp.advance(timing, seat, values, self.modulators.controllers.gain());
         plan.add_voice();
-        self.oscillators.plan(timing, values, &layer.sources, hz, plan);
+        // The body is first, because it cannot be thinned: the unisons get the room that it leaves.
         let body = self.plan_body(timing, slot, seat, layer, &mut amp, plan);
+        self.oscillators.plan(timing, values, &layer.sources, hz, plan);
         Cue {
             slot,
             layer: seat.note.layer,

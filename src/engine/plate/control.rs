@@ -69,7 +69,7 @@ impl Control {
         let (plate, touch) = self.record(direction, exciter);
         let (warps, points) = (warps(self.0.grid), (plate.columns * plate.rows) as f32);
         let edges = if self.0.sheet.edge == Edge::Free { 1.4 } else { 1.0 };
-        let step = Cost { gpu_clocks: 75.0 * warps as f32, cpu_ns: 80.0 + points } * edges;
+        let step = Cost { gpu_clocks: 75.0 * warps as f32, cpu_ns: 100.0 + 1.2 * points } * edges;
         let cost = step * (plate.substeps as usize * direction.timing.frames) as f32;
         plan.add_body(Booking { engine: BodyEngine::Plate, warps: warps as u16, cost, touch, state }, &plate)
     }

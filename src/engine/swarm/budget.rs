@@ -80,9 +80,13 @@ impl Budget {
         } else {
             expected.affords(allowed).clamp(1, wish.count)
         };
+        // A section that comes back has its cycle to stage, so they come back one a block.
+        let gains_a_section = (1..wish.sections.min(sounding)).contains(&had);
+        let sounding = if gains_a_section { had + 1 } else { sounding };
         self.changed_shape = wish.changes_shape && changing.of(had) <= allowed.max(last);
         // Those that leave fade out during the block, and so are still paid for.
         meter.spent += if self.changed_shape { changing } else { still }.of(sounding.max(had));
+        meter.spent += if gains_a_section && !self.changed_shape { staging } else { 0.0 };
         Allowance { sounding, changes_shape: self.changed_shape }
     }
 }

@@ -10,9 +10,11 @@ const GPU_LOADS: [f32; 2] = [0.68, 0.78];
 const CPU_LOADS: [f32; 2] = [0.62, 0.8];
 /// The share that control and mixing may take on the audio thread.
 const MOST_OWN_LOAD: f32 = 0.6;
-/// Until they are measured: an Orin's SM, and a core half as fast as a desktop's.
+/// Until they are measured: an Orin's SM, and a core a third as fast as a desktop's.
 const SM_CLOCK_S: f32 = 1e-9;
-const CPU_NS_S: f32 = 2e-9;
+const CPU_NS_S: f32 = 3e-9;
+/// Until so many blocks have been measured, voices that do not fit wait, and none is given up on a guess.
+const FIRST_BLOCKS: f32 = 3.0;
 /// The time constants with which a faster backend is believed, and with which thinning is undone.
 const LEARNING_S: f32 = 0.15;
 const RECOVERY_S: f32 = 0.3;
@@ -30,6 +32,7 @@ pub struct Governor {
     on_cpu: bool,
     /// The seconds that one unit of cost takes.
     unit_s: f32,
+    blocks_measured: f32,
     /// What control and mixing have lately taken of a period.
     own_load: f32,
     /// None until a block has been planned.
@@ -49,6 +52,7 @@ impl Governor {
             timing,
             on_cpu,
             unit_s,
+            blocks_measured: 0.0,
             own_load: 0.0,
             share: Some(1.0),
             last_spent: 0.0,
@@ -96,7 +100,7 @@ impl Governor {
         self.share =
             Some(self.share.filter(|_| voices > 0).map_or(fitting, |share| fitting.min(recovered(share))));
         (self.last_spent, self.dearest_voice) = (meter.spent, meter.dearest_voice);
-        if voices == 0 {
+        if voices == 0 || self.blocks_measured < FIRST_BLOCKS && self.affords(&meter) {
             return usize::MAX;
         }
         let for_voices = (budget - (meter.fixed - voices_fixed)).max(0.0);
@@ -115,10 +119,12 @@ impl Governor {
             return;
         }
         let unit_s = backend_s / spent;
+        self.blocks_measured += 1.0;
         // A light block's time is mostly overhead, and on a GPU that of its longest job. It says little about a full one.
         let is_telling = backend_s > period_s * if self.on_cpu { 0.1 } else { 0.5 };
         if unit_s < self.unit_s {
-            self.unit_s += (unit_s - self.unit_s) * self.timing.approach(LEARNING_S);
+            self.unit_s +=
+                (unit_s - self.unit_s) * self.timing.approach(LEARNING_S).max(1.0 / self.blocks_measured);
         } else if is_telling {
             self.unit_s += (unit_s.min(2.0 * self.unit_s) - self.unit_s) * 0.4;
         }
