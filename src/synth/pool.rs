@@ -12,8 +12,8 @@ use crate::midi::Channels;
 
 /// The most voices that sound at once, not counting stolen ones as they fade.
 const POLYPHONY: usize = 128;
-/// A stolen voice's fade, and the blocks that it takes to begin and to be noticed.
-const LONGEST_WAIT_S: f32 = 0.015;
+/// The newest note usually has its room after one fade of 8 ms. After this long it starts without.
+const LONGEST_WAIT_S: f32 = 0.025;
 
 pub struct Pool {
     /// In no order, each with its slot.
