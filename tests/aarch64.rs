@@ -1,4 +1,4 @@
-//! The tests of `src/dsp` and of the swarm's SIMD as a program of their own, for `.ci/steps/50-aarch64`.
+//! The tests of `src/dsp` and of the swarm's SIMD as a program of their own, for `.ci/steps/40-aarch64`.
 //!
 //! The library's own test program has them too, but would cost a second compilation of the whole instrument.
 

@@ -44,12 +44,14 @@ fn become_real_time() -> bool {
 /// pays for the pages at once, so the audio thread never stops for one. Does nothing under a limit, which would
 /// otherwise make later allocations fail.
 pub fn lock_memory() -> bool {
-    // What the allocator keeps in reserve is resident too. So it is to have one heap, and give large blocks back at once.
+    // The allocator's reserve is resident too, so it gets one heap. It keeps what a change of sound frees, because
+    // giving pages back to the system interrupts every core.
     #[cfg(target_env = "gnu")]
     // SAFETY: the calls take no pointers.
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 1);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
     }
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: the first call fills `limit`, and the others take no pointers.

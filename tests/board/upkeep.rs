@@ -1,18 +1,16 @@
-//! What is done with a USB stick: updates, backups and the doctor's report. And taking the package off again.
+//! What is done with a USB stick: backups and the doctor's report. And taking the package off again.
 
-use crate::machine::{Machine, built};
+use crate::machine::Machine;
 use crate::player::DATA;
-use sha2::{Digest, Sha256};
 use std::fs;
 use std::process::Command;
 use tempfile::NamedTempFile;
 
 /// From the home page, the page whose encoders are Backup, Restore, Export and Update.
-const OPEN_STICK_PAGE: &str = "press home && shifted enc3 && press right";
-const VERSIONS: &str = "/var/lib/tutti/versions";
+pub const OPEN_STICK_PAGE: &str = "press home && shifted enc3 && press right";
 
 /// A FAT stick with one file on it.
-fn stick(name: &str, contents: &[u8]) -> NamedTempFile {
+pub fn stick(name: &str, contents: &[u8]) -> NamedTempFile {
     let (image, file) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
     image.as_file().set_len(64 << 20).unwrap();
     fs::write(&file, contents).unwrap();
@@ -27,51 +25,6 @@ fn stick(name: &str, contents: &[u8]) -> NamedTempFile {
             .success()
     );
     image
-}
-
-/// A well-formed update, which `image/package` would refuse to make of these programs.
-fn update_of(program: &[u8]) -> Vec<u8> {
-    let body = [b"9.9.9\n", program].concat();
-    let checksum: String = Sha256::digest(&body).iter().map(|byte| format!("{byte:02x}")).collect();
-    [format!("tutti-update 1\n{checksum}\n").into_bytes(), body].concat()
-}
-
-/// Chooses the update on the panel, says yes if asked, and waits for the instrument's verdict.
-fn offer(board: &mut Machine, update: &[u8], verdict: &str) {
-    let stick = stick("update.tutti", update);
-    board.plug_stick(stick.path());
-    board.run(&format!(
-        "forget_log && {OPEN_STICK_PAGE} && await insist enc4 '{verdict}' $(instrument) && await is_playing"
-    ));
-    assert_eq!(board.run("has_said 'Watchdog timeout' || echo ended"), "ended", "it hung instead of ending");
-    board.pull_stick();
-}
-
-#[test]
-#[ignore = "skipped: needs the virtual board (make board-test)"]
-fn a_good_update_stays_and_a_broken_one_rolls_back() {
-    let mut board = Machine::playing();
-    let (running, sounds) =
-        ("readlink /proc/$(instrument)/exe", format!("cat {DATA}/sounds/* {DATA}/state.toml"));
-    let sounds_before = board.run(&sounds);
-    let good = fs::read(built("update.tutti")).unwrap();
-
-    offer(&mut board, &good[..good.len() - 1], "it is damaged");
-    assert_eq!([board.run(running), board.run(&format!("ls {VERSIONS}"))], ["/usr/bin/tutti", ""]);
-
-    offer(&mut board, &good, "The update is installed");
-    assert_eq!(board.run(running), format!("{VERSIONS}/current"));
-
-    let hanging = fs::read(built("hang")).unwrap();
-    let crashing = &hanging[..1000];
-    for program in [crashing, &hanging] {
-        offer(&mut board, &update_of(program), "failed and was undone");
-        assert_eq!(board.run(running), format!("{VERSIONS}/current"));
-    }
-
-    let mut board = board.cut_power().start();
-    board.run(&format!("cmp /usr/bin/tutti {VERSIONS}/current"));
-    assert_eq!([board.run(running), board.run(&sounds)], [format!("{VERSIONS}/current"), sounds_before]);
 }
 
 #[test]

@@ -98,7 +98,8 @@ impl Gig {
                 thinned += u32::from(health.share < 1.0);
                 on_standby += u32::from(health.gpu.is_away());
             }
-            if (step + 1) % (steps / 5).max(1) == 0 {
+            // A little before its end, when a run beside this one may already be sorting its record.
+            if (step + steps / 100 + 1).is_multiple_of((steps / 5).max(1)) {
                 resident_mb.push(resident_mb_now()?);
             }
             Ok(())

@@ -66,7 +66,11 @@ pub struct Timings(Vec<f64>);
 
 impl Timings {
     pub fn of(count: usize, mut time: impl FnMut(usize) -> anyhow::Result<f64>) -> anyhow::Result<Self> {
-        let mut seconds = (0..count).map(&mut time).collect::<anyhow::Result<Vec<_>>>()?;
+        // Whole from the start, or a long run's record would look like a leak.
+        let mut seconds = vec![f64::NAN; count];
+        for (index, seconds) in seconds.iter_mut().enumerate() {
+            *seconds = time(index)?;
+        }
         seconds.sort_by(f64::total_cmp);
         Ok(Self(seconds))
     }
