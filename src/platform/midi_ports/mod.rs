@@ -2,6 +2,7 @@
 
 mod out;
 mod port;
+mod scout;
 
 pub use out::forward;
 pub use port::list;
@@ -11,10 +12,12 @@ use crate::rt::{self, Priority, Receiver, Sender};
 use anyhow::Result;
 use port::Port;
 use ringbuf::traits::Observer;
+use scout::{Found, Scout};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-const RESCAN: Duration = Duration::from_millis(250);
+/// How soon a port that the scout has opened is read. Until then its bytes wait in its own buffer.
+const ADOPTION_MS: i32 = 20;
 /// When the ring is full the thread waits, and the port's own buffer takes the strain: no note-off is dropped.
 const RING: usize = 8192;
 
@@ -54,8 +57,9 @@ struct Input {
 }
 
 struct Listener {
-    selection: Selection,
     inputs: Vec<Input>,
+    found: mpsc::Receiver<Found>,
+    lost: mpsc::Sender<String>,
     messages: Sender<Stamped>,
     changes: mpsc::Sender<Change>,
     divert: Divert,
@@ -64,11 +68,11 @@ struct Listener {
 /// Starts the thread, which ends when the ring's receiver is dropped.
 pub fn listen(selection: Selection, divert: Divert) -> Result<(Receiver<Stamped>, mpsc::Receiver<Change>)> {
     let ((messages, receiver), (changes, changed)) = (rt::ring(RING), mpsc::channel());
-    let mut listener =
-        Listener { selection: selection.clone(), inputs: Vec::new(), messages, changes, divert };
-    for name in selection.required {
-        listener.open(name.clone(), name)?;
-    }
+    let ((finds, found), (lost, losses)) = (mpsc::channel(), mpsc::channel());
+    let scout = Scout::new(selection, finds)?;
+    let mut listener = Listener { inputs: Vec::new(), found, lost, messages, changes, divert };
+    listener.adopt();
+    rt::spawn("tutti-scout", Priority::Normal, move || scout.run(&losses))?;
     rt::spawn("tutti-midi", Priority::RealTime, || listener.run())?;
     Ok((receiver, changed))
 }
@@ -76,46 +80,26 @@ pub fn listen(selection: Selection, divert: Divert) -> Result<(Receiver<Stamped>
 impl Listener {
     fn run(mut self) {
         while self.messages.read_is_held() {
-            self.rescan();
-            let until = Instant::now() + RESCAN;
-            while let Some(left) = until.checked_duration_since(Instant::now()) {
-                self.read_ports(left);
-            }
+            self.adopt();
+            self.read_ports();
         }
     }
 
-    fn rescan(&mut self) {
-        let Selection { all, required, optional } = &self.selection;
-        let mut wanted: Vec<_> =
-            required.iter().chain(optional).map(|name| (name.clone(), name.clone())).collect();
-        if *all {
-            wanted.extend(list().into_iter().map(|port| (port.name, port.title)));
-        }
-        for (name, title) in wanted {
-            if !self.inputs.iter().any(|input| input.name == name) {
-                // A port that is busy or still absent is tried again at the next scan.
-                let _ = self.open(name, title);
-            }
+    fn adopt(&mut self) {
+        for Found { name, title, port } in self.found.try_iter() {
+            let is_free = |number: &u8| self.inputs.iter().all(|input| input.number != *number);
+            let number = (Event::FIRST_DEVICE_PORT..=u8::MAX).find(is_free).unwrap_or(u8::MAX);
+            let _ = self.changes.send(Change { title: title.clone(), connected: true });
+            self.inputs.push(Input { name, title, number, port, parser: Parser::default() });
         }
     }
 
-    fn open(&mut self, name: String, title: String) -> Result<()> {
-        let port = Port::open(&name)?;
-        let is_free = |number: &u8| self.inputs.iter().all(|input| input.number != *number);
-        let number = (Event::FIRST_DEVICE_PORT..=u8::MAX).find(is_free).unwrap_or(u8::MAX);
-        let _ = self.changes.send(Change { title: title.clone(), connected: true });
-        self.inputs.push(Input { name, title, number, port, parser: Parser::default() });
-        Ok(())
-    }
-
-    fn read_ports(&mut self, timeout: Duration) {
+    fn read_ports(&mut self) {
         let watch =
             |input: &Input| libc::pollfd { fd: input.port.descriptor(), events: libc::POLLIN, revents: 0 };
         let mut watched: Vec<_> = self.inputs.iter().map(watch).collect();
         // SAFETY: the pointer and the length are the vector's.
-        unsafe {
-            libc::poll(watched.as_mut_ptr(), watched.len() as libc::nfds_t, timeout.as_millis() as i32 + 1)
-        };
+        unsafe { libc::poll(watched.as_mut_ptr(), watched.len() as libc::nfds_t, ADOPTION_MS) };
         let (at, mut happened) = (Instant::now(), watched.iter().map(|watched| watched.revents));
         let mut bytes = [0; 1024];
         let mut was_full = false;
@@ -133,6 +117,7 @@ impl Listener {
                 _ => {
                     send(Message::PortLost);
                     let _ = self.changes.send(Change { title: input.title.clone(), connected: false });
+                    let _ = self.lost.send(input.name.clone());
                     false
                 }
             }
