@@ -26,6 +26,12 @@ struct Team {
   __device__ ForceBuffer& force_buffer() const { return *reinterpret_cast<ForceBuffer*>(shared_memory + first_warp() * (WARP_BYTES / sizeof(float4))); }
   __device__ float* force() const { return force_buffer().frames; }
 
+  template <class State>
+  __device__ void clear(State& state) const {
+#pragma unroll 1
+    for (int word = rank(); word < sizeof(State) / sizeof(float); word += threads()) reinterpret_cast<float*>(&state)[word] = 0;
+  }
+
   // The rest of its warps' shares of shared memory.
   template <class T>
   __device__ T* workspace() const { return reinterpret_cast<T*>(&force_buffer() + 1); }

@@ -87,6 +87,27 @@ __device__ inline float warp_sum(float x) {
   return x;
 }
 
+// Stores the sum of a pair over a warp, in five shuffles: each half of the warp adds up one of the two.
+__device__ inline void store_warp_sum(float2 pair, float2& total) {
+  const bool is_high = lane() >= WARP / 2;
+  float sum = (is_high ? pair.y : pair.x) + __shfl_xor_sync(ALL_LANES, is_high ? pair.x : pair.y, WARP / 2);
+#pragma unroll
+  for (int distance = WARP / 4; distance; distance /= 2) sum += __shfl_xor_sync(ALL_LANES, sum, distance);
+  if (lane() % (WARP / 2) == 0) (&total.x)[is_high] = sum;
+}
+
+// The sums of four values over a warp, in six shuffles. Lanes 0, 8, 16 and 24 get one each.
+__device__ inline float warp_sums(float a, float b, float c, float d) {
+  auto fold = [](float low, float high, int distance) {
+    const bool is_high = lane() & distance;
+    return (is_high ? high : low) + __shfl_xor_sync(ALL_LANES, is_high ? low : high, distance);
+  };
+  float sum = fold(fold(a, c, 16), fold(b, d, 16), 8);
+#pragma unroll
+  for (int distance = 4; distance; distance /= 2) sum += __shfl_xor_sync(ALL_LANES, sum, distance);
+  return sum;
+}
+
 // The twins of src/dsp/random.rs.
 __device__ inline uint32_t hash(uint32_t x) {
   x = (x ^ x >> 16) * 0x7feb352du;

@@ -64,18 +64,6 @@ __device__ inline Tile product(const float4* left, const float4* right, int righ
   return sum;
 }
 
-// The sums of four values over a warp, in six shuffles. Lanes 0, 8, 16 and 24 get one each.
-__device__ inline float warp_sums(float a, float b, float c, float d) {
-  auto fold = [](float low, float high, int distance) {
-    const bool is_high = lane() & distance;
-    return (is_high ? high : low) + __shfl_xor_sync(ALL_LANES, is_high ? low : high, distance);
-  };
-  float sum = fold(fold(a, c, 16), fold(b, d, 16), 8);
-#pragma unroll
-  for (int distance = 4; distance; distance /= 2) sum += __shfl_xor_sync(ALL_LANES, sum, distance);
-  return sum;
-}
-
 // After this come two sine transforms, two products, and three fields in a rim of zeros.
 struct Workspace {
   plate::Trace trace;

@@ -2,9 +2,12 @@
 #pragma once
 #include "body.cuh"
 #include "convolution.cuh"
+#include "cymbal.cuh"
+#include "ensemble.cuh"
 #include "gong.cuh"
 #include "impulse.cuh"
 #include "input.cuh"
+#include "membrane.cuh"
 #include "noise.cuh"
 #include "plate.cuh"
 #include "plate/studio.cuh"
@@ -12,6 +15,7 @@
 #include "spectral.cuh"
 #include "spectral/listener.cuh"
 #include "springs.cuh"
+#include "string.cuh"
 #include "swarm.cuh"
 
 // One warp renders a source into its own row of partial sums.
@@ -22,6 +26,7 @@ __device__ inline void run_source(const Inputs& in, DeviceCaches& caches, Job jo
     case SourceEngine::Spectral: return spectral::render(in, job, row);
     case SourceEngine::Input: return input::render(in, job, row);
     case SourceEngine::Sample: return sample::render(in, job, row);
+    case SourceEngine::Ensemble: return ensemble::render(in, job, row);
   }
 }
 
@@ -41,5 +46,8 @@ __device__ inline void run_body(const Inputs& in, const BodyJob& body, Team team
     case BodyEngine::Gong: return gong::render(in, body, team, out);
     case BodyEngine::Springs: return springs::render(in, body, team, out);
     case BodyEngine::Impulse: return impulse::render(in, body, out);
+    case BodyEngine::Cymbal: return cymbal::render(in, body, team, out);
+    case BodyEngine::Membrane: return membrane::render(in, body, team, out);
+    case BodyEngine::String: return string::render(in, body, team, out);
   }
 }

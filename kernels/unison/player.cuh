@@ -118,10 +118,12 @@ __device__ inline int64_t lead(const Unison& unison, const Character& t) {
          int64_t(wobble * 0x1p32f);
 }
 
-__device__ inline Motion motion(const Unison& unison, const Character& t, int frames) {
+// With only the share of its vibrato and drift that `eased(turns, end)` leaves at the block's start, 0, and its end, 1.
+template <class Eased>
+__device__ inline Motion motion(const Unison& unison, const Character& t, int frames, Eased eased) {
   const int detune = detune_share(unison, t), stray = stray_share(t);
-  const float vibrato_from = vibrato_turns(t, unison.from), vibrato_to = vibrato_turns(t, unison.to);
-  const float wobble_from = vibrato_from + drift_turns(t, unison.from), wobble_to = vibrato_to + drift_turns(t, unison.to);
+  const float vibrato_from = eased(vibrato_turns(t, unison.from), 0), vibrato_to = eased(vibrato_turns(t, unison.to), 1);
+  const float wobble_from = vibrato_from + eased(drift_turns(t, unison.from), 0), wobble_to = vibrato_to + eased(drift_turns(t, unison.to), 1);
   const float offset = fmaf(float(detune), t.flat ? unison.flat_step : unison.sharp_step, float(stray) * unison.stray_step);
   const float pace = float(t.vibrato.rate);
   const int chirp = __float2int_rn(fmaf(pace * pace * unison.vibrato_curve, vibrato_from + vibrato_to, offset * unison.glide));
@@ -129,6 +131,10 @@ __device__ inline Motion motion(const Unison& unison, const Character& t, int fr
   const uint32_t phase = unison.phase + start_phase(unison, t) + share_of(t.flat ? unison.flat : unison.sharp, detune) +
                          share_of(unison.stray, stray) + to_phase(wobble_from);
   return {phase, unison.step + step - uint32_t(chirp) * frames, unison.chirp + chirp};
+}
+
+__device__ inline Motion motion(const Unison& unison, const Character& t, int frames) {
+  return motion(unison, t, frames, [](float turns, int) { return turns; });
 }
 
 }  // namespace unison

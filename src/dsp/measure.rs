@@ -118,3 +118,23 @@ pub fn gain_db(response: &[f32], hz: f64) -> f64 {
         .map(|(n, &x)| Complex64::cis(-TAU * hz * n as f64 / 48000.0) * f64::from(x));
     db(terms.sum::<Complex64>().norm())
 }
+
+/// The RMS of all that lies in a band, in dB, without a window.
+pub fn band_db(samples: &[f32], rate: f64, low_hz: f64, high_hz: f64) -> f64 {
+    let (mut samples, length): (Vec<f64>, _) =
+        (samples.iter().map(|&x| x.into()).collect(), samples.len() as f64);
+    let forward = RealFftPlanner::new().plan_fft_forward(samples.len());
+    let mut bins = forward.make_output_vec();
+    forward.process(&mut samples, &mut bins).unwrap();
+    let band = bins.iter().take((high_hz * length / rate) as usize).skip((low_hz * length / rate) as usize);
+    db((2.0 * band.map(Complex64::norm_sqr).sum::<f64>()).sqrt() / length)
+}
+
+/// From the lowest to the highest.
+pub fn span(values: impl IntoIterator<Item = f64>) -> f64 {
+    let [low, high] = values.into_iter().fold([f64::MAX, f64::MIN], |[low, high], x| {
+        assert!(x.is_finite());
+        [low.min(x), high.max(x)]
+    });
+    high - low
+}

@@ -47,6 +47,7 @@ impl Line {
 }
 
 /// From 0 to 1 with no corner at either end.
+#[inline(always)]
 pub fn smoothstep(x: f32) -> f32 {
     x * x * (3.0 - 2.0 * x)
 }

@@ -4,7 +4,7 @@
 //! The settings are not in it, because neither a load nor an undo changes them.
 
 use crate::param::{Framing, Param, Part, Patch, Scope};
-use crate::sound::{Item, LastState, PARTS, Performance, SetList, Sound, framing_of, kind_that_plays};
+use crate::sound::{Item, LastState, PARTS, Performance, SetList, Sound, choices_that_play, framing_of};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
@@ -179,7 +179,7 @@ impl Document {
         }
         self.set_text(part, param, name);
         let is_played = self.sound(part).is_some_and(|sound| param.has_effect(&sound.patch.values));
-        if let Some((kind, choice)) = kind_that_plays(param).filter(|_| !is_played) {
+        for (kind, choice) in choices_that_play(param).into_iter().filter(|_| !is_played) {
             self.set(part, kind, choice);
         }
     }

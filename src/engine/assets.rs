@@ -53,6 +53,11 @@ impl State {
     }
 }
 
+/// The start of a page, as what an engine keeps there.
+pub fn page_as<T: bytemuck::Pod>(words: &mut [f32]) -> &mut T {
+    bytemuck::from_bytes_mut(&mut bytemuck::cast_slice_mut(words)[..size_of::<T>()])
+}
+
 /// Makes assets and states, and holds the last reference to each, so that none is ever freed on the audio thread.
 /// A plan holds the assets it names, so their space is not reused before its block is done.
 #[derive(Default)]

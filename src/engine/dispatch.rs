@@ -39,7 +39,6 @@ macro_rules! sources {
         pub enum PreparedSource { $($name(<$type as Source>::Prepared),)+ }
 
         #[derive(Clone, Copy)]
-        #[expect(clippy::large_enum_variant, reason = "the audio thread cannot box")]
         pub enum AnySource { $($name($type),)+ }
 
         impl PreparedSource {

@@ -22,10 +22,12 @@ mod materials;
 mod materials_tests;
 mod meter;
 mod needs;
+mod pages;
 pub mod picture;
 pub mod plan;
 mod recordings;
 pub mod registry;
+mod resonance;
 pub mod room;
 pub mod source;
 #[cfg(test)]
@@ -34,18 +36,22 @@ pub mod unison;
 
 // The engines.
 pub mod convolution;
+pub mod cymbal;
+pub mod ensemble;
 pub mod gong;
 pub mod hall;
 pub mod impulse;
 pub mod input;
+pub mod membrane;
 pub mod noise;
 pub mod plate;
 pub mod sample;
 pub mod spectral;
 pub mod springs;
+pub mod string;
 pub mod swarm;
 
-pub use assets::{Asset, Assets, State};
+pub use assets::{Asset, Assets, State, page_as};
 pub use backend::{Backend, Capacity, Fault};
 pub use block_plan::{Allowance, Plan, Quality};
 pub use cpu::CpuBackend;

@@ -1,8 +1,9 @@
 //! What the screen can draw of a prepared sound. Each engine describes itself in one of these shapes, so the screen
 //! knows no engine.
 
+use super::body::ShapeOutline;
 use crate::formats::network::Network;
-use crate::param::{Edge, Osc, Patch, Values};
+use crate::param::{Edge, Osc, Param, Patch, Values};
 use std::sync::Arc;
 
 /// Cloning it is cheap. The default is for an empty part.
@@ -29,6 +30,22 @@ pub enum SourcePicture {
     Waves(Arc<dyn Waves>),
     Partials(Arc<dyn Spectra>),
     Waveform(Arc<dyn Waveform>),
+    Players(Arc<dyn Players>),
+}
+
+/// Throats or bodies.
+pub trait Resonances: Send + Sync {
+    /// The gains at some frequencies of up to `most` of them, as they play a note.
+    fn responses(&self, values: &Values, note_hz: f64, most: usize, hz: &[f32]) -> Vec<Vec<f32>>;
+}
+
+/// Players who each have a throat or a body, and a seat.
+pub trait Players: Resonances {
+    /// The pitch of up to `most` of them every 10 ms, once each has begun, where the note has these pitches.
+    fn pitches(&self, values: &Values, most: usize, played_hz: &[f64]) -> Vec<Vec<Option<f32>>>;
+
+    /// Each one's pan from -1 to 1, and its row from 0 at the front to 1.
+    fn seats(&self, values: &Values) -> Vec<[f32; 2]>;
 }
 
 /// A row of single cycles.
@@ -94,6 +111,23 @@ pub enum BodyPicture {
     Network(fn(&Patch, &Values) -> Option<Network>),
     /// The taps of an impulse response.
     Response(Arc<[f32]>),
+    Disc(Arc<dyn Disc>),
+    /// A string, whose state begins with its slopes from the bridge on. It is played at this parameter's share of it.
+    String(Param, Arc<dyn Resonances>),
+}
+
+/// Something round. A place on it is a share of its radius, and an angle in radians.
+pub trait Disc: Send + Sync {
+    /// The height of its middle at rest, from 0 to 1.
+    fn dome(&self, _values: &Values) -> f32 {
+        0.0
+    }
+
+    /// Where it is played, and the parameter that says so.
+    fn contact(&self, values: &Values) -> ([f32; 2], Param);
+
+    /// At some places, from the start of its state.
+    fn displacements(&self, outline: ShapeOutline, words: &[f32], places: &[[f32; 2]]) -> Vec<f32>;
 }
 
 impl Default for BodyPicture {

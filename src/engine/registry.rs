@@ -21,6 +21,7 @@ sources! {
         Swarm => swarm::Oscillator,
         Spectral => spectral::Oscillator,
         Sample => sample::Oscillator,
+        Ensemble => ensemble::Oscillator,
     }
     // Every voice has one of each.
     always {
@@ -36,6 +37,9 @@ bodies! {
     Gong => gong::Control,
     Springs => springs::Control,
     Impulse => impulse::Control,
+    Cymbal => cymbal::Control,
+    Membrane => membrane::Control,
+    String => string::Control,
 }
 
 // By `ReverbKind`.
@@ -53,6 +57,7 @@ pub enum SourceEngine {
     Spectral,
     Input,
     Sample,
+    Ensemble,
 }
 
 #[repr(u16)]
@@ -62,6 +67,9 @@ pub enum BodyEngine {
     Gong,
     Springs,
     Impulse,
+    Cymbal,
+    Membrane,
+    String,
 }
 
 #[repr(u16)]
@@ -85,6 +93,7 @@ pub(super) struct Renderers {
     sample: sample::cpu::Renderer,
     plate: plate::cpu::Renderer,
     springs: springs::cpu::Renderer,
+    cymbal: cymbal::cpu::Renderer,
     convolution: convolution::cpu::Renderer,
     listener: spectral::listener::Renderer,
 }
@@ -96,6 +105,7 @@ impl Renderers {
             sample: sample::cpu::Renderer::new(),
             plate: plate::cpu::Renderer::new(),
             springs: springs::cpu::Renderer::new(),
+            cymbal: cymbal::cpu::Renderer::new(),
             convolution: convolution::cpu::Renderer::new(),
             listener: spectral::listener::Renderer::new(),
         }
@@ -108,6 +118,7 @@ impl Renderers {
             SourceEngine::Spectral => spectral::cpu::render(plan, job, row),
             SourceEngine::Input => input::render(plan, job, row),
             SourceEngine::Sample => self.sample.render(plan, job, row),
+            SourceEngine::Ensemble => ensemble::cpu::render(plan, job, row),
         }
     }
 
@@ -121,6 +132,9 @@ impl Renderers {
                 self.springs.render(springs, plan.asset(springs.asset).words(), &mut state(), force, out);
             }
             BodyEngine::Impulse => impulse::cpu::render(plan, body, force, out),
+            BodyEngine::Cymbal => self.cymbal.render(plan.record(body.job), &mut state(), force, out),
+            BodyEngine::Membrane => membrane::cpu::render(plan, body, force, out),
+            BodyEngine::String => string::cpu::render(plan.record(body.job), &mut state(), force, out),
         }
     }
 

@@ -80,6 +80,16 @@ impl Channel {
         wide_share(self.value(number), if number < cc::FINE { self.value(number + cc::FINE) } else { 0 })
     }
 
+    /// The same, or None until the controller has been moved.
+    pub fn moved_share(&self, number: u8) -> Option<f32> {
+        self.received(number).map(|_| self.share(number))
+    }
+
+    /// From 0 to 1.
+    pub fn key_pressure(&self, key: u8) -> f32 {
+        f32::from(self.key_pressures[usize::from(key)]) / 127.0
+    }
+
     /// From -1 to 1, and exactly 0 at 64.
     pub fn pan(&self) -> f32 {
         let position = f32::from(self.value(cc::PAN)) + f32::from(self.value(cc::PAN + cc::FINE)) / 128.0;

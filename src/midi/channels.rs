@@ -51,10 +51,7 @@ impl Channels {
                 pressure: own.pressure,
                 timbre: own.share(cc::TIMBRE),
             },
-            None => NoteExpression {
-                pressure: f32::from(own.key_pressures[usize::from(key)]) / 127.0,
-                ..NoteExpression::default()
-            },
+            None => NoteExpression { pressure: own.key_pressure(key), ..NoteExpression::default() },
         }
     }
 

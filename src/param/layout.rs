@@ -36,6 +36,12 @@ pub enum Picture {
     Oscillator,
     /// The pitch and pan of each oscillator of a unison.
     Unison,
+    /// Each player's throat or body, as gain against frequency.
+    Resonances,
+    /// Each player's pitch through a note and a slide to the next.
+    Pitches,
+    /// Where the players sit.
+    Seats,
     Wavetable,
     WarpedCycle,
     Recording,
@@ -45,6 +51,7 @@ pub enum Picture {
     /// The body of the kind in use, as it vibrates.
     Body,
     BodyImpulse,
+    BodyResonances,
     Filters,
     /// The voices in use, over a keyboard.
     Voices,

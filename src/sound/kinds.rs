@@ -5,9 +5,7 @@ use super::material_names::{is_factory_material, material_names};
 use crate::formats::audio_file::{self, Purpose};
 use crate::formats::network::Network;
 use crate::formats::{tuning_file, typed, wavetable_file};
-use crate::param::{
-    Body, BodyKind, FileKind, Framing, Osc, OscKind, Param, Patch, Reverb, ReverbKind, TableFiles,
-};
+use crate::param::{Condition, FileKind, Framing, Osc, Param, Patch, TableFiles};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -84,19 +82,12 @@ pub fn framing_of(table: Param) -> Option<Param> {
     pairs.find(|&(name, _)| name == table).map(|(_, framing)| framing)
 }
 
-/// The kind of oscillator, body or reverb that plays a parameter's file: the parameter that chooses it, and its value.
-pub fn kind_that_plays(param: Param) -> Option<(Param, f32)> {
-    let (kind, choice): (Param, _) = match param.row().file? {
-        FileKind::Table => (Osc::Kind.of(param.copy()), OscKind::Swarm as usize),
-        FileKind::Recording => (Osc::Kind.of(param.copy()), OscKind::Spectral as usize),
-        FileKind::Network => (Body::Kind.into(), BodyKind::Springs as usize),
-        FileKind::Impulse if param == Reverb::Impulse.into() => {
-            (Reverb::Kind.into(), ReverbKind::Convolution as usize)
-        }
-        FileKind::Impulse => (Body::Kind.into(), BodyKind::Impulse as usize),
-        FileKind::Scale | FileKind::Keymap => return None,
-    };
-    Some((kind, choice as f32))
+/// The choices with which a parameter's file is played: each parameter, and its value. The first is the kind of
+/// oscillator, body or reverb.
+pub fn choices_that_play(param: Param) -> Vec<(Param, f32)> {
+    let first_accepted =
+        |condition: Condition| (condition.row.of(param.copy()), condition.accepted[0] as f32);
+    param.conditions().map(first_accepted).collect()
 }
 
 /// How a patch cuts the wavetable that a parameter names into frames.

@@ -18,7 +18,7 @@ mod tests;
 pub use browsing::{Found, browse, ensure_extension};
 pub use item::{Collection, Item, tidy_category};
 pub use kinds::{
-    ensure_regular, framing, framing_of, kind_that_plays, likely_kind, locate, may_be, resolve_paths,
+    choices_that_play, ensure_regular, framing, framing_of, likely_kind, locate, may_be, resolve_paths,
 };
 #[cfg(any(test, fuzzing))]
 pub use library::parse_favourites;

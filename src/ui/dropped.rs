@@ -38,10 +38,7 @@ impl Target {
             Some(FileKind::Impulse) => "Impulse response",
             _ => param.row().label,
         };
-        let section = match sound::kind_that_plays(param) {
-            Some((kind, _)) => copy_title(kind),
-            None => copy_title(param),
-        };
+        let section = copy_title(sound::choices_that_play(param).first().map_or(param, |&(kind, _)| kind));
         Self { id: param.to_string(), section, label }
     }
 }
@@ -99,7 +96,7 @@ fn candidates(path: &Path, open: &OpenScreen, view: View) -> Result<Vec<Param>> 
         return Ok(vec![param]);
     }
     // Of a section's two tables or recordings, only the first is offered.
-    let mut params: Vec<_> = Param::all().filter(takes_it).collect();
+    let mut params: Vec<_> = screens::file_params(view).filter(takes_it).collect();
     params.dedup_by_key(|param| (param.section().id, param.copy(), param.row().file));
     params.sort_by_key(|param| !is_likely(param));
     Ok(params)

@@ -6,6 +6,7 @@ mod bodies;
 mod control;
 mod convolution;
 mod csound;
+mod instruments;
 mod latency;
 mod live_run;
 mod measurement;
@@ -57,6 +58,10 @@ const BENCHMARKS: &[Benchmark] = &[
     ("plate-reverb", Requires::Gpu, bodies::plate_reverb),
     ("gong", Requires::Gpu, bodies::gong),
     ("springs", Requires::Gpu, bodies::springs),
+    ("ensemble", Requires::Gpu, instruments::ensemble),
+    ("ensemble-live", Requires::Nothing, instruments::ensemble_live),
+    ("cymbal", Requires::Gpu, instruments::cymbal),
+    ("cymbal-live", Requires::Nothing, instruments::cymbal_live),
     ("latency-short", Requires::Gpu, latency::short),
     ("latency-persistent", Requires::Gpu, latency::persistent),
     ("stage", Requires::Gpu, stage::run),

@@ -17,7 +17,7 @@ mod vector;
 mod native;
 
 pub use portable::Portable;
-pub use vector::{Floats, Integers, Number, load_all, store_all};
+pub use vector::{Floats, Integers, Number, load_all, store_all, sum_lanes};
 
 /// An instruction set, as its vector types.
 pub trait Simd {

@@ -112,3 +112,9 @@ pub fn store_all<V: Floats<N>, const N: usize>(all: &[V], rows: &mut [[f32; N]])
         rows[i] = all[i].to_array();
     }
 }
+
+#[inline(always)]
+pub fn sum_lanes(vector: impl Floats<8>) -> f32 {
+    let [a, b, c, d, e, f, g, h] = vector.to_array();
+    ((a + e) + (c + g)) + ((b + f) + (d + h))
+}

@@ -6,6 +6,8 @@ use std::f64::consts::PI;
 
 /// 60 dB, in nepers.
 pub(super) const FADED: f64 = 6.907_755;
+/// The loss that a firm hand adds, in nepers a second.
+const CHOKE_HZ: f64 = FADED / 0.06;
 
 /// What a body is told for one block.
 #[derive(Clone, Copy)]
@@ -57,6 +59,7 @@ impl<'a> BodyContext<'a> {
     /// The lowest mode's loss in nepers a second.
     pub fn loss_hz(&self) -> f64 {
         FADED / f64::from(self.values[if self.note.is_held { Body::Decay } else { Body::Release }])
+            + CHOKE_HZ * f64::from(self.values[Body::Choke]).powi(2)
     }
 
     /// The part of that which grows with frequency. A damper adds none.

@@ -4,7 +4,7 @@ use super::{BodyContext, BodyView, Exciter, Note, Outline};
 use crate::dsp::Timing;
 use crate::engine::picture::BodyPicture;
 use crate::engine::{Materials, Needs, Plan, Quality};
-use crate::param::{Patch, Values};
+use crate::param::{self, BodyOwner, Patch, Values};
 use anyhow::Result;
 
 /// Whom one body belongs to. Whoever that is, it rings on after the key is up, until it has died away.
@@ -14,6 +14,8 @@ pub enum Owner {
     Note,
     /// A key that is struck again strikes the body that it left ringing.
     Key,
+    /// Every key takes over the one voice, and strikes its body. That is tuned as if note 60 had been played.
+    Range,
     /// All the part's notes play one, as on a piano's soundboard. It is driven by the plain sum of their sources, without
     /// each voice's amp, which suits sources that rise and die away by themselves.
     Part,
@@ -31,8 +33,12 @@ pub trait Body: Copy {
     fn prepare(patch: &Patch, materials: &Materials, timing: Timing) -> Result<Self::Prepared>;
 
     /// Asked once, when the sound is prepared.
-    fn owner(_values: &Values) -> Owner {
-        Owner::Note
+    fn owner(values: &Values) -> Owner {
+        match values.choice(param::Body::Owner) {
+            BodyOwner::Note => Owner::Note,
+            BodyOwner::Key => Owner::Key,
+            BodyOwner::Range => Owner::Range,
+        }
     }
 
     /// A body at rest. Called just before the first [`Self::plan`], with the same context.

@@ -66,6 +66,11 @@ impl Exciter {
         self.level
     }
 
+    /// How hard the bow presses at the end of the block that was last played: 1 for a full `bow`, and more under pressure.
+    pub fn bow_force(&self) -> f32 {
+        self.bow_force
+    }
+
     pub fn play(&mut self, context: &BodyContext, lowest_hz: f64) -> Forces {
         let timing = context.timing;
         self.level *= (-context.loss_hz() as f32 * timing.block_s()).exp();

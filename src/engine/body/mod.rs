@@ -10,7 +10,7 @@ mod view;
 pub use context::{BodyContext, Note};
 pub use contract::{Body, Owner};
 pub use exciter::Exciter;
-pub use view::{BodyView, GridOutline, NetworkOutline, Outline};
+pub use view::{BodyView, GridOutline, NetworkOutline, Outline, ShapeOutline};
 
 use super::plan::{BODY_SLOTS, MAX_FRAMES, Stereo};
 use super::registry::BodyEngine;

@@ -7,6 +7,7 @@ use crate::formats::network::{MAX_ENTITIES, MAX_NODES};
 pub enum Outline {
     Grid(GridOutline),
     Network(NetworkOutline),
+    Shape(ShapeOutline),
     /// An impulse response has no shape.
     Response,
 }
@@ -20,6 +21,17 @@ pub struct GridOutline {
     pub turned: bool,
     pub lowest_hz: f32,
     /// The displacement of a lowest mode that is heard at full scale.
+    pub full_scale: f32,
+}
+
+/// What it takes to draw a body whose picture reads its state by itself.
+#[derive(Clone, Copy)]
+pub struct ShapeOutline {
+    pub words: usize,
+    /// The points along a side, for a grid.
+    pub columns: u32,
+    pub lowest_hz: f32,
+    /// The displacement that is heard at about full scale.
     pub full_scale: f32,
 }
 
@@ -66,6 +78,7 @@ impl Outline {
         match self {
             Self::Grid(grid) => (grid.columns * grid.rows) as usize,
             Self::Network(network) => 4 * network.masses,
+            Self::Shape(shape) => shape.words,
             Self::Response => 0,
         }
     }

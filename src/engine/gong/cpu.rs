@@ -1,7 +1,7 @@
 //! The gong on the CPU, eight points of a row at a time.
 
 use super::plan::{GONG_SIDE, Gong, LEAST_ENERGY};
-use crate::dsp::simd::{self, Floats, Kernel, Simd};
+use crate::dsp::simd::{self, Floats, Kernel, Simd, sum_lanes};
 use crate::engine::body::fade_if_runaway;
 use crate::engine::body::plan::Scalars;
 use crate::engine::plate::stencil::{LANES, second_difference};
@@ -249,10 +249,4 @@ fn dot<V: Floats<LANES>>(firsts: &[usize], a: &Field, b: &Field) -> f32 {
         sum = V::load_at(a, i).mul_add(V::load_at(b, i), sum);
     }
     sum_lanes(sum)
-}
-
-#[inline(always)]
-fn sum_lanes(vector: impl Floats<LANES>) -> f32 {
-    let [a, b, c, d, e, f, g, h] = vector.to_array();
-    ((a + e) + (c + g)) + ((b + f) + (d + h))
 }

@@ -55,7 +55,7 @@ impl Source for Oscillator {
         Ok(Recordings {
             osc,
             materials: [load(Spectral::Source)?, load(Spectral::OtherSource)?],
-            pages: materials.shared(|| Pages::new(materials.assets().clone()))?,
+            pages: Pages::shared(materials)?,
         })
     }
 

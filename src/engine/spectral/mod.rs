@@ -16,7 +16,6 @@ pub mod cpu;
 mod frame;
 pub mod listener;
 mod load;
-mod pages;
 mod picture;
 pub mod plan;
 mod playback;
@@ -27,6 +26,12 @@ mod stage;
 pub use control::{Oscillator, Recordings};
 pub use frame::Frame;
 pub use listener::Listener;
-pub use pages::Pages;
 pub use picture::partials_in;
 pub use recording::{Material, Recording};
+
+pub type Pages = super::pages::Pages<plan::Page>;
+
+impl super::pages::Page for plan::Page {
+    /// Enough for 128 voices that each morph two oscillators of 1,024 partials, or for eight million sinusoids.
+    const IN_A_POOL: usize = 2048;
+}

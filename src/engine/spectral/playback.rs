@@ -1,11 +1,11 @@
 //! One of an oscillator's two recordings as it is played: its playhead, and its jobs with their pages.
 
 use super::context::Context;
-use super::pages::Lease;
 use super::plan::{BANK_JOBS, Bank, CHUNK, PAGE_PHASES};
 use super::playhead::Playhead;
 use super::{Material, Pages};
 use crate::dsp::Timing;
+use crate::engine::pages::Lease;
 use crate::engine::registry::SourceEngine;
 use crate::engine::{Cost, Plan};
 use crate::param::{Spectral, Vary};
@@ -31,7 +31,7 @@ pub struct Playback {
     slots: u32,
     chunks: u32,
     groups: u32,
-    lease: Lease,
+    lease: Lease<BANK_JOBS>,
 }
 
 impl Playback {

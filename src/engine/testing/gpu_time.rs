@@ -9,6 +9,8 @@
 
 use crate::engine::Plan;
 use crate::engine::body::plan::BodyJob;
+use crate::engine::cymbal::plan::Shell;
+use crate::engine::ensemble::plan::{DESKS, EnsembleBlock, JOB_DESKS};
 use crate::engine::gong::plan::Gong;
 use crate::engine::impulse::plan::Impulse;
 use crate::engine::plan::{Job, MAX_FRAMES};
@@ -17,6 +19,7 @@ use crate::engine::registry::{BodyEngine, RoomEngine, SourceEngine};
 use crate::engine::sample::plan::{MOST_STRETCH, Playback, ZERO_CROSSINGS};
 use crate::engine::spectral::plan::{Bank, ENVELOPE_BANDS};
 use crate::engine::springs::plan::Springs;
+use crate::engine::string::plan::StringBlock;
 use crate::engine::swarm::plan::{Swarm, Tier};
 use crate::engine::unison::plan::Unison;
 
@@ -38,6 +41,10 @@ pub enum Work {
     Partial,
     /// One tap of the sinc of a sample's player. The player itself adds too little to measure.
     SampleTap,
+    /// An ensemble's job, one of its desks' modes, and a player at each of its desks.
+    EnsembleJob,
+    EnsembleMode,
+    EnsembleRow,
     /// One warp of a body's team, stepped once a frame.
     HeldPlateWarp,
     FreePlateWarp,
@@ -50,6 +57,11 @@ pub enum Work {
     /// An impulse body, and one pass over one of its taps.
     ImpulseJob,
     ImpulseTap,
+    /// A cymbal and a string, stepped once a frame, and what a string and a drumhead take beside that.
+    CymbalStep,
+    StringStep,
+    StringJob,
+    MembraneJob,
     PlateRoom,
     ConvolutionRoom,
 }
@@ -68,6 +80,9 @@ impl Work {
             Self::Player => 140.0,
             Self::Partial => 5.4,
             Self::SampleTap => 43.0,
+            Self::EnsembleJob => 3130.0,
+            Self::EnsembleMode => 412.0,
+            Self::EnsembleRow => 1490.0,
             Self::HeldPlateWarp => 9000.0,
             Self::FreePlateWarp => 13_800.0,
             Self::GongWarp => 17_500.0,
@@ -76,6 +91,10 @@ impl Work {
             Self::SpringsSlot => 171.0,
             Self::ImpulseJob => 2660.0,
             Self::ImpulseTap => 3.15,
+            Self::CymbalStep => 904_000.0,
+            Self::StringStep => 11_300.0,
+            Self::StringJob => 15_000.0,
+            Self::MembraneJob => 10_400.0,
             Self::PlateRoom => 783_000.0,
             Self::ConvolutionRoom => 15_500.0,
         }
@@ -98,6 +117,7 @@ pub fn count(plan: &Plan, add: &mut impl FnMut(Work, u32)) {
             SourceEngine::Swarm => count_swarm(plan.record(job), job, add),
             SourceEngine::Spectral => count_spectral(plan, job, add),
             SourceEngine::Sample => count_sample(plan.record(job), job, add),
+            SourceEngine::Ensemble => count_ensemble(plan.record(job), job, add),
             // Their time is too little to tell from their voice's.
             SourceEngine::Noise | SourceEngine::Input => {}
         }
@@ -150,6 +170,12 @@ fn count_sample(playback: &Playback, job: Job, add: &mut impl FnMut(Work, u32)) 
     add(Work::SampleTap, players * (2.0 * ZERO_CROSSINGS as f32 * stretch) as u32);
 }
 
+fn count_ensemble(block: &EnsembleBlock, job: Job, add: &mut impl FnMut(Work, u32)) {
+    add(Work::EnsembleJob, 1);
+    add(Work::EnsembleMode, block.modes);
+    add(Work::EnsembleRow, players(&block.unison, u32::from(job.slice) * JOB_DESKS as u32, DESKS as u32));
+}
+
 fn count_body(plan: &Plan, body: &BodyJob, add: &mut impl FnMut(Work, u32)) {
     let warps = u32::from(body.warps);
     match body.job.engine() {
@@ -167,6 +193,12 @@ fn count_body(plan: &Plan, body: &BodyJob, add: &mut impl FnMut(Work, u32)) {
             let springs: &Springs = plan.record(body.job);
             add(Work::SpringsWarp, warps * springs.substeps);
             add(Work::SpringsSlot, springs.slots * springs.substeps);
+        }
+        BodyEngine::Cymbal => add(Work::CymbalStep, plan.record::<Shell>(body.job).substeps),
+        BodyEngine::Membrane => add(Work::MembraneJob, 1),
+        BodyEngine::String => {
+            add(Work::StringJob, 1);
+            add(Work::StringStep, plan.record::<StringBlock>(body.job).substeps);
         }
         BodyEngine::Impulse => {
             let impulse: &Impulse = plan.record(body.job);

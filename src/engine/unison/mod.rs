@@ -13,5 +13,5 @@ mod settings;
 
 pub use cloud::cloud;
 pub use control::{Control, Target};
-pub use player::Player;
+pub use player::{Player, share_of, to_phase, to_whole};
 pub use settings::Settings;

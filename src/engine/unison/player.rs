@@ -152,16 +152,29 @@ impl Player {
     /// Player `index` of a unison. `weights` scales its gains at the block's start and end.
     #[inline(always)]
     pub fn derive(unison: &Unison, index: u32, frames: u32, weights: [f32; 2]) -> Self {
+        Self::derive_easing(unison, index, frames, weights, [1.0; 2])
+    }
+
+    /// The same, with only these shares of its vibrato and its drift at the block's start and end.
+    #[inline(always)]
+    pub fn derive_easing(
+        unison: &Unison,
+        index: u32,
+        frames: u32,
+        weights: [f32; 2],
+        ease: [f32; 2],
+    ) -> Self {
         let character = Character::of(unison, index);
         let (detune, stray) = (character.detune_share(unison), character.stray_share());
         let (integral, unit_step) =
             if character.flat { (unison.flat, unison.flat_step) } else { (unison.sharp, unison.sharp_step) };
         let offset = (detune as f32).mul_add(unit_step, stray as f32 * unison.stray_step);
 
-        let vibrato = [character.vibrato_turns(&unison.from), character.vibrato_turns(&unison.to)];
+        let vibrato =
+            [ease[0] * character.vibrato_turns(&unison.from), ease[1] * character.vibrato_turns(&unison.to)];
         let wobble = [
-            vibrato[0] + character.drift_turns(&unison.from),
-            vibrato[1] + character.drift_turns(&unison.to),
+            vibrato[0] + ease[0] * character.drift_turns(&unison.from),
+            vibrato[1] + ease[1] * character.drift_turns(&unison.to),
         ];
         // Without this curvature a vibrato would be a staircase of pitches, which buzzes at the block rate.
         let pace = character.vibrato.rate as f32;
@@ -242,18 +255,18 @@ fn wide_rate(bits: u32) -> u32 {
 }
 
 #[inline(always)]
-fn share_of(integral: u64, share: i32) -> u32 {
+pub fn share_of(integral: u64, share: i32) -> u32 {
     (integral.wrapping_mul(i64::from(share) as u64) >> 32) as u32
 }
 
 /// Between 2 and 4, a float's mantissa holds the fraction of a turn in its low 22 bits.
 #[inline(always)]
-fn to_phase(turns: f32) -> u32 {
+pub fn to_phase(turns: f32) -> u32 {
     (turns - turns.round_ties_even() + 3.0).to_bits() << 10
 }
 
 #[inline(always)]
-fn to_whole(x: f32) -> u32 {
+pub fn to_whole(x: f32) -> u32 {
     const LIMIT: f32 = 2_147_483_520.0;
     // `as` would be safe, but its saturation keeps the loop from becoming SIMD.
     let bounded = if x.abs() <= LIMIT { x } else { LIMIT.copysign(x) };

@@ -15,7 +15,10 @@ choices!(Source {
     Velocity = "velocity", ReleaseVelocity = "release_velocity", Key = "key", Random = "random", Alternate = "alternate",
     Bend = "bend", Wheel = "wheel", Pressure = "pressure", Timbre = "timbre",
     Breath = "breath", Foot = "foot", Expression = "expression", Sustain = "sustain", Soft = "soft",
+    Dynamics = "dynamics", Place = "place",
 });
+
+const SOURCES_IN_FORMAT_1: u8 = Source::Soft as u8 + 1;
 
 section!(Route {
     title: "Route", short_title: "Route", prefix: "route#.", copies: 64, scope: Sound, module: Matrix,
@@ -26,13 +29,13 @@ section!(Route {
     ],
     rows: {
         Source = Row::choice::<Source>("source", "Source", Source::None as usize).notation(Notation::RouteSource)
-            .help("What does the moving."),
+            .had_choices(SOURCES_IN_FORMAT_1).help("What does the moving."),
         Target = Row { kind: Kind::Choice(&TARGET_IDS), ..Row::whole("target", "Target", 0, 0, 0) }.notation(Notation::RouteTarget)
             .help("The parameter that is moved."),
         Depth = Row::bipolar("depth", "Depth", 0.0).unmodulated()
             .help("How far a full source moves it, as a share of its knob's travel."),
         Scale = Row::choice::<Source>("scale", "Scale by", Source::None as usize).notation(Notation::RouteSource)
-            .help("A second source, which multiplies the depth."),
+            .had_choices(SOURCES_IN_FORMAT_1).help("A second source, which multiplies the depth."),
     }
 });
 

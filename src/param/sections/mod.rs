@@ -33,12 +33,16 @@ sections! {
     warp: Warp;
     spectral: Spectral, Partials;
     sample: Sample;
+    ensemble: Ensemble, Players;
     extra_sources: Sub, Noise, Input;
     table_files: TableFiles;
     body: Body, Exciter;
     plate: Plate, Pickup;
     springs: Springs;
     impulse: Impulse;
+    cymbal: Cymbal;
+    membrane: Membrane;
+    string: BowedString;
     filter: Filter, Routing;
     envelope: Amp, Env;
     lfo: Lfo, LfoSteps;

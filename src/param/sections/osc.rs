@@ -2,7 +2,7 @@
 
 use crate::param::{FileKind, InUse, Picture, Row, Unit};
 
-choices!(OscKind { Off = "off", Swarm = "swarm", Spectral = "spectral", Sample = "sample", });
+choices!(OscKind { Off = "off", Swarm = "swarm", Spectral = "spectral", Sample = "sample", Ensemble = "ensemble", });
 
 choices!(DetuneShape { Even = "even", Supersaw = "supersaw", Clustered = "clustered", });
 choices!(Stack {

@@ -156,6 +156,11 @@ impl Pool {
                 }
                 continue;
             }
+            // Drum pads send the hand that chokes a cymbal as key pressure, long after the key is up.
+            if matches!(layer.body_owner, Owner::Key | Owner::Range) && assignment.gate != Gate::Down {
+                assignment.expression.pressure =
+                    block.channels[assignment.note.channel].key_pressure(assignment.note.key);
+            }
             plan.meter.begin_voice(assignment.is_new);
             let voice = match &mut self.voices[*slot] {
                 Some(voice) if !assignment.is_new => {

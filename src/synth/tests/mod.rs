@@ -4,6 +4,7 @@ mod bodies;
 mod capacity;
 mod convolution;
 mod endurance;
+mod ensemble;
 mod input;
 mod mixing;
 mod parity;

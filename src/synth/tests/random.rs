@@ -5,8 +5,8 @@ use crate::dsp::Timing;
 use crate::dsp::measure::peak;
 use crate::dsp::random::hash;
 use crate::midi::{Event, Message};
-use crate::param::{Delay, Kind, Osc, Param, Route, Scope, Unit, Voicing};
-use crate::sound::{Sound, material_names};
+use crate::param::{Delay, FileKind, Kind, Module, Osc, OscKind, Param, Route, Scope, Unit, Voicing};
+use crate::sound::{LIVE_INPUT, Sound, material_names};
 use crate::synth::testing::{On, Rig};
 
 const USUAL_SEEDS: &str = "0..16";
@@ -51,6 +51,16 @@ impl Random {
                 sound.patch.set_text(param, self.pick(&names));
             } else if param == Voicing::Voices.into() || self.below(2) == 0 {
                 sound.patch.values.set(param, self.value(param));
+            }
+        }
+        // Only a spectral oscillator can play the live input. The others refuse it.
+        for param in sound_params().filter(|param| param.row().file == Some(FileKind::Recording)) {
+            let is_spectral =
+                sound.patch.values.choice::<OscKind>(Osc::Kind.of(param.copy())) == OscKind::Spectral;
+            if sound.patch.text(param) == LIVE_INPUT
+                && !(is_spectral && param.section().module == Module::Oscillator)
+            {
+                sound.patch.set_text(param, "aah");
             }
         }
         sound

@@ -14,6 +14,7 @@ mod keys;
 mod lfo;
 mod output;
 mod pattern;
+mod players;
 mod recording;
 mod response;
 mod routes;
@@ -105,8 +106,12 @@ fn painter(picture: Picture, scene: &Scene) -> fn(&mut Canvas, &Scene) {
             SourcePicture::Waves(_) => wavetable::draw,
             SourcePicture::Partials(_) => recording::draw,
             SourcePicture::Waveform(_) => sample::draw,
+            SourcePicture::Players(_) => players::resonances,
         },
         Picture::Unison => cloud::draw,
+        Picture::Resonances => players::resonances,
+        Picture::Pitches => players::pitches,
+        Picture::Seats => players::seats,
         Picture::Wavetable => wavetable::draw,
         Picture::WarpedCycle => wavetable::warped,
         Picture::Recording => match scene.pictures().oscillators[scene.copy] {
@@ -117,6 +122,7 @@ fn painter(picture: Picture, scene: &Scene) -> fn(&mut Canvas, &Scene) {
         Picture::Input => recording::input,
         Picture::Body => body::draw,
         Picture::BodyImpulse => impulse::body,
+        Picture::BodyResonances => players::body_resonances,
         Picture::Filters => response::filters,
         Picture::Voices => keys::voices,
         Picture::AmpEnvelope => envelope::amp,

@@ -4,7 +4,7 @@
 use super::Screen;
 use super::stick::draw_no_stick;
 use crate::editor::{LibraryRequest, Operation, Reason};
-use crate::param::{FileKind, Param};
+use crate::param::{FileKind, Format, Osc, Param};
 use crate::sound::{self, Found, Item};
 use crate::ui::chapters::{Page, copy_title};
 use crate::ui::controls::{Column, Controls, Gauge, SoftKey};
@@ -32,8 +32,19 @@ pub struct Import {
     is_previewing: bool,
 }
 
-fn targets() -> Vec<Option<Param>> {
-    Param::all().filter(|param| param.row().file.is_some()).map(Some).chain([None]).collect()
+/// The parameters that a file is offered to. Those of newer kinds are there only while the sound has that kind, which
+/// keeps the list short, and keeps its places for scripts.
+pub fn file_params(view: View) -> impl Iterator<Item = Param> {
+    let is_in_use = move |param: &Param| {
+        param.conditions().take(1).all(|kind| kind.holds(param.copy(), &view.patch(*param).values))
+    };
+    Param::all().filter(move |param| {
+        param.row().file.is_some() && (param.row().format == Format::One || is_in_use(param))
+    })
+}
+
+fn targets(view: View) -> Vec<Option<Param>> {
+    file_params(view).map(Some).chain([None]).collect()
 }
 
 fn file_name(path: &Path) -> Cow<'_, str> {
@@ -52,7 +63,7 @@ pub fn import(target: Option<Param>, path: &Path, context: &mut UiContext) -> Re
 
 impl Import {
     pub fn new(target: Option<Param>) -> Self {
-        Self { target: target.or(targets()[0]), ..Self::default() }
+        Self { target: target.or(Some(Osc::Table.into())), ..Self::default() }
     }
 
     fn enter(&mut self, folder: Option<PathBuf>) -> Result<()> {
@@ -102,8 +113,8 @@ impl Import {
 }
 
 impl Screen for Import {
-    fn controls(&self, _: View) -> Controls {
-        let (targets, is_file) = (targets(), self.file().is_some());
+    fn controls(&self, view: View) -> Controls {
+        let (targets, is_file) = (targets(view), self.file().is_some());
         let gauge =
             Gauge::List(targets.iter().position(|&target| target == self.target).unwrap_or(0), targets.len());
         let target = match self.target {
@@ -167,7 +178,7 @@ impl Screen for Import {
     fn turn(&mut self, encoder: usize, turn: Turn, context: &mut UiContext) -> Result<()> {
         if encoder == 0 {
             self.leave(context)?;
-            let targets = targets();
+            let targets = targets(context.view());
             let at = targets.iter().position(|&target| target == self.target).unwrap_or(0);
             self.target = targets[turn.through(at, targets.len())];
             return self.enter(self.folder.clone());

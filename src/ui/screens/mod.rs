@@ -19,7 +19,7 @@ mod stick;
 mod tools;
 mod trash;
 
-pub use import::import;
+pub use import::{file_params, import};
 pub use naming::Subject;
 
 use super::chapters::{CHAPTERS, Group, chapter_of};

@@ -323,7 +323,9 @@ fn a_preview_chooses_the_kind_that_plays_the_file_and_leaving_puts_it_back() {
     std::fs::write(stick.path().join("bead.springs"), NETWORK).unwrap();
     player.runner.ui.status.sticks = vec![stick.path().into()];
     let before = player.runner.editor.document().clone();
-    let targets: Vec<_> = crate::param::Param::all().filter(|param| param.row().file.is_some()).collect();
+    let targets: Vec<_> = crate::param::Param::all()
+        .filter(|param| param.row().file.is_some() && param.row().format == crate::param::Format::One)
+        .collect();
     for (target, kind, choice) in [
         ("osc2.table", "osc2.kind", "swarm"),
         ("osc1.source", "osc1.kind", "spectral"),

@@ -7,8 +7,8 @@ use crate::midi::cc;
 use crate::param::{Part, Source, Values, Voicing};
 use crate::synth::control::assignment::Assignment;
 
-/// These are consecutive in [`Source`], and the last there.
-const SOURCES: usize = Source::Soft as usize + 1 - Source::Bend as usize;
+/// These are consecutive in [`Source`].
+const SOURCES: usize = Source::Dynamics as usize + 1 - Source::Bend as usize;
 const SEMITONES: usize = SOURCES;
 const GAIN: usize = SOURCES + 1;
 const PAN: usize = SOURCES + 2;
@@ -58,6 +58,7 @@ impl Controllers {
             expression,
             pedal(Part::Sustain, cc::SUSTAIN, 0.0),
             pedal(Part::Soft, cc::SOFT, 0.0),
+            home.moved_share(cc::WHEEL).unwrap_or(assignment.note.velocity),
             home.bend * bend_range + home.tuning_semitones() + own.bend_semitones + block.tune_cents / 100.0,
             // General MIDI's law: half way is 12 dB down.
             (home.share(cc::VOLUME) * expression).powi(2),
@@ -72,6 +73,6 @@ impl Controllers {
         if self.now != targets {
             self.now = std::array::from_fn(|i| approach(self.now[i], targets[i], block.timing, 1e-6));
         }
-        levels[Source::Bend as usize..].copy_from_slice(&self.now[..SOURCES]);
+        levels[Source::Bend as usize..][..SOURCES].copy_from_slice(&self.now[..SOURCES]);
     }
 }

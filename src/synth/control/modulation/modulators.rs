@@ -6,7 +6,7 @@ use super::matrix::Matrix;
 use super::{BlockContext, ENVELOPES, LFOS, Levels};
 use crate::dsp::envelope::{Contour, Envelope, Slope};
 use crate::dsp::random::{bipolar, hash};
-use crate::param::{Amp, Choice, Env, Lfo, LfoMode, Macro, Source, Values};
+use crate::param::{Amp, Body, Choice, Env, Lfo, LfoMode, Macro, Source, Values};
 use crate::synth::control::assignment::Assignment;
 
 /// The source `key` is 0 at middle C, and reaches 1 this far above it.
@@ -125,6 +125,8 @@ impl Modulators {
         for index in 0..Macro::SECTION.copies {
             self.levels[Source::Macro1 as usize + index] = values[Macro::Value.of(index)];
         }
+        let (low_key, high_key) = (values[Body::LowKey], values[Body::HighKey]);
+        let place = (f32::from(assignment.note.key) - low_key) / (high_key - low_key).max(1.0);
         for (source, level) in [
             (Source::Amp, assignment.envelope_level),
             (Source::Velocity, assignment.note.velocity),
@@ -132,6 +134,7 @@ impl Modulators {
             (Source::Key, ((assignment.note.pitch - 60.0) / KEY_SEMITONES) as f32),
             (Source::Random, bipolar(hash(!assignment.seed))),
             (Source::Alternate, assignment.side),
+            (Source::Place, place.clamp(0.0, 1.0)),
         ] {
             self.levels[source as usize] = level;
         }

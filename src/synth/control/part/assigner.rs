@@ -105,11 +105,13 @@ impl VoiceAssigner {
         let gives_its_voice = |old: &&mut Assignment| match note.line {
             Some(_) => share_a_voice(&note, &old.note),
             None if holds_source(old, &note, source) => true,
-            // The key's last voice is there for as long as its body rings.
-            None => {
-                layer.body_owner == Owner::Key
-                    && (old.note.layer, old.note.key, old.note.line) == (note.layer, note.key, None)
-            }
+            None if (old.note.layer, old.note.line) != (note.layer, None) => false,
+            // A voice is there for as long as its body rings.
+            None => match layer.body_owner {
+                Owner::Key => old.note.key == note.key,
+                Owner::Range => true,
+                Owner::Note | Owner::Part => false,
+            },
         };
         let is_legato = layer.values().choice::<VoiceMode>(Voicing::Mode) == VoiceMode::Legato;
         let Some(old) = context.pool.live_assignments().find(gives_its_voice) else {

@@ -15,7 +15,7 @@ use super::layer::Layer;
 use super::modulation::Modulators;
 use crate::dsp::Timing;
 use crate::dsp::ramp::{Ramp, smoothstep};
-use crate::dsp::units::note_to_hz;
+use crate::dsp::units::{MIDDLE_C_HZ, note_to_hz};
 use crate::engine::Plan;
 use crate::engine::body::{BodyContext, Note, Owner};
 use crate::param::{self, Source, Values, Voicing};
@@ -75,12 +75,17 @@ impl Voice {
         let mut amp = self.amp.advance(timing, assignment, values, self.modulators.controllers.gain());
         let row = plan.add_voice();
         // The body is first, because it cannot be thinned: the unisons get the capacity that it leaves.
-        let context = BodyContext { timing, values, note: self.body_note(assignment, values) };
+        let mut context = BodyContext { timing, values, note: self.body_note(assignment, values) };
+        let mut final_hz = (hz * (self.glide.remaining_semitones() / 12.0).exp2()).min(HIGHEST_HZ);
+        if layer.body_owner == Owner::Range {
+            final_hz *= MIDDLE_C_HZ / note_to_hz(assignment.note.key_pitch);
+            context.note.hz = final_hz;
+        }
         let playing = Playing {
             slot,
             order: assignment.order,
             level: self.amp.level(),
-            final_hz: (hz * (self.glide.remaining_semitones() / 12.0).exp2()).min(HIGHEST_HZ),
+            final_hz,
             is_owner: layer.body_owner != Owner::Part,
             notes: &[],
         };

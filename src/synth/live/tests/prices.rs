@@ -28,6 +28,7 @@ fn workloads() -> Vec<Workload> {
         plain(&format!("osc1.kind=spectral osc1.speed=0 osc1.position=0.3 osc1.detune=20 {more}"), 36..68)
     };
     let sample = |more, keys| plain(&format!("osc1.kind=sample osc1.detune=20 {more}"), keys);
+    let ensemble = |more| plain(&format!("osc1.kind=ensemble {more}"), 36..68);
     let body = |more, keys| plain(&format!("osc1.kind=off {more}"), keys);
     let impulse = |more| plain(&format!("body.kind=impulse body.drive=1 body.tracking=0 {more}"), 36..100);
     vec![
@@ -43,6 +44,14 @@ fn workloads() -> Vec<Workload> {
         sample("osc1.unison=16", 36..60),
         sample("osc1.unison=8", 72..88),
         sample("osc1.unison=128 osc1.sample.loop=forward osc1.sample.loop_end=0.001", 48..72),
+        ensemble("osc1.unison=64"),
+        ensemble("osc1.unison=64 osc1.ensemble.instrument=strings"),
+        ensemble("osc1.unison=1024"),
+        ensemble("osc1.unison=1 osc1.ensemble.instrument=strings"),
+        body("body.kind=cymbal body.tracking=0", 36..38),
+        body("body.kind=membrane", 36..68),
+        body("body.kind=string body.bow=0.5", 30..54),
+        body("body.kind=string body.bow=0.5", 60..84),
         body("body.kind=plate", 36..100),
         body("body.kind=plate", 72..88),
         body("body.kind=plate body.tracking=0 body.width=1 body.height=1", 36..52),

@@ -1,13 +1,16 @@
 //! Bodies as they are played, through the whole engine.
 
+mod cymbal;
 mod exciters;
 mod files;
 mod gong;
 mod gpu;
 mod leaps;
+mod membrane;
 mod owners;
 mod plate;
 mod springs;
+mod string;
 
 use crate::dsp::measure::Spectrum;
 use crate::dsp::units::note_to_hz;

@@ -30,6 +30,37 @@ fn strike(on: On, owner: Owner, keys: &[u8]) -> (Vec<f32>, usize) {
 }
 
 #[test]
+fn a_range_is_one_body_that_each_key_strikes_at_its_own_place() {
+    let routed = "owner=range tracking=1 x=0.1 low_key=48 high_key=72 route1.source=place route1.target=body.x route1.depth=0.4";
+    let play = |assignments: &str, strokes: &[(f64, u8)]| {
+        let mut rig = Rig::new(&in_body("plate", &format!("{FIXED} {assignments}")));
+        strokes.iter().for_each(|(at_s, key)| _ = rig.midi_at(*at_s, &format!("90 {key:x} 50")));
+        (rig.listen(0.3), rig.synth.in_flight.plan.bodies().len())
+    };
+    let (together, bodies) = play(routed, &[(0.0, 40), (0.1, 60), (0.2, 72)]);
+    let apart = [(0.0, 0.1), (0.1, 0.3), (0.2, 0.5)]
+        .map(|(at_s, x)| play(&format!("tracking=1 x={x}"), &[(at_s, 60)]).0);
+    let added: Vec<f32> = (0..together.len()).map(|n| apart.iter().map(|stroke| stroke[n]).sum()).collect();
+    assert!(bodies == 1 && error_db(&together, &added) < -60.0, "{:.1} dB", error_db(&together, &added));
+}
+
+#[test]
+fn a_hand_chokes_any_body_even_by_key_pressure_after_the_key_is_up() {
+    for kind in ["plate", "gong", "springs", "cymbal", "membrane", "string"] {
+        let routed = "owner=key decay=9 release=9 damping=0 route1.source=pressure route1.target=body.choke route1.depth=1";
+        let mut rig = Rig::new(&in_body(kind, routed));
+        let heard = rig
+            .note(72)
+            .midi_at(0.02, "80 48 40")
+            .midi_at(0.05, "a0 47 7f")
+            .midi_at(0.15, "a0 48 7f")
+            .listen(0.3);
+        let [before, after] = [4800, 12000].map(|from| db(rms(&heard[from..][..2400]) / rms(&heard[..2400])));
+        assert!(before > -20.0 && after < -60.0, "{kind}: {before:.0} and {after:.0} dB");
+    }
+}
+
+#[test]
 fn a_key_strikes_the_body_that_it_left_ringing() {
     let keys = [60, 60, 64, 60];
     let ((apart, of_notes), (kept, of_keys)) =

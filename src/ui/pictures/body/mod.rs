@@ -1,7 +1,9 @@
 //! The body as it vibrates: the newest note's own displacements, or with no note the body at rest.
 
+mod disc;
 mod network;
 mod sheet;
+mod string;
 
 use super::{PLOT, Scene, output};
 use crate::engine::body::Outline;
@@ -12,6 +14,7 @@ use crate::ui::paint::{Canvas, Colour, Point, Style};
 
 pub fn draw(canvas: &mut Canvas, scene: &Scene) {
     let live = scene.live.body.outline.filter(|&(part, _)| part == scene.view.state.part);
+    let shape = if let Some((_, Outline::Shape(shape))) = live { Some(shape) } else { None };
     match (&scene.pictures().body, live.map(|(_, outline)| outline)) {
         (&BodyPicture::Grid(edge), Some(Outline::Grid(outline))) => {
             sheet::draw(canvas, scene, edge, Some(outline))
@@ -23,6 +26,8 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene) {
         (BodyPicture::Network(as_set), _) => {
             network::at_rest(canvas, scene, as_set(scene.patch, scene.values))
         }
+        (BodyPicture::Disc(disc), _) => disc::draw(canvas, scene, &**disc, shape),
+        (&BodyPicture::String(place, _), _) => string::draw(canvas, scene, place, shape),
         (BodyPicture::Response(_), _) => output::draw(canvas, scene),
     }
 }

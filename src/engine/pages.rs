@@ -1,51 +1,66 @@
-//! The memory that all spectral oscillators share: a page for each job.
+//! Signal state for sources, which have no slot of their own: a pool with a page for each job.
 //!
-//! A bank keeps its pages by renewing its [`Lease`] in every block. Nobody gives one back: a page that a block has not
+//! A source keeps its pages by renewing its [`Lease`] in every block. Nobody gives one back: a page that a block has not
 //! named is free, so a voice that ends or is stolen needs no cleaning up.
 
-use super::plan::{BANK_JOBS, Page};
-use crate::engine::plan::StateRef;
-use crate::engine::{Assets, Plan, State};
+use super::plan::StateRef;
+use super::{Assets, Materials, Plan, State};
 use crate::rt;
 use anyhow::Result;
+use std::marker::PhantomData;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
-/// Enough for 128 voices that each morph two oscillators of 1,024 partials, or for eight million sinusoids.
-const POOL_PAGES: usize = 2048;
 /// Played live there is one pool. Offline more are added as they are needed, up to most of the GPU's arena.
 const MOST_POOLS: usize = 8;
 
-/// The pages of one bank's jobs. They are all in one pool.
+/// What one job of an engine keeps from block to block.
+pub trait Page: Send + Sync + 'static {
+    /// How many of them a pool has.
+    const IN_A_POOL: usize;
+}
+
+/// The pages of one source's jobs. They are all in one pool.
 #[derive(Clone, Copy)]
-pub(super) struct Lease {
-    pub pages: [u16; BANK_JOBS],
+pub struct Lease<const MOST: usize> {
+    pub pages: [u16; MOST],
     pub count: u32,
     pool: usize,
     /// The serial of the plan in which it must be renewed.
     due: u64,
 }
 
-impl Lease {
+impl<const MOST: usize> Lease<MOST> {
     pub const NONE: Self = Self { pages: [0; _], count: 0, pool: 0, due: 0 };
 }
 
-pub struct Pages {
+pub struct Pages<P> {
     pools: [OnceLock<Pool>; MOST_POOLS],
     assets: Arc<Assets>,
+    page: PhantomData<P>,
 }
 
-impl Pages {
+impl<P: Page> Pages<P> {
+    /// Those that all the sounds of a synth share.
+    pub fn shared(materials: &Materials) -> Result<Arc<Self>> {
+        materials.shared(|| Self::new(materials.assets().clone()))
+    }
+
     pub fn new(assets: Arc<Assets>) -> Result<Self> {
         let mut pools: [_; MOST_POOLS] = Default::default();
-        pools[0] = Pool::new(&assets)?.into();
-        Ok(Self { pools, assets })
+        pools[0] = Pool::new::<P>(&assets)?.into();
+        Ok(Self { pools, assets, page: PhantomData })
     }
 
     /// Makes a lease hold `wanted` pages in this block; the plan counts any that are lacking as dropped jobs.
     /// Returns where its pool starts, and how many of its first pages still hold the last block's state.
-    pub(super) fn renew(&self, lease: &mut Lease, wanted: u32, plan: &mut Plan) -> (StateRef, u32) {
+    pub fn renew<const MOST: usize>(
+        &self,
+        lease: &mut Lease<MOST>,
+        wanted: u32,
+        plan: &mut Plan,
+    ) -> (StateRef, u32) {
         let kept = if lease.due == plan.serial && !plan.state_is_lost { lease.count.min(wanted) } else { 0 };
         if kept == 0 {
             lease.pool = if plan.may_allocate { self.pool_with(wanted, plan.serial).unwrap_or(0) } else { 0 };
@@ -67,7 +82,7 @@ impl Pages {
     fn pool_with(&self, pages: u32, block: u64) -> Option<usize> {
         let has_enough = |pool: &OnceLock<Pool>| match pool.get() {
             Some(pool) => pool.free_pages(block) >= pages as usize,
-            None => rt::allocating(|| Pool::new(&self.assets).is_ok_and(|new| pool.set(new).is_ok())),
+            None => rt::allocating(|| Pool::new::<P>(&self.assets).is_ok_and(|new| pool.set(new).is_ok())),
         };
         self.pools.iter().position(has_enough)
     }
@@ -84,10 +99,10 @@ struct Pool {
 }
 
 impl Pool {
-    fn new(assets: &Assets) -> Result<Self> {
+    fn new<P: Page>(assets: &Assets) -> Result<Self> {
         Ok(Self {
-            state: assets.state(POOL_PAGES, size_of::<Page>() / size_of::<f32>())?,
-            free_from: (0..POOL_PAGES).map(|_| AtomicU64::new(0)).collect(),
+            state: assets.state(P::IN_A_POOL, size_of::<P>() / size_of::<f32>())?,
+            free_from: (0..P::IN_A_POOL).map(|_| AtomicU64::new(0)).collect(),
             cursor: AtomicUsize::new(0),
             searched: AtomicU64::new(0),
         })
@@ -97,15 +112,15 @@ impl Pool {
         self.free_from.iter().filter(|from| from.load(Relaxed) <= block).count()
     }
 
-    /// Through the next block too, in which its bank may be planned after one that is looking for a page.
+    /// Through the next block too, in which its source may be planned after one that is looking for a page.
     fn keep(&self, page: u16, block: u64) {
         self.free_from[usize::from(page)].store(block + 2, Relaxed);
     }
 
     fn take(&self, block: u64) -> Option<u16> {
         let from = if self.searched.swap(block, Relaxed) == block { self.cursor.load(Relaxed) } else { 0 };
-        let page = (from..POOL_PAGES).find(|&page| self.free_from[page].load(Relaxed) <= block);
-        self.cursor.store(page.unwrap_or(POOL_PAGES), Relaxed);
+        let page = (from..self.free_from.len()).find(|&page| self.free_from[page].load(Relaxed) <= block);
+        self.cursor.store(page.unwrap_or(self.free_from.len()), Relaxed);
         page.map(|page| page as u16).inspect(|&page| self.keep(page, block))
     }
 }
@@ -114,9 +129,15 @@ impl Pool {
 mod tests {
     use super::*;
 
+    const POOL_PAGES: usize = 2048;
+
+    impl Page for f32 {
+        const IN_A_POOL: usize = POOL_PAGES;
+    }
+
     #[test]
     fn a_page_is_free_once_a_block_has_gone_without_it() {
-        let pool = Pool::new(&Assets::default()).unwrap();
+        let pool = Pool::new::<f32>(&Assets::default()).unwrap();
         assert_eq!(std::iter::from_fn(|| pool.take(1)).count(), POOL_PAGES);
         assert_eq!(pool.take(2), None);
         pool.keep(0, 2);
@@ -126,8 +147,8 @@ mod tests {
     #[test]
     fn a_full_pool_drops_jobs_live_and_gets_a_neighbour_offline() {
         for (may_allocate, dropped) in [(false, 40 * 60 - POOL_PAGES), (true, 0)] {
-            let (pages, mut plan) = (Pages::new(Arc::default()).unwrap(), Plan::new(128));
-            let mut leases = [Lease::NONE; 40];
+            let (pages, mut plan) = (Pages::<f32>::new(Arc::default()).unwrap(), Plan::new(128));
+            let mut leases = [Lease::<64>::NONE; 40];
             for kept in [0, 60] {
                 plan.clear();
                 plan.may_allocate = may_allocate;
