@@ -13,8 +13,9 @@ const USUAL_SEEDS: &str = "0..16";
 /// 60 dB over a full-scale wave.
 const BLAST: f64 = 1000.0;
 const PLAYING_S: f64 = 0.6;
-/// Once the times have been turned down, only a factory impulse response can last anywhere near this.
-const LONGEST_TAIL_S: usize = 15;
+/// Once the times have been turned down, only a factory impulse response can last anywhere near this. The longest has
+/// 22 s, and its room sleeps once it has been silent for as long again.
+const LONGEST_TAIL_S: usize = 46;
 
 struct Random(u32);
 
