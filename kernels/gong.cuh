@@ -64,10 +64,13 @@ __device__ inline Tile product(const float4* left, const float4* right, int righ
   return sum;
 }
 
+constexpr int FULL_TEAM = GONG_SIDE * GONG_SIDE / 4 / WARP;
+
 // After this come two sine transforms, two products, and three fields in a rim of zeros.
 struct Workspace {
   plate::Trace trace;
-  float4 sums[GONG_SIDE * GONG_SIDE / 4 / WARP];
+  // Those of the warps that a small gong lacks are zero, so that all can be loaded at once.
+  float4 sums[FULL_TEAM];
 };
 static_assert(sizeof(ForceBuffer) + sizeof(Workspace) <= GONG_FIXED_WORDS * sizeof(float));
 
@@ -107,6 +110,7 @@ __device__ __noinline__ void play(const Gong& any_gong, float* any_state, Team t
   fill_sines(team, sines_x, columns, false);
   fill_sines(team, sines_y, rows, true);
   for (int i = team.rank(); i < 3 * cells; i += team.threads()) fields[i] = 0;
+  if (team.rank() < FULL_TEAM) work.sums[team.rank()] = {};
   team.sync();
 
   auto store_tile = [&](float* corner, const Tile& t) {
@@ -172,8 +176,8 @@ __device__ __noinline__ void play(const Gong& any_gong, float* any_state, Team t
       team.sync();
 
       float4 sums = work.sums[0];
-#pragma unroll 1
-      for (int warp = 1; warp < team.warps; ++warp) {
+#pragma unroll
+      for (int warp = 1; warp < FULL_TEAM; ++warp) {
         const float4 more = work.sums[warp];
         sums = {sums.x + more.x, sums.y + more.y, sums.z + more.z, sums.w + more.w};
       }

@@ -8,7 +8,9 @@
 #include "impulse.cuh"
 #include "input.cuh"
 #include "membrane.cuh"
+#include "modes.cuh"
 #include "noise.cuh"
+#include "piano.cuh"
 #include "plate.cuh"
 #include "plate/studio.cuh"
 #include "sample.cuh"
@@ -36,6 +38,7 @@ __device__ inline void run_room(const Inputs& in, Job job, float2* out) {
     case RoomEngine::Plate: return plate::render_room(in, job, out);
     case RoomEngine::Convolution: return convolution::render(in, job, out);
     case RoomEngine::Listener: return listener::render(in, job);
+    case RoomEngine::Modes: return modes::render_room(in, job, out);
   }
 }
 
@@ -49,5 +52,7 @@ __device__ inline void run_body(const Inputs& in, const BodyJob& body, Team team
     case BodyEngine::Cymbal: return cymbal::render(in, body, team, out);
     case BodyEngine::Membrane: return membrane::render(in, body, team, out);
     case BodyEngine::String: return string::render(in, body, team, out);
+    case BodyEngine::Modes: return modes::render(in, body, team, out);
+    case BodyEngine::Piano: return piano::render(in, body, out);
   }
 }

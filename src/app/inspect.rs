@@ -58,7 +58,7 @@ pub fn run(options: &Options) -> Result<()> {
         Some(FileKind::Table) => Reading::Wavetable,
         Some(FileKind::Scale | FileKind::Keymap) => Reading::Tuning,
         Some(FileKind::Network) => Reading::Network,
-        Some(FileKind::Recording | FileKind::Impulse) => Reading::Audio,
+        Some(FileKind::Recording | FileKind::Impulse | FileKind::Model) => Reading::Audio,
         None if is_song => Reading::Midi,
         None => Reading::Sound,
     });

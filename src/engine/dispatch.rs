@@ -96,6 +96,10 @@ macro_rules! bodies {
                 })
             }
 
+            pub fn is_stirred(&self, context: &BodyContext, plan: &super::Plan) -> bool {
+                match self { $(Self::$name(_) => <$type>::is_stirred(context, plan),)+ }
+            }
+
             pub fn start(&self, context: &BodyContext, quality: Quality) -> AnyBody {
                 match self { $(Self::$name(own) => AnyBody::$name(Body::start(own, context, quality)),)+ }
             }

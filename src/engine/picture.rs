@@ -112,8 +112,24 @@ pub enum BodyPicture {
     /// The taps of an impulse response.
     Response(Arc<[f32]>),
     Disc(Arc<dyn Disc>),
+    Modes(Arc<dyn ModeLines>),
+    /// A row of keys' strings from note 21 up. For each, its state begins with its level and how far its damper is lifted.
+    Keys,
     /// A string, whose state begins with its slopes from the bridge on. It is played at this parameter's share of it.
     String(Param, Arc<dyn Resonances>),
+}
+
+/// A list of modes.
+pub trait ModeLines: Send + Sync {
+    /// For a note, from the start of its state, which is empty at rest.
+    fn lines(&self, values: &Values, note_hz: f32, words: &[f32]) -> Vec<ModeLine>;
+}
+
+pub struct ModeLine {
+    pub hz: f32,
+    /// Its amplitudes after a full stroke, and now.
+    pub struck: f32,
+    pub ringing: f32,
 }
 
 /// Something round. A place on it is a share of its radius, and an angle in radians.

@@ -40,6 +40,8 @@ bodies! {
     Cymbal => cymbal::Control,
     Membrane => membrane::Control,
     String => string::Control,
+    Modes => modes::Object,
+    Piano => piano::Control,
 }
 
 // By `ReverbKind`.
@@ -47,6 +49,7 @@ rooms! {
     Hall => hall::Hall,
     Plate => plate::PlateReverb,
     Convolution => convolution::Convolver,
+    Modes => modes::Reverb,
 }
 
 #[repr(u16)]
@@ -70,6 +73,8 @@ pub enum BodyEngine {
     Cymbal,
     Membrane,
     String,
+    Modes,
+    Piano,
 }
 
 #[repr(u16)]
@@ -79,6 +84,7 @@ pub enum RoomEngine {
     Plate,
     /// It analyses the live input, and returns no audio.
     Listener,
+    Modes,
 }
 
 /// The caches that engines keep in the kernel's own memory. The CPU's are in [`Renderers`].
@@ -133,6 +139,8 @@ impl Renderers {
             }
             BodyEngine::Impulse => impulse::cpu::render(plan, body, force, out),
             BodyEngine::Cymbal => self.cymbal.render(plan.record(body.job), &mut state(), force, out),
+            BodyEngine::Modes => modes::cpu::render_object(plan, body, force, out),
+            BodyEngine::Piano => piano::cpu::render(plan, body, force, out),
             BodyEngine::Membrane => membrane::cpu::render(plan, body, force, out),
             BodyEngine::String => string::cpu::render(plan.record(body.job), &mut state(), force, out),
         }
@@ -150,6 +158,7 @@ impl Renderers {
                 );
             }
             RoomEngine::Convolution => self.convolution.render(plan, job, out),
+            RoomEngine::Modes => modes::cpu::render_room(plan, job, out),
             RoomEngine::Listener => self.listener.render(plan, job),
         }
     }

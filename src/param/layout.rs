@@ -100,7 +100,7 @@ pub enum Action {
     RenameMacro,
     /// Opens the import screen. A page with a file parameter and no other action has this one.
     Import,
-    /// Starts or stops recording the live input, for the oscillator with this copy's number.
+    /// Starts or stops recording the live input, for the chapter's first file, or else for the first oscillator.
     Record,
 }
 

@@ -26,6 +26,8 @@ pub enum FileKind {
     Recording,
     Impulse,
     Network,
+    /// A recording of a struck object, to which modes are fitted.
+    Model,
     Scale,
     Keymap,
 }

@@ -44,7 +44,8 @@ pub fn browse(folder: &Path, kind: Option<FileKind>) -> Result<Vec<(PathBuf, Fou
 /// Refuses a file that is not named as text of the kind is, since a complaint about one of its lines would mislead.
 /// Audio is told by its content, under any name.
 pub fn ensure_extension(path: &Path, kind: Option<FileKind>) -> Result<()> {
-    let is_audio = matches!(kind, Some(FileKind::Table | FileKind::Recording | FileKind::Impulse));
+    let is_audio =
+        matches!(kind, Some(FileKind::Table | FileKind::Recording | FileKind::Impulse | FileKind::Model));
     ensure!(
         is_audio || has_extension(path, extensions(kind)),
         "{}: Tutti reads a {} only from a .{} file",

@@ -10,11 +10,12 @@ use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub const ALL: [FileKind; 6] = [
+pub const ALL: [FileKind; 7] = [
     FileKind::Table,
     FileKind::Recording,
     FileKind::Impulse,
     FileKind::Network,
+    FileKind::Model,
     FileKind::Scale,
     FileKind::Keymap,
 ];
@@ -40,6 +41,7 @@ pub fn describe(kind: FileKind) -> Description {
         FileKind::Recording => ("recording", "recordings", AUDIO),
         FileKind::Impulse => ("impulse response", "impulses", AUDIO),
         FileKind::Network => ("spring network", "networks", &["springs", "net", "txt"]),
+        FileKind::Model => ("model", "models", AUDIO),
         FileKind::Scale => ("scale", "scales", &["scl", "ascl", "tun"]),
         FileKind::Keymap => ("keyboard map", "keymaps", &["kbm"]),
     };
@@ -110,7 +112,7 @@ pub fn ensure_regular(path: &Path) -> Result<()> {
 pub fn check(kind: FileKind, path: &Path, framing: Framing) -> Result<()> {
     match kind {
         FileKind::Table => wavetable_file::read(path, framing).map(drop),
-        FileKind::Recording => audio_file::read(path, Purpose::Recording).map(drop),
+        FileKind::Recording | FileKind::Model => audio_file::read(path, Purpose::Recording).map(drop),
         FileKind::Impulse => audio_file::read(path, Purpose::Impulse).map(drop),
         FileKind::Scale => tuning_file::read(Some(path), None).map(drop),
         FileKind::Keymap => tuning_file::read(None, Some(path)).map(drop),

@@ -1,4 +1,4 @@
-//! The names that stand for the factory's own tables, recordings and responses wherever a sound can name a file.
+//! The names that stand for the factory's own tables, recordings, responses and models wherever a sound can name a file.
 //!
 //! They are reserved words of the file format, so a name is never changed or removed. The engines make what they
 //! stand for, and a test of theirs holds the two together.
@@ -15,6 +15,7 @@ const TABLES: &str = "saw sine square triangle basic pulse bright hollow skew oc
 const RECORDINGS: &str = "vowels aah throat flute bowed plucked bell wind input";
 const IMPULSES: &str =
     "hall room chamber cathedral cistern cloud guitar violin cabinet mouth bar string pipe";
+const MODELS: &str = "marimba xylophone vibraphone glockenspiel tine tube bell bowl glass sheet";
 
 /// In the order in which the screen offers them.
 pub fn material_names(kind: FileKind) -> Vec<&'static str> {
@@ -22,6 +23,7 @@ pub fn material_names(kind: FileKind) -> Vec<&'static str> {
         FileKind::Table => TABLES,
         FileKind::Recording => RECORDINGS,
         FileKind::Impulse => IMPULSES,
+        FileKind::Model => MODELS,
         FileKind::Network | FileKind::Scale | FileKind::Keymap => "",
     };
     names.split_whitespace().collect()

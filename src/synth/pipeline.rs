@@ -174,6 +174,7 @@ impl Synth {
         plan.allow(allowance);
         (plan.serial, plan.state_is_lost) = (self.in_flight.plan.serial + 1, state_is_lost);
         self.input.plan(self.timing, self.control.settings(), &mut self.layers, plan);
+        plan.surroundings.other_parts = self.mixer.overheard;
         self.control.plan(&mut self.layers, plan, mix);
         super::control::ask_for_picture(mix, plan);
         self.voices_fixed = plan.meter.fixed;

@@ -40,6 +40,7 @@ pub use input::{Button, ENCODERS, Input, Pot};
 
 use crate::editor::{Editor, EditorEvent, LoadId, Operation, Reason};
 use crate::midi::Message;
+use crate::param::FileKind;
 use crate::param::Panel;
 use crate::sound::Collection;
 use anyhow::Result;
@@ -205,7 +206,12 @@ impl Ui {
         self.state.going_to = Some(screens::Place::Clashes(clashes, request));
     }
 
-    /// Gives a new recording in the library to the oscillator that it was made for, if its sound is still loaded.
+    /// What the recording that was last begun is for.
+    pub fn recording_kind(&self) -> FileKind {
+        self.state.recording_for.and_then(|(_, param)| param.row().file).unwrap_or(FileKind::Recording)
+    }
+
+    /// Gives a new recording in the library to the oscillator or the body that it was made for, if its sound is still loaded.
     pub fn play_recording(&mut self, editor: &mut Editor, name: &str) -> Result<()> {
         self.act(editor, |_, _, context| {
             match context.state.recording_for {

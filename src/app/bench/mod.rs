@@ -10,6 +10,7 @@ mod instruments;
 mod latency;
 mod live_run;
 mod measurement;
+mod modes;
 mod roundtrip;
 mod screen;
 mod setup;
@@ -62,6 +63,8 @@ const BENCHMARKS: &[Benchmark] = &[
     ("ensemble-live", Requires::Nothing, instruments::ensemble_live),
     ("cymbal", Requires::Gpu, instruments::cymbal),
     ("cymbal-live", Requires::Nothing, instruments::cymbal_live),
+    ("piano", Requires::Gpu, modes::piano),
+    ("modes", Requires::Gpu, modes::modes),
     ("latency-short", Requires::Gpu, latency::short),
     ("latency-persistent", Requires::Gpu, latency::persistent),
     ("stage", Requires::Gpu, stage::run),

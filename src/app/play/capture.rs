@@ -5,6 +5,7 @@
 use super::messages::{Announcer, PanelMessage};
 use super::take::Take;
 use crate::formats::audio_file::LONGEST_RECORDING_S;
+use crate::param::FileKind;
 use crate::platform::audio::{Capture, Duplex};
 use crate::rt::{self, Priority};
 use crate::synth::InputSender;
@@ -104,7 +105,7 @@ impl Recorder {
 
     fn conclude(&mut self, samples: Result<Vec<f32>>) -> Result<Take> {
         self.is_recording = false;
-        samples.map(|samples| Take { samples, rate_hz: self.rate_hz })
+        samples.map(|samples| Take { samples, rate_hz: self.rate_hz, kind: FileKind::Recording })
     }
 }
 

@@ -3,6 +3,7 @@
 
 use super::messages::MonitorCommand;
 use super::panel_thread::PanelThread;
+use super::take::Take;
 use super::unkept::Kept;
 use crate::app::doctor;
 use crate::editor::{Editor, Task};
@@ -59,7 +60,7 @@ impl PanelThread {
 
     fn keep_takes(&mut self) {
         match self.connections.recorder.finished().map(|take| take?.trimmed()) {
-            Some(Ok(take)) => self.takes.add(take),
+            Some(Ok(take)) => self.takes.add(Take { kind: self.ui.recording_kind(), ..take }),
             Some(Err(error)) => self.warn(format!("Recording failed: {error:#}")),
             None => {}
         }

@@ -9,6 +9,8 @@ use anyhow::{Context, Result, ensure};
 pub struct Take {
     pub samples: Vec<f32>,
     pub rate_hz: u32,
+    /// What it is kept as.
+    pub kind: FileKind,
 }
 
 impl Take {
@@ -33,7 +35,7 @@ impl Take {
         let folder = tempfile::tempdir().context("there is nowhere to write it")?;
         let path = folder.path().join("take.wav");
         wav_writer::write(std::fs::File::create(&path)?, self.rate_hz, &frames)?;
-        library.import(FileKind::Recording, &path, Framing::Auto)
+        library.import(self.kind, &path, Framing::Auto)
     }
 }
 
@@ -51,6 +53,7 @@ mod tests {
             Take {
                 samples: [vec![0.0; 48000], sine(hz, 0.05, 9600), vec![0.0; 48000]].concat(),
                 rate_hz: 48000,
+                kind: FileKind::Recording,
             }
             .trimmed()?
             .keep(&library)

@@ -72,7 +72,11 @@ mod tests {
         let (scratch, mut takes) = (Scratch::new(), UnkeptTakes::default());
         let mut storage = Storage::new(scratch.library(), Mode::Offline);
         let obstacle = scratch.write("data/recordings", "a file in the folder's place");
-        takes.add(Take { samples: sine(300.0, 0.5, 9600), rate_hz: 48000 });
+        takes.add(Take {
+            samples: sine(300.0, 0.5, 9600),
+            rate_hz: 48000,
+            kind: crate::param::FileKind::Recording,
+        });
         assert!(matches!(takes.poll(&mut storage, Duration::ZERO), Some(Kept::NotYet(_))));
         assert!(takes.poll(&mut storage, RETRY).is_none());
         std::fs::remove_file(obstacle).unwrap();

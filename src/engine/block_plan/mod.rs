@@ -15,7 +15,7 @@ use super::plan::{
     VOICE_SLOTS, VoiceJob,
 };
 use super::registry::{PreparedBody, PreparedSource, ROOM_NEEDS, RoomEngine, SourceEngine};
-use super::{Asset, CostMeter, Needs, State};
+use super::{Asset, CostMeter, Needs, State, Surroundings};
 use crate::rt;
 use bytemuck::Pod;
 use std::sync::Arc;
@@ -48,6 +48,7 @@ pub struct Plan {
     pub serial: u64,
     /// The block's live input, for the controls to copy from.
     pub input: [f32; super::plan::MAX_FRAMES],
+    pub surroundings: Surroundings,
     frames: usize,
     rooms: Vec<Job>,
     sources: Vec<Job>,
@@ -76,6 +77,7 @@ impl Plan {
             dropped: 0,
             serial: 0,
             input: [0.0; _],
+            surroundings: Surroundings::default(),
             frames,
             rooms: Vec::with_capacity(MAX_ROOMS),
             sources: Vec::with_capacity(LIVE_SOURCES),

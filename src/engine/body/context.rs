@@ -5,7 +5,7 @@ use crate::param::{Body, Values};
 use std::f64::consts::PI;
 
 /// 60 dB, in nepers.
-pub(super) const FADED: f64 = 6.907_755;
+pub const FADED: f64 = 6.907_755;
 /// The loss that a firm hand adds, in nepers a second.
 const CHOKE_HZ: f64 = FADED / 0.06;
 
@@ -32,6 +32,25 @@ pub struct Note {
     pub strength: f32,
     /// The amp envelope at the block's end.
     pub envelope: f32,
+    /// Transposed by its part.
+    pub key: i32,
+    /// From 0 to 1, once the key is up.
+    pub release_velocity: f32,
+    /// Only a body that a part owns is told this.
+    pub part: PartState,
+}
+
+/// What a part does to all its keys, whether or not any is down.
+#[derive(Clone, Copy, Default)]
+pub struct PartState {
+    /// The pedals, from 0 to 1, and how far the first has moved in this block.
+    pub sustain: f32,
+    pub soft: f32,
+    pub sustain_change: f32,
+    /// Its bend and its tuning.
+    pub semitones: f32,
+    /// Whether this is the sound that its new notes get.
+    pub is_current: bool,
 }
 
 impl<'a> BodyContext<'a> {
@@ -45,6 +64,7 @@ impl<'a> BodyContext<'a> {
             pressure: 0.0,
             strength: 1.0,
             envelope: 1.0,
+            ..Note::default()
         };
         Self { timing, values, note }
     }
@@ -59,7 +79,12 @@ impl<'a> BodyContext<'a> {
     /// The lowest mode's loss in nepers a second.
     pub fn loss_hz(&self) -> f64 {
         FADED / f64::from(self.values[if self.note.is_held { Body::Decay } else { Body::Release }])
-            + CHOKE_HZ * f64::from(self.values[Body::Choke]).powi(2)
+            + self.choke_hz()
+    }
+
+    /// The part of that which a hand adds.
+    pub fn choke_hz(&self) -> f64 {
+        CHOKE_HZ * f64::from(self.values[Body::Choke]).powi(2)
     }
 
     /// The part of that which grows with frequency. A damper adds none.

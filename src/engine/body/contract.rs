@@ -41,6 +41,11 @@ pub trait Body: Copy {
         }
     }
 
+    /// Whether something other than its exciter sets it ringing in this block.
+    fn is_stirred(_context: &BodyContext, _plan: &Plan) -> bool {
+        false
+    }
+
     /// A body at rest. Called just before the first [`Self::plan`], with the same context.
     fn start(prepared: &Self::Prepared, context: &BodyContext, quality: Quality) -> Self;
 

@@ -71,9 +71,19 @@ impl Exciter {
         self.bow_force
     }
 
+    /// For a body that knows better how loud it is, after [`Self::play`].
+    pub fn set_level(&mut self, level: f32) {
+        self.level = if level < SILENT { 0.0 } else { level };
+    }
+
     pub fn play(&mut self, context: &BodyContext, lowest_hz: f64) -> Forces {
+        self.play_losing(context, lowest_hz, context.loss_hz())
+    }
+
+    /// For a body whose longest mode has another loss than the context says, in nepers a second.
+    pub fn play_losing(&mut self, context: &BodyContext, lowest_hz: f64, loss_hz: f64) -> Forces {
         let timing = context.timing;
-        self.level *= (-context.loss_hz() as f32 * timing.block_s()).exp();
+        self.level *= (-loss_hz as f32 * timing.block_s()).exp();
         if let Some(frame) = context.note.strike_at {
             self.stroke = stroke(context, lowest_hz, frame);
             self.level += context.note.strength * context.values[param::Exciter::Strike];

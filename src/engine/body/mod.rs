@@ -7,7 +7,7 @@ mod exciter;
 pub mod plan;
 mod view;
 
-pub use context::{BodyContext, Note};
+pub use context::{BodyContext, FADED, Note, PartState};
 pub use contract::{Body, Owner};
 pub use exciter::Exciter;
 pub use view::{BodyView, GridOutline, NetworkOutline, Outline, ShapeOutline};

@@ -13,6 +13,7 @@ use crate::engine::cymbal::plan::Shell;
 use crate::engine::ensemble::plan::{DESKS, EnsembleBlock, JOB_DESKS};
 use crate::engine::gong::plan::Gong;
 use crate::engine::impulse::plan::Impulse;
+use crate::engine::modes::plan::{ObjectBlock, ReverbBlock};
 use crate::engine::plan::{Job, MAX_FRAMES};
 use crate::engine::plate::plan::{Plate, PlateEdge};
 use crate::engine::registry::{BodyEngine, RoomEngine, SourceEngine};
@@ -62,6 +63,13 @@ pub enum Work {
     StringStep,
     StringJob,
     MembraneJob,
+    /// A warp of a body of modes, and its bow.
+    ObjectWarp,
+    ObjectBow,
+    PianoJob,
+    /// A group of a reverb's modes, as they are and shifted too.
+    ReverbGroup,
+    ShiftedGroup,
     PlateRoom,
     ConvolutionRoom,
 }
@@ -95,6 +103,11 @@ impl Work {
             Self::StringStep => 11_300.0,
             Self::StringJob => 15_000.0,
             Self::MembraneJob => 10_400.0,
+            Self::ObjectWarp => 4130.0,
+            Self::ObjectBow => 2330.0,
+            Self::PianoJob => 550_000.0,
+            Self::ReverbGroup => 465.0,
+            Self::ShiftedGroup => 890.0,
             Self::PlateRoom => 783_000.0,
             Self::ConvolutionRoom => 15_500.0,
         }
@@ -127,6 +140,13 @@ pub fn count(plan: &Plan, add: &mut impl FnMut(Work, u32)) {
         match job.engine() {
             RoomEngine::Plate => add(Work::PlateRoom, 1),
             RoomEngine::Convolution => add(Work::ConvolutionRoom, 1),
+            RoomEngine::Modes => {
+                let block: &ReverbBlock = plan.record(*job);
+                add(
+                    if block.shifted > 0.0 { Work::ShiftedGroup } else { Work::ReverbGroup },
+                    block.slice_groups,
+                );
+            }
             RoomEngine::Listener => panic!("the live input's analysis has not been measured"),
         }
     }
@@ -195,6 +215,11 @@ fn count_body(plan: &Plan, body: &BodyJob, add: &mut impl FnMut(Work, u32)) {
             add(Work::SpringsSlot, springs.slots * springs.substeps);
         }
         BodyEngine::Cymbal => add(Work::CymbalStep, plan.record::<Shell>(body.job).substeps),
+        BodyEngine::Modes => {
+            add(Work::ObjectWarp, warps);
+            add(Work::ObjectBow, (plan.record::<ObjectBlock>(body.job).bow.grip > 0.0).into());
+        }
+        BodyEngine::Piano => add(Work::PianoJob, 1),
         BodyEngine::Membrane => add(Work::MembraneJob, 1),
         BodyEngine::String => {
             add(Work::StringJob, 1);

@@ -4,13 +4,13 @@ use crate::param::{Condition, Format, InUse, Notation, Picture, Row, Unit};
 
 choices!(BodyKind {
     Off = "off", Plate = "plate", Gong = "gong", Springs = "springs", Impulse = "impulse",
-    Cymbal = "cymbal", Membrane = "membrane", String = "string",
+    Cymbal = "cymbal", Membrane = "membrane", String = "string", Modes = "modes", Piano = "piano",
 });
 choices!(BodyOwner { Note = "note", Key = "key", Range = "range", });
 choices!(Tool { Mallet = "mallet", Pluck = "pluck", });
 
 const BOWED: Condition = when!(
-    Body::Kind is BodyKind::Plate | BodyKind::Gong | BodyKind::Springs | BodyKind::Impulse | BodyKind::Cymbal | BodyKind::String
+    Body::Kind is BodyKind::Plate | BodyKind::Gong | BodyKind::Springs | BodyKind::Impulse | BodyKind::Cymbal | BodyKind::String | BodyKind::Modes
 );
 
 section!(Body {

@@ -43,12 +43,14 @@ sections! {
     cymbal: Cymbal;
     membrane: Membrane;
     string: BowedString;
+    modes: Modes;
+    piano: Piano, Sympathy;
     filter: Filter, Routing;
     envelope: Amp, Env;
     lfo: Lfo, LfoSteps;
     macros: Macro;
     effects: Drive, Equalizer, Chorus, Phaser, Delay, Compressor;
-    reverb: Reverb, Hall, Convolution;
+    reverb: Reverb, Hall, Convolution, ModalReverb;
     arp: Arp, ArpStep;
     part: Part;
     master: Pitch, MasterEq, TuningFiles;

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! sounds/128-my-pad.toml  performances/  set-lists/     the number in a file's name is its program
-//! tables/ recordings/ impulses/ networks/ scales/ keymaps/     imported files, never changed once there
+//! tables/ recordings/ impulses/ networks/ models/ scales/ keymaps/     imported files, never changed once there
 //! settings.toml  favourites.toml  numbers.toml  state.toml
 //! trash/                                                the last items that were replaced or deleted
 //! ```

@@ -148,7 +148,7 @@ impl Layer {
         if self.has_faded() {
             return None;
         }
-        let bodies = (&self.bodies, self.body_owner == Owner::Part);
+        let bodies = (&self.bodies, self.body_owner == Owner::Part, self.age == Age::Current);
         self.shared_body.plan(timing, bodies, &self.modulation, (place, first_row), plan)
     }
 

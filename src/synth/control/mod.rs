@@ -30,7 +30,7 @@ pub use modulation::{contour, lfo_wave};
 use super::link::{Monitor, Notice, Notices};
 use super::mix::MixPlan;
 use crate::dsp::Timing;
-use crate::engine::Plan;
+use crate::engine::{Plan, Surroundings};
 use crate::midi::{Channels, Event, Master, Message, NoteEvent, Replies, Sensing, Zone};
 use crate::param::{Macro, Mpe, Param, Pitch, ProgramTarget, Programs, Scope, Values};
 use crate::sound::PARTS;
@@ -137,6 +137,7 @@ impl ControlStage {
         self.settings.advance(self.timing);
         self.parts.pool.remove_ended(layers);
         self.parts.pool.follow_expression(&self.channels, |_| true);
+        self.describe_keys(&mut plan.surroundings);
         for (place, layer) in layers.iter_mut() {
             layer.keep_time(self.timing, &self.parts.clock);
             let block = BlockContext {
@@ -157,6 +158,17 @@ impl ControlStage {
             mix.voices.extend(layer.plan_shared_body(self.timing, place, first_row, plan));
             (mix.layer_gains[place], mix.layer_pans[place]) =
                 layer.advance(self.timing, lead.is_some() || is_arpeggiating);
+        }
+    }
+
+    fn describe_keys(&self, surroundings: &mut Surroundings) {
+        let pitches = self.parts.tuning.pitches_of(Default::default()).zip(0u8..);
+        for (tuned, (pitch, key)) in surroundings.tuning.iter_mut().zip(pitches) {
+            *tuned = pitch.unwrap_or(key.into()) as f32;
+        }
+        surroundings.held.fill(None);
+        for assignment in self.parts.pool.assignments().filter(|assignment| assignment.is_held()) {
+            surroundings.held[usize::from(assignment.note.key)] = Some(assignment.note.pitch as f32);
         }
     }
 

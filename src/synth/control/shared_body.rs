@@ -7,9 +7,9 @@ use crate::dsp::Timing;
 use crate::dsp::ramp::smoothstep;
 use crate::dsp::units::db_to_gain;
 use crate::engine::Plan;
-use crate::engine::body::{BodyContext, Note};
+use crate::engine::body::{BodyContext, Note, PartState};
 use crate::engine::plan::{BODY_SLOTS, MAX_FRAMES, VOICE_SLOTS};
-use crate::param::Amp;
+use crate::param::{Amp, Source, Voicing};
 use crate::synth::link::LAYERS;
 use crate::synth::mix::{FilterSettings, VoiceMix};
 
@@ -28,12 +28,21 @@ pub struct SharedBody {
     last: Option<[f32; 2]>,
     /// From 1 to 0 while it fades.
     fade: Option<f32>,
+    /// The pedal at the end of the last block.
+    sustain: Option<f32>,
 }
 
 impl SharedBody {
     pub fn new() -> Self {
         let notes = Vec::with_capacity(VOICE_SLOTS);
-        Self { body: Body::default(), notes, newest: Default::default(), last: None, fade: None }
+        Self {
+            body: Body::default(),
+            notes,
+            newest: Default::default(),
+            last: None,
+            fade: None,
+            sustain: None,
+        }
     }
 
     pub fn is_ringing(&self) -> bool {
@@ -57,18 +66,29 @@ impl SharedBody {
     pub fn plan(
         &mut self,
         timing: Timing,
-        (bodies, is_owner): (&Bodies, bool),
+        (bodies, is_owner, is_current): (&Bodies, bool, bool),
         modulation: &Modulation,
         (place, first_row): (usize, usize),
         plan: &mut Plan,
     ) -> Option<VoiceMix> {
         let (values, controllers) = (modulation.values(), &modulation.part().controllers);
-        let context = BodyContext { timing, values, note: self.all_as_one() };
+        let [sustain, soft] =
+            [Source::Sustain, Source::Soft].map(|pedal| modulation.part().levels()[pedal as usize]);
+        let part = PartState {
+            sustain,
+            soft,
+            sustain_change: sustain - self.sustain.replace(sustain).unwrap_or(sustain),
+            semitones: controllers.semitones() + values[Voicing::Pitch] + values[Voicing::Fine] / 100.0,
+            is_current,
+        };
+        let context = BodyContext { timing, values, note: Note { part, ..self.all_as_one() } };
         self.fade.take_if(|_| context.note.strike_at.is_some());
         if self.fade.take_if(|fade| *fade == 0.0).is_some() {
             self.body = Body::default();
         }
-        if self.notes.is_empty() && !self.is_ringing() {
+        let is_stirred =
+            is_owner && bodies.current().as_ref().is_some_and(|body| body.is_stirred(&context, plan));
+        if self.notes.is_empty() && !self.is_ringing() && !is_stirred {
             self.last = None;
             return None;
         }

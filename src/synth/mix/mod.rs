@@ -29,7 +29,7 @@ use crate::dsp::units::pan_gains;
 use crate::dsp::{Frame, Timing};
 use crate::engine::Plan;
 use crate::engine::plan::{MAX_FRAMES, Output};
-use crate::param::Values;
+use crate::param::{Sympathy, Values};
 use amps::Amps;
 use reverb::Sends;
 
@@ -44,6 +44,8 @@ pub struct Mixer {
     limiter: Limiter,
     /// How many samples have been dropped as faults. Any is a bug.
     pub faults: u64,
+    /// The last block of the layers that do not listen to others, in mono. Those that do could otherwise feed back.
+    pub overheard: [f32; MAX_FRAMES],
 }
 
 impl Mixer {
@@ -56,6 +58,7 @@ impl Mixer {
             equalizer: Equalizer::default(),
             limiter,
             faults: 0,
+            overheard: [0.0; _],
         }
     }
 
@@ -80,6 +83,7 @@ impl Mixer {
     ) {
         let timing = self.timing;
         out.fill([0.0; 2]);
+        self.overheard.fill(0.0);
         self.sends.add_input(layers, input);
         self.amps.begin_block(mix);
         reverb::route_sends(layers);
@@ -100,6 +104,12 @@ impl Mixer {
             self.faults += drop_faults(bus);
             strip.effects.process(timing, values, tempo_bpm, bus);
             place_part(mix.layer_gains[place], mix.layer_pans[place], bus);
+            if values[Sympathy::Parts] == 0.0 {
+                self.overheard
+                    .iter_mut()
+                    .zip(&*bus)
+                    .for_each(|(sum, [left, right])| *sum += 0.5 * (left + right));
+            }
             self.sends.split(timing, values, &mut strip.reverb, bus);
             out.as_flattened_mut()
                 .iter_mut()

@@ -7,6 +7,7 @@ mod endurance;
 mod ensemble;
 mod input;
 mod mixing;
+mod modal_reverb;
 mod parity;
 mod playing;
 mod purity;

@@ -5,7 +5,9 @@ use crate::dsp::Timing;
 use crate::dsp::measure::peak;
 use crate::dsp::random::hash;
 use crate::midi::{Event, Message};
-use crate::param::{Delay, FileKind, Kind, Module, Osc, OscKind, Param, Route, Scope, Unit, Voicing};
+use crate::param::{
+    Delay, FileKind, Kind, ModalReverb, Module, Osc, OscKind, Param, Route, Scope, Unit, Voicing,
+};
 use crate::sound::{LIVE_INPUT, Sound, material_names};
 use crate::synth::testing::{On, Rig};
 
@@ -100,7 +102,7 @@ fn shorten(rig: &mut Rig) {
         let is_depth = param.section().id == Route::SECTION.id && param == Route::Depth.of(param.copy());
         if is_depth
             || param.row().unit == Unit::Seconds
-            || [Delay::Feedback.into(), Delay::Sync.into()].contains(&param)
+            || [Delay::Feedback.into(), Delay::Sync.into(), ModalReverb::Freeze.into()].contains(&param)
         {
             rig.remote.set(0, param, 0.0);
         }

@@ -165,7 +165,12 @@ impl Screen for Pages {
                 // The same key stops it, perhaps after a program change.
                 if !context.status.is_recording {
                     let sound = context.editor.selection(context.state.part);
-                    context.state.recording_for = Some((sound, Spectral::Source.of(self.chapter().copy)));
+                    let mut files = self.chapter().copies[0]
+                        .iter()
+                        .flat_map(Page::params)
+                        .filter(|param| param.row().file.is_some());
+                    let param = files.next().unwrap_or(Spectral::Source.into());
+                    context.state.recording_for = Some((sound, param));
                 }
                 context.state.requests.push(Request::Record);
             }

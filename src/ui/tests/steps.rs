@@ -109,3 +109,16 @@ fn a_recording_goes_to_the_sound_that_it_was_begun_for_and_to_no_other() {
         assert_eq!(player.value("osc1.kind"), kind);
     }
 }
+
+#[test]
+fn a_knock_that_is_recorded_on_the_modes_page_becomes_the_bodys_model() {
+    let knock: Vec<f32> = (0..24000).map(|n| (-2e-4 * n as f32).exp() * (0.05 * n as f32).sin()).collect();
+    let (mut player, kind) = (Player::new(), crate::param::FileKind::Model);
+    let path = player.data.path().join("take.wav");
+    std::fs::write(&path, wav(&[], &knock)).unwrap();
+    let name = player.library().import(kind, &path, crate::param::Framing::Auto).unwrap();
+    player.opens("Body").does("turn 1 8").opens("Modes").presses("Play").presses("Record");
+    assert_eq!((player.requests(), player.runner.ui.recording_kind()), (vec![Request::Record], kind));
+    player.runner.ui.play_recording(&mut player.runner.editor, &name).unwrap();
+    assert_eq!([player.value("body.kind"), player.value("body.model")], ["modes", &name]);
+}

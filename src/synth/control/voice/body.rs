@@ -135,7 +135,7 @@ impl Body {
         playing: Playing,
         plan: &mut Plan,
     ) -> Option<Outline> {
-        let is_due = self.exciter.is_due(&context);
+        let is_due = self.exciter.is_due(&context) || prepared.is_stirred(&context, plan);
         self.ringing.take_if(|_| !is_due || plan.state_is_lost);
         if !is_due {
             return None;

@@ -115,6 +115,10 @@ impl Voice {
             pressure: self.modulators.levels()[Source::Pressure as usize],
             strength: velocity.powf(2.0 * values[param::Amp::Velocity]),
             envelope: self.envelope_level(),
+            key: i32::from(assignment.note.key)
+                + (assignment.note.pitch - assignment.note.key_pitch).round() as i32,
+            release_velocity: assignment.release_velocity,
+            part: Default::default(),
         }
     }
 

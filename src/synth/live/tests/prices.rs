@@ -1,6 +1,7 @@
 //! What the engines charge for their work, against the time that it takes on a GPU.
 
 use super::*;
+use crate::engine::modes::plan::REVERB_SLICES;
 use crate::engine::testing::gpu_time::Work;
 use crate::engine::{CudaBackend, Launch};
 use crate::gpu::Gpu;
@@ -52,6 +53,12 @@ fn workloads() -> Vec<Workload> {
         body("body.kind=membrane", 36..68),
         body("body.kind=string body.bow=0.5", 30..54),
         body("body.kind=string body.bow=0.5", 60..84),
+        body("body.kind=modes body.model=sheet", 36..52),
+        body("body.kind=modes", 36..100),
+        body("body.kind=modes body.bow=0.5", 36..100),
+        body("body.kind=piano", 60..61),
+        plain("reverb.kind=modes reverb.mix=0.5", 60..61),
+        plain("reverb.kind=modes reverb.mix=0.5 reverb.modes.shimmer=0.5", 60..61),
         body("body.kind=plate", 36..100),
         body("body.kind=plate", 72..88),
         body("body.kind=plate body.tracking=0 body.width=1 body.height=1", 36..52),
@@ -107,9 +114,10 @@ impl Workload {
         rig.listen(TIMING.block_s().into());
     }
 
-    /// A reverb is one job, which cannot fill more than one SM.
-    fn is_one_job(&self) -> bool {
-        self.sound.starts_with("reverb")
+    /// A reverb or a piano is a few jobs however many notes there are, and each fills one SM.
+    fn lone_jobs(&self) -> Option<u32> {
+        let is_alone = self.sound.starts_with("reverb") || self.sound.contains("piano");
+        is_alone.then(|| if self.sound.starts_with("reverb.kind=modes") { REVERB_SLICES as u32 } else { 1 })
     }
 }
 
@@ -157,7 +165,7 @@ fn gpu_takes_the_time_that_the_model_gives() {
     let workloads = workloads();
     let (empty_block, _) = measure(&workloads[0], 0);
     let is_wrong = |workload: &&Workload| {
-        let (notes, sms) = if workload.is_one_job() { (1, 1) } else { (128, gpu.sms()) };
+        let (notes, sms) = workload.lone_jobs().map_or((128, gpu.sms()), |jobs| (1, jobs));
         let (block, rig) = measure(workload, notes);
         let (clocks, plan) = ((block - empty_block) * sms as f32, &rig.synth.in_flight.plan);
         let mut counts = std::collections::BTreeMap::<Work, u32>::new();

@@ -21,7 +21,7 @@ const CASES: &[(&str, &str, f64)] = &[
     ("springs", "swing=0.2", -60.0),
     ("springs", "shape=lattice masses=512 semitone=-24 swing=0.2 drive=0.3", -60.0),
     ("springs", "shape=bells swing=0.1 bow=0.3", -40.0),
-    ("cymbal", "tracking=0.2 swing=0.02 hardness=0.3", -50.0),
+    ("cymbal", "tracking=0.2 swing=0.02 hardness=0.3", -60.0),
     (
         "cymbal",
         "body.cymbal.diameter=0.3 body.cymbal.profile=-0.5 tracking=0.2 swing=0.01 drive=0.3 bow=0.3",
@@ -29,7 +29,9 @@ const CASES: &[(&str, &str, f64)] = &[
     ),
     ("membrane", "swing=0.6 drive=0.3", -70.0),
     ("string", "tool=pluck drive=0.2", -70.0),
-    ("string", "strike=0 bow=0.5 body.string.instrument=voices", -30.0),
+    ("string", "strike=0 bow=0.5 body.string.instrument=voices", -60.0),
+    ("modes", "model=sheet body.modes.stretch=1.1 damping=0.5 drive=0.3", -60.0),
+    ("modes", "model=bowl bow=0.3", -60.0),
 ];
 
 /// Notes that need teams of several sizes, with a bend past the grid's room, a moving pickup and a release.

@@ -46,8 +46,8 @@ fn a_range_is_one_body_that_each_key_strikes_at_its_own_place() {
 
 #[test]
 fn a_hand_chokes_any_body_even_by_key_pressure_after_the_key_is_up() {
-    for kind in ["plate", "gong", "springs", "cymbal", "membrane", "string"] {
-        let routed = "owner=key decay=9 release=9 damping=0 route1.source=pressure route1.target=body.choke route1.depth=1";
+    for kind in ["plate", "gong", "springs", "cymbal", "membrane", "string", "modes"] {
+        let routed = "owner=key decay=9 release=9 damping=0 model=vibraphone route1.source=pressure route1.target=body.choke route1.depth=1";
         let mut rig = Rig::new(&in_body(kind, routed));
         let heard = rig
             .note(72)

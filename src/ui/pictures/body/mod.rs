@@ -1,6 +1,8 @@
 //! The body as it vibrates: the newest note's own displacements, or with no note the body at rest.
 
 mod disc;
+mod keys;
+mod modes;
 mod network;
 mod sheet;
 mod string;
@@ -28,6 +30,8 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene) {
         }
         (BodyPicture::Disc(disc), _) => disc::draw(canvas, scene, &**disc, shape),
         (&BodyPicture::String(place, _), _) => string::draw(canvas, scene, place, shape),
+        (BodyPicture::Modes(modes), _) => modes::draw(canvas, scene, &**modes, shape),
+        (BodyPicture::Keys, _) => keys::draw(canvas, scene, shape),
         (BodyPicture::Response(_), _) => output::draw(canvas, scene),
     }
 }
