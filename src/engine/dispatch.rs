@@ -80,6 +80,7 @@ macro_rules! bodies {
         pub enum PreparedBody { $($name(<$type as Body>::Prepared),)+ }
 
         #[derive(Clone, Copy)]
+        #[expect(clippy::large_enum_variant, reason = "a body starts on the audio thread, which cannot allocate")]
         pub enum AnyBody { $($name($type),)+ }
 
         impl PreparedBody {
