@@ -20,8 +20,8 @@ fn opening_writes_nothing() {
 fn program_numbers_never_shift_on_a_save_or_a_delete() {
     let scratch = Scratch::new();
     let mut library = scratch.library();
-    ["Zither", "Marimba", "Alto"].into_iter().for_each(|name| drop(library.save(sound(name, "")).unwrap()));
-    library.delete(Collection::Sounds, "Marimba").unwrap();
+    ["Zither", "Mbira", "Alto"].into_iter().for_each(|name| drop(library.save(sound(name, "")).unwrap()));
+    library.delete(Collection::Sounds, "Mbira").unwrap();
     library.save(sound("zither", "voices=3")).unwrap();
     library.save(sound("Bass", "")).unwrap();
     assert_eq!(scratch.programs(), numbered(&[(128, "zither"), (130, "Alto"), (131, "Bass")]));
