@@ -27,6 +27,12 @@ pub fn render(plan: &Plan, body: &BodyJob, force: &[f32], out: &mut [[f32; 2]]) 
     }
 }
 
+#[inline(always)]
+fn through_lid(block: &PianoBlock, hz: f32, gain: f32) -> f32 {
+    let high = (hz / LID_CUTOFF_HZ).powi(2);
+    gain * (1.0 + block.lid * high) / (1.0 + high)
+}
+
 /// Eight partials over one block.
 #[derive(Default)]
 struct Partials {
@@ -61,9 +67,8 @@ impl Partials {
             // The bridge is at the far end, where every other mode pulls the other way.
             all.gain[i] = heard * course.gain * turned(0.5 * number)[0];
             let hz = angle / (TAU * block.frame_s);
-            let (low, high) = ((hz / BOARD_CUTOFF_HZ).powi(2), (hz / LID_CUTOFF_HZ).powi(2));
-            let radiated =
-                all.gain[i] * low / (1.0 + low * low).sqrt() * (1.0 + block.lid * high) / (1.0 + high);
+            let low = (hz / BOARD_CUTOFF_HZ).powi(2);
+            let radiated = through_lid(block, hz, all.gain[i] * low / (1.0 + low * low).sqrt());
             [all.sides[0][i], all.sides[1][i]] =
                 [radiated * frame.sides[0][first + i], radiated * frame.sides[1][first + i]];
         }
@@ -286,8 +291,7 @@ impl Block<'_> {
         for (group, kept) in self.frame.board.iter().zip(&mut self.state.board) {
             let mut tuned = Tuned::default();
             for i in 0..GROUP_MODES {
-                let high = (group.frequency[i] / LID_CUTOFF_HZ).powi(2);
-                let gain = block.board * (1.0 + block.lid * high) / (1.0 + high);
+                let gain = through_lid(block, group.frequency[i], block.board);
                 tuned.set(
                     i,
                     TAU * group.frequency[i] * block.frame_s,
