@@ -2,7 +2,7 @@
 //! twins play the factory's sounds on one CPU thread, as `tutti play` would.
 
 use super::live_run::{Controls, LiveRun};
-use super::measurement::{Measurement, ORIN_CLOCKS_HZ, Timings};
+use super::measurement::{Measurement, Timings};
 use super::setup::{Driver, Setup, audio_pace, scattered_key};
 use crate::app::cli::{BackendChoice, EngineOptions};
 use crate::midi::Message;
@@ -31,16 +31,10 @@ fn time(mut driver: Driver, notes: usize, blocks: usize) -> Result<Timings> {
     timings
 }
 
-/// The baseline is the CPU twin's median block, in percent of one core.
 fn projected(setup: &Setup, name: &str, sound: &str, notes: usize) -> Result<Measurement> {
-    let percent = |seconds: f64| 100.0 * seconds / f64::from(setup.timing().block_s());
-    let on_orin = |seconds| setup.sm_clocks(seconds).map(|clocks| percent(clocks / ORIN_CLOCKS_HZ));
     let gpu = time(setup.driver(BackendChoice::Cuda, sound)?, notes, 1000)?;
     let cpu = time(setup.driver(BackendChoice::Cpu, sound)?, notes, 51)?;
-    Ok(Measurement::new(name, on_orin(gpu.quantile(1.0))?, "% of the period at worst, projected")
-        .under(percent(cpu.median()))
-        .with("median_percent_projected", on_orin(gpu.median())?)
-        .with("cpu_twin_percent_of_a_core", percent(cpu.median())))
+    setup.share_of_period(name, &gpu, &cpu, 0)
 }
 
 /// A throat has 12 modes and a wooden body 48, so the strings are the harder case.

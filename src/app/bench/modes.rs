@@ -1,6 +1,6 @@
 //! `piano` and `modes`: banks of resonators through the whole synth at audio pace, beside the CPU twin and a plain loop.
 
-use super::measurement::{Measurement, ORIN_BYTES_A_SECOND, ORIN_CLOCKS_HZ, Timings};
+use super::measurement::{Measurement, Timings};
 use super::setup::{Driver, Setup, audio_pace};
 use crate::app::cli::BackendChoice;
 use crate::engine::modes::plan::{GROUP_MODES, ModeGroup, OBJECT_MODES, Phasors};
@@ -82,23 +82,15 @@ fn time(setup: &Setup, backend: BackendChoice, workload: &Workload, seconds: f32
 }
 
 fn measure(setup: &Setup, workload: &Workload) -> Result<Measurement> {
-    let percent = |seconds: f64| 100.0 * seconds / f64::from(setup.timing().block_s());
-    let moving_s = workload.bytes as f64 / ORIN_BYTES_A_SECOND;
-    let on_orin =
-        |seconds| setup.sm_clocks(seconds).map(|clocks| percent(clocks / ORIN_CLOCKS_HZ + moving_s));
     let (gpu, cpu) = (
         time(setup, BackendChoice::Cuda, workload, workload.seconds[1])?,
         time(setup, BackendChoice::Cpu, workload, 0.3)?,
     );
-    Ok(Measurement::new(workload.name, on_orin(gpu.quantile(1.0))?, "% of the period at worst, projected")
-        .under(percent(cpu.median()))
-        .with("median_percent_projected", on_orin(gpu.median())?)
+    let scalar_s = scalar_loop(workload.oscillators, setup.timing().frames)?;
+    Ok(setup
+        .share_of_period(workload.name, &gpu, &cpu, workload.bytes)?
         .with("bytes_a_block", workload.bytes)
-        .with("cpu_twin_percent_of_a_core", percent(cpu.median()))
-        .with(
-            "scalar_loop_percent_of_a_core",
-            percent(scalar_loop(workload.oscillators, setup.timing().frames)?),
-        ))
+        .with("scalar_loop_percent_of_a_core", setup.percent_of_period(scalar_s)))
 }
 
 /// The time that a block of so many driven stereo modes takes, one mode after the other.

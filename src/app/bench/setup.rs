@@ -1,6 +1,6 @@
 //! The test setup: the GPU with its measured clock, and a synth to time.
 
-use super::measurement::Timings;
+use super::measurement::{Measurement, ORIN_BYTES_A_SECOND, ORIN_CLOCKS_HZ, Timings};
 use crate::app::cli::{BackendChoice, EngineOptions};
 use crate::app::machine::Machine;
 use crate::dsp::{Frame, Timing};
@@ -49,6 +49,29 @@ impl Setup {
 
     pub fn timing(&self) -> Timing {
         self.engine.timing()
+    }
+
+    pub fn percent_of_period(&self, seconds: f64) -> f64 {
+        100.0 * seconds / f64::from(self.timing().block_s())
+    }
+
+    /// The GPU's worst block on an Orin, with the time that so many bytes take. The baseline is the CPU twin's median block.
+    pub fn share_of_period(
+        &self,
+        name: &str,
+        gpu: &Timings,
+        cpu: &Timings,
+        bytes: usize,
+    ) -> Result<Measurement> {
+        let moving_s = bytes as f64 / ORIN_BYTES_A_SECOND;
+        let on_orin = |seconds| {
+            self.sm_clocks(seconds).map(|clocks| self.percent_of_period(clocks / ORIN_CLOCKS_HZ + moving_s))
+        };
+        let twin = self.percent_of_period(cpu.median());
+        Ok(Measurement::new(name, on_orin(gpu.quantile(1.0))?, "% of the period at worst, projected")
+            .under(twin)
+            .with("median_percent_projected", on_orin(gpu.median())?)
+            .with("cpu_twin_percent_of_a_core", twin))
     }
 
     /// The clocks that all the SMs together have in that time.
