@@ -5,6 +5,7 @@
 #include "cymbal.cuh"
 #include "ensemble.cuh"
 #include "gong.cuh"
+#include "grains.cuh"
 #include "impulse.cuh"
 #include "input.cuh"
 #include "membrane.cuh"
@@ -29,6 +30,7 @@ __device__ inline void run_source(const Inputs& in, DeviceCaches& caches, Job jo
     case SourceEngine::Input: return input::render(in, job, row);
     case SourceEngine::Sample: return sample::render(in, job, row);
     case SourceEngine::Ensemble: return ensemble::render(in, job, row);
+    case SourceEngine::Grains: return grains::render(in, job, row);
   }
 }
 
@@ -39,6 +41,7 @@ __device__ inline void run_room(const Inputs& in, Job job, float2* out) {
     case RoomEngine::Convolution: return convolution::render(in, job, out);
     case RoomEngine::Listener: return listener::render(in, job);
     case RoomEngine::Modes: return modes::render_room(in, job, out);
+    case RoomEngine::Recorder: return grains::store(in, job);
   }
 }
 

@@ -136,7 +136,8 @@ __device__ __noinline__ void render(Inputs in, Job job, float2* any_out) {
 #pragma unroll
   for (int t = 0; t < TEAMS; ++t) {
     const int n = (t & segments - 1) * SEGMENT + lane();
-    out[n] = t < segments ? totals[t] : out[n] + totals[t];
+    const float2 total = {totals[t].x * bank.sides[0], totals[t].y * bank.sides[1]};
+    out[n] = t < segments ? total : out[n] + total;
   }
   __syncwarp();
 }

@@ -137,6 +137,10 @@ __device__ __noinline__ void render(Inputs in, Job job) {
   Workspace& work = thread_block_workspace<Workspace>();
   float* ring = in.state<float>(analysis.ring);
   const Cell old = reinterpret_cast<const Cell*>(in.state<float>(analysis.before) + FRAME_HEADER)[threadIdx.x];
+  if (uniform(analysis.is_fresh)) {
+    for (int first = 0; first < LIVE_POINTS; first += THREADS) ring[first + threadIdx.x] = 0;
+    __syncthreads();
+  }
   if (threadIdx.x < in.frames) ring[(analysis.position + threadIdx.x) % LIVE_POINTS] = analysis.input[threadIdx.x];
   __syncthreads();
   transform_input(analysis, ring, in.frames);

@@ -1,6 +1,6 @@
 //! The command line. Each command's own options are beside its code.
 
-use super::{bank, bench, demo, doctor, inspect, panel, params, play, render, sounds};
+use super::{bank, bench, demo, doctor, import, inspect, panel, params, play, render, sounds};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
@@ -17,6 +17,8 @@ pub enum Command {
     Play(play::Options),
     /// Render a MIDI file to a WAV file
     Render(render::Options),
+    /// Add a file to the library
+    Import(import::Options),
     /// Show how a file is read
     Inspect(inspect::Options),
     /// List the sounds

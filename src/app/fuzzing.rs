@@ -6,6 +6,7 @@
 pub use crate::platform::web::fuzzing::{gestures, request};
 
 use crate::formats::audio_file::{AudioFile, Purpose};
+use crate::formats::instrument::Bank;
 use crate::formats::network::Network;
 use crate::formats::{midi_file, tuning_file, typed, wavetable_file};
 use crate::midi::{Master, Message, Parser, Song, Tuning};
@@ -22,6 +23,37 @@ pub fn audio(bytes: &[u8]) {
     assert!(audio.frames() > 0 && audio.seconds() <= 120.0);
     assert!(audio.channels.iter().all(|channel| channel.len() == audio.frames()));
     assert!(audio.channels.iter().flatten().all(|sample| sample.is_finite()));
+}
+
+/// Whatever a bank's zones are given, their settings stay finite, and its samples can be read or are refused.
+fn bank(name: &str, bytes: &[u8]) {
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    std::fs::write(folder.path().join(name), bytes).expect("it has room");
+    let Ok(mut bank) = Bank::open(&folder.path().join(name), folder.path()) else { return };
+    let Ok(survey) = bank.survey() else { return };
+    for zone in (0..bank.presets.len())
+        .flat_map(|preset| bank.instrument(preset).expect("it has been surveyed").zones)
+    {
+        assert!(*zone.when.keys.end() < 128 && zone.when.turns > 0);
+        assert!(
+            [0.0, 0.5, 1.0].into_iter().flat_map(|input| zone.modulated(|_| input).0).all(f32::is_finite)
+        );
+    }
+    for (audio, _) in survey.samples.iter().filter_map(|sample| bank.sample(sample).ok()) {
+        assert!(audio.frames() > 0 && audio.rate_hz > 0);
+    }
+}
+
+pub fn sfz(bytes: &[u8]) {
+    bank("a.sfz", bytes);
+}
+
+pub fn soundfont(bytes: &[u8]) {
+    bank("a.sf2", bytes);
+}
+
+pub fn archive(bytes: &[u8]) {
+    bank("a.zip", bytes);
 }
 
 pub fn wavetable(bytes: &[u8]) {
@@ -186,6 +218,13 @@ mod tests {
         withstands_damage(audio, &["tests/fixtures/audio"], 4000);
         withstands_damage(audio, &["tests/fixtures/audio-tools", "tests/fixtures/loops"], 4000);
         withstands_damage(wavetable, &["tests/fixtures/audio", "tests/fuzz/seeds/wavetable"], 1000);
+    }
+
+    #[test]
+    fn instruments_withstand_damage() {
+        withstands_damage(sfz, &["tests/fuzz/seeds/sfz"], 1000);
+        withstands_damage(soundfont, &["tests/fuzz/seeds/soundfont"], 2000);
+        withstands_damage(archive, &["tests/fuzz/seeds/archive"], 1000);
     }
 
     #[test]

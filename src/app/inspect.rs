@@ -4,6 +4,7 @@ use super::json_number;
 use super::sound_options::LibraryOptions;
 use crate::dsp;
 use crate::formats::audio_file::{AudioFile, Purpose};
+use crate::formats::instrument::{self, Bank};
 use crate::formats::network::Network;
 use crate::formats::wavetable_file::{self, Basis};
 use crate::formats::{midi_file, tuning_file, typed};
@@ -18,6 +19,8 @@ use std::path::{Path, PathBuf};
 enum Reading {
     Wavetable,
     Audio,
+    /// SFZ, SoundFont or a folder of samples
+    Instrument,
     Midi,
     Tuning,
     /// Of masses and springs
@@ -55,6 +58,7 @@ pub fn run(options: &Options) -> Result<()> {
         ["mid", "midi", "smf", "kar", "rmi"].iter().any(|known| end.eq_ignore_ascii_case(known))
     });
     let reading = options.reading.unwrap_or(match kind {
+        _ if instrument::is_bank(file) => Reading::Instrument,
         Some(FileKind::Table) => Reading::Wavetable,
         Some(FileKind::Scale | FileKind::Keymap) => Reading::Tuning,
         Some(FileKind::Network) => Reading::Network,
@@ -70,6 +74,7 @@ pub fn run(options: &Options) -> Result<()> {
     let report = match reading {
         Reading::Wavetable => wavetable(file, options.frame_size)?,
         Reading::Audio => audio(file).with_context(|| file.display().to_string())?,
+        Reading::Instrument => bank(file).with_context(|| file.display().to_string())?,
         Reading::Midi => midi(file)?,
         Reading::Tuning if kind == Some(FileKind::Keymap) && options.keymap.is_none() => {
             tuning(None, Some(file))?
@@ -98,6 +103,15 @@ fn wavetable(file: &Path, framing: Framing) -> Result<Value> {
     let mut report = json!({ "frame_size": layout.frame_size, "frames": layout.frames, "basis": basis });
     hz.into_iter().for_each(|hz| report["hz"] = hz);
     Ok(report)
+}
+
+fn bank(path: &Path) -> Result<Value> {
+    let mut bank = Bank::open(path, Path::new("/"))?;
+    let (survey, presets) =
+        (bank.survey()?, Value::from_iter(bank.presets.iter().map(|preset| preset.name.clone())));
+    Ok(
+        json!({ "presets": presets, "zones": survey.zones, "samples": survey.samples.len(), "ignored": survey.ignored }),
+    )
 }
 
 fn audio(path: &Path) -> Result<Value> {

@@ -8,6 +8,7 @@ mod demo;
 mod doctor;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+mod import;
 mod inspect;
 mod machine;
 mod panel;
@@ -29,6 +30,7 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Play(options) => play::run(&options),
         Command::Render(options) => render::run(&options),
+        Command::Import(options) => import::run(&options),
         Command::Inspect(options) => inspect::run(&options),
         Command::Sounds(options) => sounds::run(&options),
         Command::Params(options) => params::run(&options),

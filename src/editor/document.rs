@@ -173,7 +173,7 @@ impl Document {
 
     /// Names a file, and chooses a kind of oscillator, body or reverb that plays it, unless the sound has one. An empty
     /// part gets `init` first.
-    pub fn play_file(&mut self, part: usize, param: Param, name: &str) {
+    pub fn play_file(&mut self, part: usize, param: Param, name: &str, choices: &[(Param, f32)]) {
         if param.section().scope == Scope::Sound && self.sound(part).is_none() {
             self.load_sound(part, Some(Sound::default()), Origin::Library);
         }
@@ -181,6 +181,11 @@ impl Document {
         let is_played = self.sound(part).is_some_and(|sound| param.has_effect(&sound.patch.values));
         for (kind, choice) in choices_that_play(param).into_iter().filter(|_| !is_played) {
             self.set(part, kind, choice);
+        }
+        for &(param, choice) in choices {
+            if self.sound(part).is_some_and(|sound| param.has_effect(&sound.patch.values)) {
+                self.set(part, param, choice);
+            }
         }
     }
 

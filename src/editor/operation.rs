@@ -9,7 +9,7 @@ use super::set_aside::Reason;
 use super::storage::Storage;
 use super::workspace::Workspace;
 use crate::param::Param;
-use crate::sound::{Collection, Item, PARTS, Performance, SetList, Sound};
+use crate::sound::{Collection, Item, PARTS, Performance, SetList, Sound, choices_that_suit};
 use anyhow::{Context, Result};
 
 /// A `usize` beside a sound or a parameter is a part. An edit changes the document that is heard, even a preview or the
@@ -21,8 +21,9 @@ pub enum Operation {
     SetText(usize, Param, String),
     /// Moves a part's sound to other values as knobs would, so that held notes follow.
     EditSound(usize, Box<Sound>),
-    /// Gives the library's file to the selected sound, if that is still loaded, and chooses the kind that plays it.
-    PlayFile(Selection, Param, String),
+    /// Gives the library's file to the selected sound, if that is still loaded, and chooses the kind that plays it. Of the
+    /// choices that follow, it makes those that then have an effect.
+    PlayFile(Selection, Param, String, Vec<(Param, f32)>),
 
     /// Gives one part another sound, and leaves the rest.
     LoadSound(usize, Box<Sound>),
@@ -101,9 +102,8 @@ impl Operation {
             Self::EditSound(part, sound) if workspace.front().sound(part).is_some() => {
                 workspace.edit(gesture, |document| document.performance.parts[part] = Some(*sound))
             }
-            Self::PlayFile(into, param, name) => {
-                workspace.edit_selected(into, |document| document.play_file(into.part, param, &name))
-            }
+            Self::PlayFile(into, param, name, choices) => workspace
+                .edit_selected(into, |document| document.play_file(into.part, param, &name, &choices)),
 
             Self::LoadSound(part, sound) | Self::EditSound(part, sound) => {
                 let origin = origins::of_sound(&sound, library);
@@ -166,9 +166,9 @@ impl Operation {
             Self::PreviewPerformance(performance) => {
                 workspace.preview(|document| document.take_sounds(&origins::loaded(*performance, library)))
             }
-            Self::PreviewFile(part, param, path) => {
-                workspace.preview(|document| document.play_file(part, param, &path))
-            }
+            Self::PreviewFile(part, param, path) => workspace.preview(|document| {
+                document.play_file(part, param, &path, &choices_that_suit(param, path.as_ref()))
+            }),
             Self::KeepPreview => workspace.keep_preview(),
             Self::End(reason) => workspace.end(reason),
 

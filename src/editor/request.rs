@@ -4,9 +4,11 @@ use super::EditorEvent;
 use super::autosave::{Write, Written};
 use super::document::{Document, Selection};
 use super::operation::Operation;
+use crate::engine::Progress;
 use crate::param::{Framing, Param, Scope};
 use crate::sound::{
-    Collection, Discarded, Item, Library, Performance, SetList, Settings, Sound, UnusedFile, tidy_category,
+    Collection, Discarded, ImportedBank, Item, Library, Performance, SetList, Settings, Sound, UnusedFile,
+    choices_that_suit, tidy_category,
 };
 use anyhow::{Context, Result, ensure};
 use std::path::PathBuf;
@@ -29,6 +31,8 @@ pub enum LibraryRequest {
     ImportFile(PathBuf, Selection, Param),
     /// Adds a sound, performance or set list with the files that it names, and recalls it.
     ImportItem(PathBuf),
+    /// Makes sounds of a file's or a folder's instruments, and recalls the first. It reads nothing outside the second path.
+    ImportBank(PathBuf, PathBuf),
     /// Reads the library again. It holds what `settings.toml` was last known to have.
     Rescan(Option<Box<Settings>>),
     Autosave(Box<Write>),
@@ -69,7 +73,7 @@ impl LibraryRequest {
     }
 
     pub(super) fn is_import(&self) -> bool {
-        matches!(self, Self::ImportFile(..) | Self::ImportItem(_))
+        matches!(self, Self::ImportFile(..) | Self::ImportItem(_) | Self::ImportBank(..))
     }
 
     /// The set list that it writes.
@@ -80,7 +84,7 @@ impl LibraryRequest {
         }
     }
 
-    pub(super) fn perform(self, library: &mut Library) -> Result<Outcome> {
+    pub(super) fn perform(self, library: &mut Library, progress: &Progress) -> Result<Outcome> {
         Ok(match self {
             Self::Save(sent, of) => {
                 let stored = library.save(sent.clone())?;
@@ -125,7 +129,7 @@ impl LibraryRequest {
                     return Ok(Outcome::ImportedSetting(param, name));
                 }
                 Outcome::Changed(
-                    Some(Operation::PlayFile(into, param, name.clone())),
+                    Some(Operation::PlayFile(into, param, name.clone(), choices_that_suit(param, &path))),
                     Some(EditorEvent::Imported(name)),
                 )
             }
@@ -135,6 +139,15 @@ impl LibraryRequest {
                 let operation = Operation::Recall(item.collection(), item.name().into());
                 Outcome::Changed(Some(operation), Some(EditorEvent::Imported(item.name().into())))
             }
+            Self::ImportBank(path, within) => {
+                progress.set(Some(("Importing", 0.0)));
+                let imported =
+                    library.import_bank(&path, &within, &|share| progress.set(Some(("Importing", share))));
+                progress.set(None);
+                let imported = imported?;
+                let operation = Operation::Recall(Collection::Sounds, imported.sounds[0].0.name.clone());
+                Outcome::Changed(Some(operation), Some(EditorEvent::Imported(summary(&imported))))
+            }
             Self::Rescan(known) => {
                 library.rescan();
                 let stored = library.read_settings().map(|stored| Some(Box::new(stored)));
@@ -143,4 +156,12 @@ impl LibraryRequest {
             Self::Autosave(write) => Outcome::Autosaved(write.perform(library)),
         })
     }
+}
+
+/// Such as "128 sounds, without the sends to chorus and reverb".
+fn summary(ImportedBank { sounds, ignored }: &ImportedBank) -> String {
+    let what =
+        if let [(only, _)] = &sounds[..] { only.name.clone() } else { format!("{} sounds", sounds.len()) };
+    let ignored: Vec<_> = ignored.iter().map(String::as_str).collect();
+    if ignored.is_empty() { what } else { format!("{what}, without {}", ignored.join(", ")) }
 }

@@ -9,6 +9,7 @@
 use super::Mode;
 use super::request::{LibraryRequest, Outcome};
 use super::task::{Task, catch_panic};
+use crate::engine::Progress;
 use crate::sound::{Library, SetList};
 use anyhow::{Context, Result, ensure};
 use std::collections::VecDeque;
@@ -94,12 +95,20 @@ pub struct Storage {
     /// The requests whose outcomes have not been collected, oldest first. A write is listed with its set list, if any.
     writes: VecDeque<(Task<Outcome>, Option<SetList>)>,
     imports: VecDeque<Task<Outcome>>,
+    /// Of the import that is running.
+    pub progress: Progress,
 }
 
 impl Storage {
     pub fn new(library: Library, mode: Mode) -> Self {
         let threads = (mode == Mode::Live).then(|| Threads::start(&library));
-        Self { library, threads, writes: VecDeque::new(), imports: VecDeque::new() }
+        Self {
+            library,
+            threads,
+            writes: VecDeque::new(),
+            imports: VecDeque::new(),
+            progress: Progress::default(),
+        }
     }
 
     /// The library as it was when a request's outcome was last collected.
@@ -143,12 +152,13 @@ impl Storage {
 
     /// Queues a request. Its outcome comes from [`Self::next_outcome`].
     pub(super) fn submit(&mut self, request: LibraryRequest) -> Result<()> {
+        let progress = self.progress.clone();
         if let Some(threads) = self.threads.as_ref().filter(|_| request.is_import()) {
             ensure!(self.imports() < MOST_IMPORTS, "{MOST_IMPORTS} files are being imported already");
-            self.imports.push_back(threads.import(|library| request.perform(library)));
+            self.imports.push_back(threads.import(move |library| request.perform(library, &progress)));
         } else {
             let set_list = request.set_list().cloned();
-            let task = self.run(|library| request.perform(library));
+            let task = self.run(move |library| request.perform(library, &progress));
             self.writes.push_back((task, set_list));
         }
         Ok(())

@@ -119,8 +119,8 @@ impl EditorView {
     }
 
     /// How far the analysis of a recording has come, while there is one.
-    pub fn analysis_progress(&self) -> Option<f32> {
-        self.loader.materials().progress.get()
+    pub fn progress(&self) -> Option<(&'static str, f32)> {
+        self.storage.progress.get().or(self.loader.materials().progress.get())
     }
 
     pub fn library(&self) -> &Library {

@@ -33,7 +33,7 @@ macro_rules! sources {
         use super::source::{Source, SourceContext, Start};
         use super::{Materials, Needs, picture};
         use crate::dsp::Timing;
-        use crate::param::Patch;
+        use crate::param::{Patch, Values};
         use anyhow::Result;
 
         pub enum PreparedSource { $($name(<$type as Source>::Prepared),)+ }
@@ -46,8 +46,15 @@ macro_rules! sources {
                 match self { $(Self::$name(own) => AnySource::$name(Source::start(own, start, context)),)+ }
             }
 
-            pub fn listen(&self, timing: Timing, plan: &mut Plan) -> bool {
-                match self { $(Self::$name(own) => plan.within(<$type>::NEEDS, |plan| <$type>::listen(own, timing, plan)),)+ }
+            pub fn listen(&self, values: &Values, timing: Timing, plan: &mut Plan) -> bool {
+                match self { $(Self::$name(own) => plan.within(<$type>::NEEDS, |plan| <$type>::listen(own, values, timing, plan)),)+ }
+            }
+
+            pub fn delays_release(&self, values: &Values, playing: Option<&AnySource>) -> bool {
+                match (self, playing) {
+                    $((Self::$name(own), Some(AnySource::$name(source))) => <$type>::delays_release(own, values, Some(source)),)+
+                    $((Self::$name(own), _) => <$type>::delays_release(own, values, None),)+
+                }
             }
 
             pub fn picture(&self) -> picture::SourcePicture {

@@ -1,6 +1,7 @@
 //! Turns the names in a sound into things that a backend can play, and caches them.
 
-use super::cache::{Cache, Demand, Key};
+use super::cache::{Cache, Demand, FileStamp, Key};
+use crate::dsp::Timing;
 use crate::engine::Assets;
 use crate::formats::audio_file::{self, Audio, Purpose};
 use crate::formats::typed;
@@ -19,21 +20,22 @@ pub struct Materials {
     cache: Arc<Mutex<Cache>>,
     /// What one synth writes to as it plays, and so cannot share with another.
     shared: Arc<Mutex<Vec<Arc<dyn Any + Send + Sync>>>>,
+    rate_hz: u32,
     library: Option<PathBuf>,
     pub progress: Progress,
     demand: Demand,
 }
 
-/// How far the analysis of a player's file has come, from 0 to 1, while there is one.
+/// What is being done with a player's file, if anything, and how far that has come from 0 to 1.
 #[derive(Clone, Default)]
-pub struct Progress(Arc<Mutex<Option<f32>>>);
+pub struct Progress(Arc<Mutex<Option<(&'static str, f32)>>>);
 
 impl Progress {
-    pub fn get(&self) -> Option<f32> {
+    pub fn get(&self) -> Option<(&'static str, f32)> {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn set(&self, share: Option<f32>) {
+    pub fn set(&self, share: Option<(&'static str, f32)>) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = share;
     }
 }
@@ -44,6 +46,7 @@ impl Materials {
             assets: Arc::new(assets),
             cache: Arc::default(),
             shared: Arc::default(),
+            rate_hz: Timing::REFERENCE_HZ,
             library: None,
             progress: Default::default(),
             demand: Demand::Real,
@@ -71,8 +74,13 @@ impl Materials {
     }
 
     /// With the same tables and recordings, but no signal state.
-    pub fn for_new_synth(self) -> Self {
-        Self { shared: Arc::default(), ..self }
+    pub fn for_new_synth(self, timing: Timing) -> Self {
+        Self { shared: Arc::default(), rate_hz: timing.rate_hz, ..self }
+    }
+
+    /// That of the synth whose [shared](Self::shared) things these are.
+    pub fn rate_hz(&self) -> u32 {
+        self.rate_hz
     }
 
     /// The one `T` that all of a synth's sounds share, such as pages of signal state. It is made when first asked for.
@@ -122,10 +130,7 @@ impl Materials {
     ) -> Result<T> {
         let key =
             Key { made_as: TypeId::of::<T>(), kind, name: name.into(), variant: format!("{variant:?}") };
-        let stamp = self.locate(kind, name).ok().and_then(|path| {
-            let about = path.metadata().ok()?;
-            Some((path, about.len(), about.modified().ok()?))
-        });
+        let stamp = self.stamp(kind, name);
         if let Some(material) = self.cache().get(&key, stamp.as_ref(), self.demand) {
             return Ok(material);
         }
@@ -133,6 +138,13 @@ impl Materials {
         let (material, bytes) = make(self)?;
         self.cache().insert(key, stamp, Box::new(material.clone()), bytes, self.demand);
         Ok(material)
+    }
+
+    /// Tells one version of a file from any other.
+    pub fn stamp(&self, kind: FileKind, name: &str) -> Option<FileStamp> {
+        let path = self.locate(kind, name).ok()?;
+        let about = path.metadata().ok()?;
+        Some((path, about.len(), about.modified().ok()?))
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {

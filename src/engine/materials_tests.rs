@@ -60,7 +60,7 @@ fn a_changed_file_is_read_again_and_a_vanished_one_is_remembered() {
 #[test]
 fn two_synths_share_their_tables_but_not_their_signal_state() {
     let one = Materials::new(Assets::default());
-    let other = one.clone().for_new_synth();
+    let other = one.clone().for_new_synth(crate::dsp::Timing { rate_hz: 48000, frames: 128 });
     assert!(keep(&one, "table", 1).ptr_eq(&keep(&other, "table", 1)));
     let state = |materials: &Materials| Arc::downgrade(&materials.shared(|| Ok(0u8)).unwrap());
     assert!(state(&one).ptr_eq(&state(&one.clone())) && !state(&one).ptr_eq(&state(&other)));

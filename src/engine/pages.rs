@@ -66,10 +66,10 @@ impl<P: Page> Pages<P> {
             lease.pool = if plan.may_allocate { self.pool_with(wanted, plan.serial).unwrap_or(0) } else { 0 };
         }
         let pool = self.pools[lease.pool].get().expect("a lease is on a pool that exists");
-        lease.pages[..kept as usize].iter().for_each(|&page| pool.keep(page, plan.serial));
+        lease.pages[..kept as usize].iter().for_each(|&page| pool.pages.keep(page, plan.serial));
         (lease.count, lease.due) = (kept, plan.serial + 1);
         while lease.count < wanted
-            && let Some(page) = pool.take(plan.serial)
+            && let Some(page) = pool.pages.take(plan.serial)
         {
             lease.pages[lease.count as usize] = page;
             lease.count += 1;
@@ -81,47 +81,64 @@ impl<P: Page> Pages<P> {
     /// The first pool with that many free pages, which is made if need be.
     fn pool_with(&self, pages: u32, block: u64) -> Option<usize> {
         let has_enough = |pool: &OnceLock<Pool>| match pool.get() {
-            Some(pool) => pool.free_pages(block) >= pages as usize,
+            Some(pool) => pool.pages.free(block) >= pages as usize,
             None => rt::allocating(|| Pool::new::<P>(&self.assets).is_ok_and(|new| pool.set(new).is_ok())),
         };
         self.pools.iter().position(has_enough)
     }
 }
 
-/// The atomics only let sounds share it. The audio thread alone touches them.
 struct Pool {
     state: Arc<State>,
-    /// The first block in which each page is free.
-    free_from: Vec<AtomicU64>,
-    /// Where the search of the block `searched` has come to. Low pages come first, which keeps those in use together.
-    cursor: AtomicUsize,
-    searched: AtomicU64,
+    pages: Reservations,
 }
 
 impl Pool {
     fn new<P: Page>(assets: &Assets) -> Result<Self> {
         Ok(Self {
             state: assets.state(P::IN_A_POOL, size_of::<P>() / size_of::<f32>())?,
-            free_from: (0..P::IN_A_POOL).map(|_| AtomicU64::new(0)).collect(),
-            cursor: AtomicUsize::new(0),
-            searched: AtomicU64::new(0),
+            pages: Reservations::new(P::IN_A_POOL),
         })
     }
+}
 
-    fn free_pages(&self, block: u64) -> usize {
-        self.free_from.iter().filter(|from| from.load(Relaxed) <= block).count()
+/// Which of some numbered places are in use. The atomics only let sounds share it. The audio thread alone touches them.
+pub(super) struct Reservations {
+    /// The first block in which each is free.
+    free_from: Vec<AtomicU64>,
+    /// Where the search of the block `searched` has come to. Low places come first, which keeps those in use together.
+    cursor: AtomicUsize,
+    searched: AtomicU64,
+}
+
+impl Reservations {
+    pub fn new(count: usize) -> Self {
+        Self {
+            free_from: (0..count).map(|_| AtomicU64::new(0)).collect(),
+            cursor: AtomicUsize::new(0),
+            searched: AtomicU64::new(0),
+        }
     }
 
-    /// Through the next block too, in which its source may be planned after one that is looking for a page.
-    fn keep(&self, page: u16, block: u64) {
-        self.free_from[usize::from(page)].store(block + 2, Relaxed);
+    /// For each place.
+    pub fn are_free(&self, block: u64) -> impl Iterator<Item = bool> {
+        self.free_from.iter().map(move |from| from.load(Relaxed) <= block)
     }
 
-    fn take(&self, block: u64) -> Option<u16> {
+    pub fn free(&self, block: u64) -> usize {
+        self.are_free(block).filter(|&is_free| is_free).count()
+    }
+
+    /// Through the next block too, in which its source may be planned after one that is looking for a place.
+    pub fn keep(&self, place: u16, block: u64) {
+        self.free_from[usize::from(place)].store(block + 2, Relaxed);
+    }
+
+    pub fn take(&self, block: u64) -> Option<u16> {
         let from = if self.searched.swap(block, Relaxed) == block { self.cursor.load(Relaxed) } else { 0 };
-        let page = (from..self.free_from.len()).find(|&page| self.free_from[page].load(Relaxed) <= block);
-        self.cursor.store(page.unwrap_or(self.free_from.len()), Relaxed);
-        page.map(|page| page as u16).inspect(|&page| self.keep(page, block))
+        let place = (from..self.free_from.len()).find(|&place| self.free_from[place].load(Relaxed) <= block);
+        self.cursor.store(place.unwrap_or(self.free_from.len()), Relaxed);
+        place.map(|place| place as u16).inspect(|&place| self.keep(place, block))
     }
 }
 
@@ -137,7 +154,7 @@ mod tests {
 
     #[test]
     fn a_page_is_free_once_a_block_has_gone_without_it() {
-        let pool = Pool::new::<f32>(&Assets::default()).unwrap();
+        let pool = Reservations::new(POOL_PAGES);
         assert_eq!(std::iter::from_fn(|| pool.take(1)).count(), POOL_PAGES);
         assert_eq!(pool.take(2), None);
         pool.keep(0, 2);

@@ -30,6 +30,7 @@ pub enum SourcePicture {
     Waves(Arc<dyn Waves>),
     Partials(Arc<dyn Spectra>),
     Waveform(Arc<dyn Waveform>),
+    Zones(Arc<ZoneMap>),
     Players(Arc<dyn Players>),
 }
 
@@ -84,17 +85,65 @@ pub struct Partial {
     pub amplitude: f32,
 }
 
+/// A sampled instrument.
+pub struct ZoneMap {
+    pub name: String,
+    /// The lowest and the highest key and velocity of each different zone.
+    pub areas: Vec<[[u8; 2]; 2]>,
+    pub switch_keys: Vec<u8>,
+    pub zones: usize,
+    pub bytes: usize,
+}
+
+/// Enough for the width of the screen.
+pub const OUTLINE_POINTS: usize = 320;
+
 /// A recording as level against time.
 pub trait Waveform: Send + Sync {
     /// The lowest and the highest sample in each of equal stretches of time.
-    fn outline(&self) -> &[[f32; 2]];
+    fn outline(&self) -> Vec<[f32; 2]>;
 
     fn seconds(&self) -> f32;
 
-    /// The pitch of the note that plays it as it is.
-    fn root_hz(&self) -> f64;
+    /// None for the live input, which ends now.
+    fn root(&self, values: &Values) -> Option<Root>;
 
-    fn marks(&self, values: &Values) -> Marks;
+    fn marks(&self, _values: &Values) -> Marks {
+        Marks { played: [0.0, 1.0], looped: None }
+    }
+
+    /// Up to `most` of the grains that a note has at an age, around its playhead or else the place where it would start.
+    fn grains(
+        &self,
+        _values: &Values,
+        _playhead: Option<f32>,
+        _age_s_and_tempo_bpm: (f32, f32),
+        _most: usize,
+    ) -> Vec<GrainMark> {
+        Vec::new()
+    }
+
+    /// The first grains' windows, and the seconds that they span. Each is its gain at even steps through those.
+    fn windows(&self, _values: &Values, _tempo_bpm: f32, _points: usize) -> (Vec<Vec<f32>>, f32) {
+        Default::default()
+    }
+}
+
+pub struct Root {
+    /// The pitch of the note that plays it as it is.
+    pub hz: f64,
+    /// The pitch that it seems to have, if its file names none.
+    pub offered_hz: Option<f64>,
+}
+
+pub struct GrainMark {
+    /// Where it starts and ends, as shares of the recording.
+    pub span: [f32; 2],
+    /// How far it has come, from 0 to 1, and its window's gain there.
+    pub progress: f32,
+    pub gain: f32,
+    /// From -1 to 1.
+    pub height: f32,
 }
 
 /// Starts and ends, as shares of a recording.

@@ -1,14 +1,9 @@
 //! The factory's recordings. They are synthesized here, at note 60, and played like any other.
 
-use super::Materials;
 use crate::dsp;
 use crate::dsp::ramp::smoothstep;
 use crate::dsp::random::{bipolar, hash};
 use crate::dsp::units::MIDDLE_C_HZ;
-use crate::formats::audio_file::Audio;
-use crate::param::FileKind;
-use crate::sound::LIVE_INPUT;
-use anyhow::{Result, ensure};
 use realfft::num_complex::Complex32;
 use std::f32::consts::{PI, TAU};
 
@@ -27,18 +22,6 @@ const EH: [f32; 4] = [480.0, 1850.0, 2600.0, 3400.0];
 const EE: [f32; 4] = [300.0, 2250.0, 2950.0, 3500.0];
 const OH: [f32; 4] = [470.0, 820.0, 2600.0, 3200.0];
 const OO: [f32; 4] = [320.0, 680.0, 2500.0, 3200.0];
-
-/// A factory recording, or else a file's.
-pub fn load(name: &str, materials: &Materials) -> Result<Audio> {
-    ensure!(
-        !name.eq_ignore_ascii_case(LIVE_INPUT),
-        "the live input is no recording: record a take of it first"
-    );
-    match generate(&name.to_ascii_lowercase()) {
-        Some(samples) => Ok(Audio { rate_hz: RATE_HZ, channels: vec![samples] }),
-        None => materials.audio(FileKind::Recording, name),
-    }
-}
 
 pub fn generate(name: &str) -> Option<Vec<f32>> {
     let mut samples = match name {

@@ -22,6 +22,7 @@ sources! {
         Spectral => spectral::Oscillator,
         Sample => sample::Oscillator,
         Ensemble => ensemble::Oscillator,
+        Grains => grains::Oscillator,
     }
     // Every voice has one of each.
     always {
@@ -61,6 +62,7 @@ pub enum SourceEngine {
     Input,
     Sample,
     Ensemble,
+    Grains,
 }
 
 #[repr(u16)]
@@ -85,12 +87,20 @@ pub enum RoomEngine {
     /// It analyses the live input, and returns no audio.
     Listener,
     Modes,
+    /// It stores the live input, and returns no audio.
+    Recorder,
 }
 
 /// The caches that engines keep in the kernel's own memory. The CPU's are in [`Renderers`].
 #[repr(C)]
 pub struct DeviceCaches {
     pub swarm: CycleStore,
+}
+
+/// Runs the rooms that write to a state which other jobs of the block read. The CPU backend does so before it starts those.
+pub(super) fn run_writers(plan: &Plan) {
+    let recorders = plan.rooms().iter().filter(|job| job.engine::<RoomEngine>() == RoomEngine::Recorder);
+    recorders.for_each(|&job| grains::recorder::store(plan, job));
 }
 
 /// One CPU thread's scratch memory and caches. What a job renders never depends on which thread has it.
@@ -125,6 +135,7 @@ impl Renderers {
             SourceEngine::Input => input::render(plan, job, row),
             SourceEngine::Sample => self.sample.render(plan, job, row),
             SourceEngine::Ensemble => ensemble::cpu::render(plan, job, row),
+            SourceEngine::Grains => grains::cpu::render(plan, job, row),
         }
     }
 
@@ -160,6 +171,7 @@ impl Renderers {
             RoomEngine::Convolution => self.convolution.render(plan, job, out),
             RoomEngine::Modes => modes::cpu::render_room(plan, job, out),
             RoomEngine::Listener => self.listener.render(plan, job),
+            RoomEngine::Recorder => {}
         }
     }
 }

@@ -4,6 +4,7 @@ use super::picture::SourcePicture;
 use super::unison::Target;
 use super::{Materials, Needs, Plan};
 use crate::dsp::Timing;
+use crate::midi::Channel;
 use crate::param::{Patch, Values};
 use anyhow::Result;
 
@@ -28,7 +29,12 @@ pub trait Source: Copy {
 
     /// Called once a block for each sound, with or without notes, to plan work on [`Plan::input`]. Returns whether the
     /// sound needs the live input.
-    fn listen(_prepared: &Self::Prepared, _timing: Timing, _plan: &mut Plan) -> bool {
+    fn listen(_prepared: &Self::Prepared, _values: &Values, _timing: Timing, _plan: &mut Plan) -> bool {
+        false
+    }
+
+    /// Whether the amp's release is to wait for it. `playing` is None before its first block.
+    fn delays_release(_prepared: &Self::Prepared, _values: &Values, _playing: Option<&Self>) -> bool {
         false
     }
 
@@ -70,4 +76,48 @@ pub struct SourceContext<'a> {
     pub target: Target<'a>,
     /// The frame at which the note began, from the block's start. It is negative after the note's first block.
     pub onset: i64,
+    pub note: &'a Gesture<'a>,
+}
+
+/// How a note is played, for a source that answers to more than its pitch. Levels are from 0 to 1.
+#[derive(Clone, Copy)]
+pub struct Gesture<'a> {
+    /// Unique to a stroke of a key, and higher for a later one.
+    pub order: u64,
+    /// The same for all the note's sources.
+    pub seed: u32,
+    /// With the part's and the instrument's transposition.
+    pub key: u8,
+    pub velocity: f32,
+    pub release_velocity: f32,
+    pub pressure: f32,
+    /// From -1 to 1.
+    pub bend: f32,
+    /// The frames of this block at which the key strikes, perhaps again, and the note is released.
+    pub strike_at: Option<usize>,
+    pub release_at: Option<usize>,
+    pub is_key_down: bool,
+    /// By its key or by a pedal.
+    pub is_held: bool,
+    pub channel: Option<&'a Channel>,
+    pub tempo_bpm: f32,
+}
+
+impl Gesture<'_> {
+    /// Middle C, held, with no controllers.
+    pub const PLAIN: Gesture<'static> = Gesture {
+        order: 0,
+        seed: 0,
+        key: 60,
+        velocity: 1.0,
+        release_velocity: 0.0,
+        pressure: 0.0,
+        bend: 0.0,
+        strike_at: None,
+        release_at: None,
+        is_key_down: true,
+        is_held: true,
+        channel: None,
+        tempo_bpm: 120.0,
+    };
 }

@@ -56,3 +56,8 @@ pub fn assert_refused<T>(result: anyhow::Result<T>, mentions: &[&str]) {
     let message = refusal(result);
     assert!(mentions.iter().all(|mention| message.contains(mention)), "{message}");
 }
+
+/// Among other people's files. A test that uses it is ignored unless `has_corpus` is set.
+pub fn corpus(name: &str) -> std::path::PathBuf {
+    std::path::Path::new(option_env!("TUTTI_CORPUS").unwrap_or_default()).join(name)
+}

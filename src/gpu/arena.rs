@@ -29,6 +29,10 @@ impl Arena {
         self.memory.address()
     }
 
+    pub fn gpu(&self) -> &Gpu {
+        self.memory.gpu()
+    }
+
     /// Finds space for `words`, and copies them there.
     pub fn upload(self: &Arc<Self>, words: &[f32]) -> Result<Allocation> {
         let range = self.space().allocate_range(words.len().max(1).next_multiple_of(ALIGN_WORDS)).ok();

@@ -27,6 +27,10 @@ impl Buffer {
     pub fn address(&self) -> u64 {
         self.address
     }
+
+    pub(super) fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
 }
 
 impl Drop for Buffer {
@@ -36,12 +40,53 @@ impl Drop for Buffer {
     }
 }
 
+/// Host memory that kernels may read and write in place, until this is dropped. That waits for any kernel that runs.
+pub struct Mapping {
+    gpu: Gpu,
+    host: *mut u8,
+    address: u64,
+}
+
+// SAFETY: the pointer is only ever handed to the driver.
+unsafe impl Send for Mapping {}
+// SAFETY: as above.
+unsafe impl Sync for Mapping {}
+
+impl Mapping {
+    /// What is mapped starts and ends on a multiple of this, which is the largest size of a page.
+    pub const ALIGN: usize = 65536;
+
+    /// # Safety
+    /// The memory must be whole pages, and stay allocated until the mapping has been dropped.
+    pub unsafe fn new(gpu: &Gpu, host: *mut u8, bytes: usize) -> Result<Self, Error> {
+        gpu.bind()?;
+        // SAFETY: the caller vouches for the memory.
+        unsafe {
+            check(sys::cuMemHostRegister_v2(host.cast(), bytes, sys::CU_MEMHOSTREGISTER_DEVICEMAP))?;
+            let mut mapping = Self { gpu: gpu.clone(), host, address: 0 };
+            mapping.address = fetch(|address| sys::cuMemHostGetDevicePointer_v2(address, host.cast(), 0))?;
+            Ok(mapping)
+        }
+    }
+
+    /// Where kernels see it.
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: the pointer was registered in `new`.
+        self.gpu.release(|| unsafe { sys::cuMemHostUnregister(self.host.cast()) });
+    }
+}
+
 /// A zeroed `T` in pinned host memory that kernels read and write in place. The CPU caches it as usual.
 /// The pages are only registered with the driver, not allocated by it, so they stay readable after the GPU fails.
 pub struct Mapped<T> {
-    gpu: Gpu,
+    mapping: Option<Mapping>,
     host: *mut Pages<T>,
-    address: u64,
 }
 
 #[repr(C, align(65536))]
@@ -56,14 +101,9 @@ unsafe impl<T: Send> Sync for Mapped<T> {}
 
 impl<T: Zeroable> Mapped<T> {
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
-        gpu.bind()?;
-        let mut mapped = Self { gpu: gpu.clone(), host: Box::into_raw(bytemuck::zeroed_box()), address: 0 };
-        let host = mapped.host.cast();
+        let mut mapped = Self { mapping: None, host: Box::into_raw(bytemuck::zeroed_box()) };
         // SAFETY: the pages stay allocated until `drop` has taken them back from the driver.
-        unsafe {
-            check(sys::cuMemHostRegister_v2(host, size_of::<Pages<T>>(), sys::CU_MEMHOSTREGISTER_DEVICEMAP))?;
-            mapped.address = fetch(|address| sys::cuMemHostGetDevicePointer_v2(address, host, 0))?;
-        }
+        mapped.mapping = Some(unsafe { Mapping::new(gpu, mapped.host.cast(), size_of::<Pages<T>>())? });
         Ok(mapped)
     }
 
@@ -73,16 +113,14 @@ impl<T: Zeroable> Mapped<T> {
 
     /// Where kernels see it.
     pub fn address(&self) -> u64 {
-        self.address
+        self.mapping.as_ref().map_or(0, Mapping::address)
     }
 }
 
 impl<T> Drop for Mapped<T> {
     fn drop(&mut self) {
-        // SAFETY: the pointer came from `Box::into_raw`, and unregistering waits for any kernel that uses it.
-        unsafe {
-            self.gpu.release(|| sys::cuMemHostUnregister(self.host.cast()));
-            drop(Box::from_raw(self.host));
-        }
+        self.mapping = None;
+        // SAFETY: the pointer came from `Box::into_raw`, and no kernel can use it any longer.
+        drop(unsafe { Box::from_raw(self.host) });
     }
 }

@@ -10,7 +10,7 @@ mod texture;
 
 pub use arena::{Allocation, Arena};
 pub use context::Gpu;
-pub use memory::{Buffer, Mapped};
+pub use memory::{Buffer, Mapped, Mapping};
 pub use program::{Grid, Kernel, Program};
 pub use stream::{Event, Stream};
 pub use texture::LayeredTexture;

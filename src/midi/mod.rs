@@ -27,6 +27,7 @@ mod tick_order;
 mod tuning;
 mod zones;
 
+pub use channel::Channel;
 pub use channel::{Portamento, wide_share};
 pub use channels::{Channels, NoteExpression};
 pub use clock::{Clock, Span, TICKS_A_BEAT};

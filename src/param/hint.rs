@@ -47,7 +47,7 @@ mod tests {
             ("zzzzzz=1", "`tutti params` lists them"),
             ("route1.target=cutoff", "the nearest is `filter1.cutoff`"),
             ("route1.target=zzzzzz", "choices"),
-            ("osc1.kind=zzzzzz", "off, swarm, spectral, sample, ensemble, not `zzzzzz`"),
+            ("mode=zzzzzz", "poly, mono, legato, not `zzzzzz`"),
         ] {
             let refusal = Patch::default().assign(assignment).unwrap_err().to_string();
             assert!(refusal.ends_with(ending) && refusal.len() < 120, "{refusal}");

@@ -42,6 +42,7 @@ pub enum Picture {
     Pitches,
     /// Where the players sit.
     Seats,
+    GrainWindows,
     Wavetable,
     WarpedCycle,
     Recording,

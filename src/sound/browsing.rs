@@ -2,9 +2,11 @@
 //! the player is to learn why a file does not work, and not wonder where it went.
 
 use super::kinds::{self, has_extension, may_be};
+use crate::formats::instrument;
 use crate::param::FileKind;
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 /// In the order of a listing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,19 +18,20 @@ pub enum Found {
     Unknown,
 }
 
-const STORED: &[&str] = &["toml"];
+/// What becomes an item of the library, or several.
+static STORED: LazyLock<Vec<&str>> = LazyLock::new(|| [&["toml"], instrument::EXTENSIONS].concat());
 
 fn extensions(kind: Option<FileKind>) -> &'static [&'static str] {
-    kind.map_or(STORED, |kind| kinds::describe(kind).extensions)
+    kind.map_or(&STORED, |kind| kinds::describe(kind).extensions)
 }
 
-/// With no `kind`, sounds, performances and set lists are wanted.
+/// With no `kind`, sounds, performances, set lists and banks of sounds are wanted.
 pub fn browse(folder: &Path, kind: Option<FileKind>) -> Result<Vec<(PathBuf, Found)>> {
     let sort = |path: PathBuf| {
         let found = match path.is_dir() {
             true => Found::Folder,
             _ if has_extension(&path, extensions(kind)) => Found::File,
-            _ if has_extension(&path, STORED) || kinds::ALL.iter().any(|&other| may_be(&path, other)) => {
+            _ if has_extension(&path, &STORED) || kinds::ALL.iter().any(|&other| may_be(&path, other)) => {
                 return None;
             }
             _ => Found::Unknown,

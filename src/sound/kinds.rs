@@ -3,12 +3,16 @@
 use super::Collection;
 use super::material_names::{is_factory_material, material_names};
 use crate::formats::audio_file::{self, Purpose};
+use crate::formats::instrument::{self, Bank};
 use crate::formats::network::Network;
 use crate::formats::{tuning_file, typed, wavetable_file};
-use crate::param::{Condition, FileKind, Framing, Osc, Param, Patch, TableFiles};
+use crate::param::{
+    Condition, FileKind, Framing, Looping, Osc, Param, Partials, Patch, RootKey, Spectral, Switch, TableFiles,
+};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 pub const ALL: [FileKind; 7] = [
     FileKind::Table,
@@ -20,13 +24,11 @@ pub const ALL: [FileKind; 7] = [
     FileKind::Keymap,
 ];
 
-/// The last two are known only so that they are refused as audio, with the cause.
-const TABLE: &[&str] = &[
-    "wt", "wav", "wave", "bwf", "rf64", "w64", "aif", "aiff", "aifc", "flac", "mp3", "ogg", "oga", "caf",
-    "au", "snd", "m4a", "opus",
-];
+const AUDIO: &[&str] = audio_file::EXTENSIONS;
 /// A table can be any audio file.
-const AUDIO: &[&str] = TABLE.split_at(1).1;
+static TABLE: LazyLock<Vec<&str>> = LazyLock::new(|| [&["wt"], AUDIO].concat());
+/// A sample oscillator's source can be an instrument.
+static RECORDING: LazyLock<Vec<&str>> = LazyLock::new(|| [AUDIO, instrument::EXTENSIONS].concat());
 
 pub struct Description {
     pub noun: &'static str,
@@ -37,8 +39,8 @@ pub struct Description {
 
 pub fn describe(kind: FileKind) -> Description {
     let (noun, folder, extensions): (_, _, &[_]) = match kind {
-        FileKind::Table => ("wavetable", "tables", TABLE),
-        FileKind::Recording => ("recording", "recordings", AUDIO),
+        FileKind::Table => ("wavetable", "tables", &TABLE[..]),
+        FileKind::Recording => ("recording", "recordings", &RECORDING[..]),
         FileKind::Impulse => ("impulse response", "impulses", AUDIO),
         FileKind::Network => ("spring network", "networks", &["springs", "net", "txt"]),
         FileKind::Model => ("model", "models", AUDIO),
@@ -92,6 +94,23 @@ pub fn choices_that_play(param: Param) -> Vec<(Param, f32)> {
     param.conditions().map(first_accepted).collect()
 }
 
+/// The choices with which a spectral oscillator makes use of all that a new source's file has: stereo, a root key, a loop.
+pub fn choices_that_suit(param: Param, path: &Path) -> Vec<(Param, f32)> {
+    let file =
+        audio_file::AudioFile::open(path).ok().filter(|_| param == Spectral::Source.of(param.copy().min(1)));
+    let Some(header) = file.map(|file| file.header) else { return Vec::new() };
+    let choices = [
+        (header.channels > 1, Partials::Stereo.of(param.copy()), Switch::On as usize),
+        (header.sampler.root_key.is_some(), Partials::Root.of(param.copy()), RootKey::File as usize),
+        (header.sampler.looped.is_some(), Spectral::Loop.of(param.copy()), Looping::File as usize),
+    ];
+    choices
+        .into_iter()
+        .filter(|(suits, ..)| *suits)
+        .map(|(_, param, choice)| (param, choice as f32))
+        .collect()
+}
+
 /// How a patch cuts the wavetable that a parameter names into frames.
 pub fn framing(patch: &Patch, param: Param) -> Framing {
     framing_of(param).map_or(Framing::Auto, |framing| patch.values.choice(framing))
@@ -112,6 +131,10 @@ pub fn ensure_regular(path: &Path) -> Result<()> {
 pub fn check(kind: FileKind, path: &Path, framing: Framing) -> Result<()> {
     match kind {
         FileKind::Table => wavetable_file::read(path, framing).map(drop),
+        FileKind::Recording if instrument::is_bank(path) => Bank::open(path, &instrument::own_folder(path))
+            .and_then(|mut bank| bank.survey())
+            .map(drop)
+            .with_context(|| path.display().to_string()),
         FileKind::Recording | FileKind::Model => audio_file::read(path, Purpose::Recording).map(drop),
         FileKind::Impulse => audio_file::read(path, Purpose::Impulse).map(drop),
         FileKind::Scale => tuning_file::read(Some(path), None).map(drop),

@@ -18,11 +18,15 @@ mod tests;
 pub use browsing::{Found, browse, ensure_extension};
 pub use item::{Collection, Item, tidy_category};
 pub use kinds::{
-    choices_that_play, ensure_regular, framing, framing_of, likely_kind, locate, may_be, resolve_paths,
+    choices_that_play, choices_that_suit, ensure_regular, framing, framing_of, likely_kind, locate, may_be,
+    resolve_paths,
 };
 #[cfg(any(test, fuzzing))]
 pub use library::parse_favourites;
-pub use library::{Backup, Clash, Discarded, Entry, LastState, Library, Restored, UnusedFile, backups};
+pub use library::{
+    Backup, Clash, Discarded, Entry, ImportedBank, LastState, Library, Restored, UnusedFile, backups,
+    makes_sounds,
+};
 pub use material_names::{LIVE_INPUT, material_names};
 pub use port_settings::PortSettings;
 pub use settings::{Learned, Settings};

@@ -216,7 +216,7 @@ impl Ui {
         self.act(editor, |_, _, context| {
             match context.state.recording_for {
                 Some((sound, param)) if context.editor.is_loaded(sound) => {
-                    context.editor.apply(Operation::PlayFile(sound, param, name.into()))?
+                    context.editor.apply(Operation::PlayFile(sound, param, name.into(), Vec::new()))?
                 }
                 _ => context.state.say(format!("Recorded {name}. Choose it as a Source to play it")),
             }

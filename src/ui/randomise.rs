@@ -68,7 +68,10 @@ mod tests {
         for seed in 0..100 {
             let values = randomise(Sound::default(), 1.0, &[], seed).patch.values;
             for param in Input::SECTION.params(0) {
-                assert!(values[param] == 0.0 && values.routes_to(param).next().is_none(), "{param}");
+                assert!(
+                    values[param] == param.default() && values.routes_to(param).next().is_none(),
+                    "{param}"
+                );
             }
         }
     }

@@ -42,11 +42,18 @@ fn a_flood_leaves_no_stuck_note_and_takes_no_memory() {
         keys.write_all(&[93, 0]).unwrap();
         (is_alone && wait_until(&|audio| peak(audio) == 0.0)).then(|| resident_kb(child.id()))
     };
+    // The factory's materials are made in the background.
+    let is_settled = |_| {
+        let before_kb = resident_kb(child.id());
+        std::thread::sleep(Duration::from_secs(2));
+        resident_kb(child.id()) < before_kb + 1000
+    };
+    assert!((0..30).any(is_settled));
     let memory_kb: Option<Vec<u64>> = (0..4).map(|_| survive()).collect();
     assert!(Command::new("kill").arg(child.id().to_string()).status().unwrap().success());
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && memory_kb.is_some(), "{}", text(&output.stderr));
-    // A few sounds may be alive at a time, and the factory's tables may still be being made. One sound kept for each
+    // A few sounds may be alive at a time. One sound kept for each
     // program change that is acted on would be gigabytes.
     let memory_kb = memory_kb.unwrap();
     assert!(memory_kb[3] < memory_kb[1] + 100_000, "{memory_kb:?}");

@@ -97,3 +97,18 @@ pub fn sine_hz(samples: &[f32], rate: u32) -> f64 {
         pairs.map(|(n, pair)| n as f64 + f64::from(pair[0] / (pair[0] - pair[1]))).collect();
     f64::from(rate) * (crossings.len() - 1) as f64 / (crossings[crossings.len() - 1] - crossings[0])
 }
+
+/// At half of full scale, in 16 bits at 48 kHz. Its folders are made.
+pub fn write_sine(path: &Path, hz: f64, seconds: f64) {
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let spec = hound::WavSpec {
+        channels: 1,
+        sample_rate: 48000,
+        bits_per_sample: 16,
+        sample_format: hound::SampleFormat::Int,
+    };
+    let mut file = hound::WavWriter::create(path, spec).unwrap();
+    let at = |n: u32| (16384.0 * (std::f64::consts::TAU * hz * f64::from(n) / 48000.0).sin()).round() as i16;
+    (0..(seconds * 48000.0) as u32).for_each(|n| file.write_sample(at(n)).unwrap());
+    file.finalize().unwrap();
+}

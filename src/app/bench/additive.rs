@@ -7,8 +7,8 @@ use super::sines;
 use crate::dsp::Timing;
 use crate::dsp::random::{bipolar, hash};
 use crate::dsp::units::note_to_hz;
-use crate::engine::source::{Source, SourceContext, Start};
-use crate::engine::spectral::analysis::Analysis;
+use crate::engine::source::{Gesture, Source, SourceContext, Start};
+use crate::engine::spectral::analysis::{self, Analysis};
 use crate::engine::spectral::{Material, Oscillator, Pages, Recording, Recordings};
 use crate::engine::unison::{Settings, Target};
 use crate::engine::{Assets, Plan};
@@ -46,7 +46,7 @@ impl Chord {
             patch,
             recordings: Recordings {
                 osc: 0,
-                materials: [source.clone(), source],
+                sides: vec![[source.clone(), source]],
                 pages: Pages::new(assets.clone())?.into(),
             },
             notes: Vec::new(),
@@ -77,8 +77,10 @@ impl Chord {
         self.patch.values.set(crate::param::Osc::Position, note as f32 / self.notes.len() as f32);
         let (values, settings) = (&self.patch.values, Settings::of(&self.patch.values, 0));
         let target = Target { settings: &settings, hz: note_to_hz((48 + note * 11 % 25) as f64), level: 1.0 };
-        let (context, start) =
-            (SourceContext { timing, values, target, onset: 0 }, Start::unison(note as u32, self.players));
+        let (context, start) = (
+            SourceContext { timing, values, target, onset: 0, note: &Gesture::PLAIN },
+            Start::unison(note as u32, self.players),
+        );
         plan.add_voice();
         let oscillator =
             self.notes[note].get_or_insert_with(|| Oscillator::start(&self.recordings, start, &context));
@@ -144,7 +146,7 @@ pub fn analysis(_: &Setup) -> Result<Vec<Measurement>> {
     let time = |window| {
         let timings = Timings::of(3, |_| {
             let started = rt::cpu_time();
-            Analysis::of(&noise, 48000, window, |_| {})?;
+            Analysis::of(&noise, 48000, (window, analysis::Start::MayBeStruck), |_| {})?;
             Ok((rt::cpu_time() - started).as_secs_f64())
         });
         timings.map(|timings| timings.median())

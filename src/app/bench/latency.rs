@@ -4,7 +4,7 @@
 use super::measurement::{Measurement, Timings};
 use super::setup::{Setup, TIMEOUT, audio_pace};
 use crate::engine::Materials;
-use crate::engine::source::{Source, SourceContext, Start};
+use crate::engine::source::{Gesture, Source, SourceContext, Start};
 use crate::engine::swarm::Oscillator;
 use crate::engine::unison::{Settings, Target};
 use crate::engine::{Backend, CudaBackend, Launch, Plan};
@@ -38,7 +38,8 @@ fn round_trips(setup: &Setup, launch: Launch) -> Result<Timings> {
     let saw = Oscillator::prepare(&patch, 0, &materials)?;
     let trips = move || {
         let target = Target { settings: &Settings::default(), hz: 440.0, level: 1.0 };
-        let context = SourceContext { timing, values: &patch.values, target, onset: 0 };
+        let context =
+            SourceContext { timing, values: &patch.values, target, onset: 0, note: &Gesture::PLAIN };
         let mut oscillator = Oscillator::start(&saw, Start::unison(1, 1), &context);
         let (mut plan, mut pace) = (Plan::new(timing.frames), audio_pace(timing));
         Timings::of(TRIPS, |_| {

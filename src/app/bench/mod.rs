@@ -5,12 +5,13 @@ mod block_timer;
 mod bodies;
 mod control;
 mod convolution;
-mod csound;
 mod instruments;
 mod latency;
 mod live_run;
 mod measurement;
 mod modes;
+mod peers;
+mod recordings;
 mod roundtrip;
 mod screen;
 mod setup;
@@ -65,6 +66,10 @@ const BENCHMARKS: &[Benchmark] = &[
     ("cymbal-live", Requires::Nothing, instruments::cymbal_live),
     ("piano", Requires::Gpu, modes::piano),
     ("modes", Requires::Gpu, modes::modes),
+    ("grains", Requires::Gpu, recordings::grains),
+    ("grains-cpu", Requires::Nothing, recordings::grains_on_cpu),
+    ("samples", Requires::Gpu, recordings::samples),
+    ("samples-cpu", Requires::Nothing, recordings::samples_on_cpu),
     ("latency-short", Requires::Gpu, latency::short),
     ("latency-persistent", Requires::Gpu, latency::persistent),
     ("stage", Requires::Gpu, stage::run),

@@ -23,7 +23,7 @@ pub fn run(setup: &Setup) -> Result<Vec<Measurement>> {
     let mut results = transform_alone(setup)?;
     let mut timer = BlockTimer::on_gpu(setup)?;
     let (mut chord, listener) = (Chord::new(&timer.assets)?, Arc::new(Listener::new(&timer.assets)?));
-    let recording = chord.recordings.materials[0].clone();
+    let recording = chord.recordings.sides[0][0].clone();
     for frames in PERIODS {
         timer.set_block(frames.min(MAX_FRAMES));
         let timing = timer.timing;
@@ -35,12 +35,12 @@ pub fn run(setup: &Setup) -> Result<Vec<Measurement>> {
         };
         (0..LIVE_POINTS / timing.frames)
             .try_for_each(|_| timer.run(|plan| listener.plan(timing, plan)).map(drop))?;
-        chord.recordings.materials[0] = Material::Live(listener.clone());
+        chord.recordings.sides[0][0] = Material::Live(listener.clone());
         chord.begin(&mut timer, 4, 1)?;
         let total = Timings::of(201, |_| Ok(period(&mut chord, &mut timer)?.total))?;
         let kernel = Timings::of(201, |_| Ok(period(&mut chord, &mut timer)?.kernel))?.median();
 
-        chord.recordings.materials[0] = recording.clone();
+        chord.recordings.sides[0][0] = recording.clone();
         let (deadline, mut fitting, mut too_many) = (frames as f64 / timing.rate(), 0, MOST_MEMBERS + 1);
         while too_many - fitting > 1 + fitting / 50 {
             let players = (fitting + too_many) / 2;

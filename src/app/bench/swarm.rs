@@ -2,7 +2,7 @@
 
 use super::measurement::{Measurement, Timings, projected_on_orin};
 use super::setup::{Driver, Setup, audio_pace};
-use super::{csound, textbook};
+use super::{peers, textbook};
 use crate::app::cli::BackendChoice;
 use crate::param::Osc;
 use crate::rt;
@@ -75,8 +75,5 @@ pub fn on_cpu(setup: &Setup) -> Result<Vec<Measurement>> {
         (OSCILLATORS * f64::from(timing.block_s()) / timings.median()).floor(),
         "oscillators",
     );
-    Ok(vec![match csound::oscbnk_oscillators(timing) {
-        Ok(baseline) => measurement.over(baseline),
-        Err(reason) => measurement.with("no_baseline", format!("{reason:#}")),
-    }])
+    Ok(vec![peers::beside(measurement, peers::oscbnk_oscillators(timing))])
 }

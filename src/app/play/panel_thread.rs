@@ -287,7 +287,7 @@ impl PanelThread {
             .job
             .as_ref()
             .map(Job::progress)
-            .or_else(|| Some(("Analysing".into(), self.editor.analysis_progress()?)));
+            .or_else(|| self.editor.progress().map(|(job, share)| (job.into(), share)));
         self.ui.status.is_recording = self.connections.recorder.is_recording();
         self.ui.status.is_demo_playing = self.connections.demo.is_playing();
         self.ui.draw(&self.editor, &mut self.frame);

@@ -10,6 +10,7 @@ pub mod hall;
 pub mod phaser;
 #[cfg(test)]
 mod tests;
+pub mod vocoder;
 
 use super::Timing;
 

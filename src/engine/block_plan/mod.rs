@@ -17,7 +17,7 @@ use super::plan::{
 use super::registry::{PreparedBody, PreparedSource, ROOM_NEEDS, RoomEngine, SourceEngine};
 use super::{Asset, CostMeter, Needs, State, Surroundings};
 use crate::rt;
-use bytemuck::Pod;
+use bytemuck::{Pod, bytes_of, cast_slice};
 use std::sync::Arc;
 
 const LINE: usize = size_of::<Line>();
@@ -147,9 +147,23 @@ impl Plan {
 
     /// Adds a source's record to the current voice, with a job for each of its slices. A warp renders each.
     pub fn add_sources(&mut self, engine: SourceEngine, record: &impl Pod, slices: u32) {
+        self.add_sources_with(engine, record, &[0u8; 0], slices);
+    }
+
+    /// The same, for a record of whole lines that is followed by a list.
+    pub fn add_sources_with(
+        &mut self,
+        engine: SourceEngine,
+        record: &impl Pod,
+        list: &[impl Pod],
+        slices: u32,
+    ) {
         let length = self.sources.len() + slices as usize;
         let fits = fit(&mut self.sources, length, MAX_SOURCES, self.may_allocate);
-        let Some(record) = self.add_record(record, slices as usize, fits) else { return };
+        let Some(record) = self.add_record([bytes_of(record), cast_slice(list)], slices as usize, fits)
+        else {
+            return;
+        };
         self.sources.extend((0..slices as u16).map(|slice| Job { engine: engine as u16, slice, record }));
         self.voices[self.voice].sources += slices;
     }
@@ -158,7 +172,11 @@ impl Plan {
     /// own. Returns the place of the first among the output's rooms, unless they were dropped.
     pub fn add_room(&mut self, engine: RoomEngine, record: &impl Pod, slices: u16) -> Option<usize> {
         let place = self.rooms.len();
-        let record = self.add_record(record, slices.into(), place + usize::from(slices) <= MAX_ROOMS)?;
+        let record = self.add_record(
+            [bytes_of(record), &[]],
+            slices.into(),
+            place + usize::from(slices) <= MAX_ROOMS,
+        )?;
         self.rooms.extend((0..slices).map(|slice| Job { engine: engine as u16, slice, record }));
         Some(place)
     }
@@ -172,7 +190,7 @@ impl Plan {
         assert!(count <= stride, "the state has too few pages for {count} slices");
         // Every slot must still be able to have its own row.
         let fits = self.further_rows + count - 1 <= MAX_VOICES - BODY_SLOTS;
-        let Some(record) = self.add_record(record, count, fits) else { return false };
+        let Some(record) = self.add_record([bytes_of(record), &[]], count, fits) else { return false };
         debug_assert_eq!(self.voice + 1, self.voices.len());
         self.further_rows += count - 1;
         self.voices.resize(self.voice + count, VoiceJob { first_source: 0, sources: 0 });
@@ -201,15 +219,17 @@ impl Plan {
     }
 
     /// Returns its first line. If it has no jobs, or either it or they do not fit, it is left out and they are counted.
-    fn add_record(&mut self, record: &impl Pod, jobs: usize, jobs_fit: bool) -> Option<u32> {
-        let (bytes, first) = (bytemuck::bytes_of(record), self.records.len());
-        let length = first + bytes.len().div_ceil(LINE);
+    fn add_record(&mut self, [record, list]: [&[u8]; 2], jobs: usize, jobs_fit: bool) -> Option<u32> {
+        let first = self.records.len();
+        let length = first + (record.len() + list.len()).div_ceil(LINE);
         if jobs == 0 || !jobs_fit || !fit(&mut self.records, length, MAX_RECORD_LINES, self.may_allocate) {
             self.count_dropped(jobs);
             return None;
         }
         self.records.resize(length, Line::default());
-        bytemuck::cast_slice_mut(&mut self.records[first..])[..bytes.len()].copy_from_slice(bytes);
+        let (head, tail) = bytemuck::cast_slice_mut(&mut self.records[first..]).split_at_mut(record.len());
+        head.copy_from_slice(record);
+        tail[..list.len()].copy_from_slice(list);
         Some(first as u32)
     }
 

@@ -28,6 +28,12 @@ impl Plan {
         bytemuck::from_bytes(&bytemuck::cast_slice(&self.records[job.record as usize..])[..size_of::<T>()])
     }
 
+    /// The first items of the list that follows a record of type `R`.
+    pub fn list_after<R, T: Pod>(&self, job: Job, count: usize) -> &[T] {
+        let bytes: &[u8] = bytemuck::cast_slice(&self.records[job.record as usize..]);
+        bytemuck::cast_slice(&bytes[size_of::<R>()..][..count * size_of::<T>()])
+    }
+
     pub fn asset(&self, asset: AssetRef) -> &Asset {
         &self.assets[asset.index as usize]
     }

@@ -2,7 +2,7 @@
 
 use super::block_plan::LIVE_SOURCES;
 use super::plan::{MAX_FRAMES, MAX_ROOMS, MAX_VOICES, Output, Stereo, VoiceJob};
-use super::registry::Renderers;
+use super::registry::{self, Renderers};
 use super::{Backend, Capacity, Fault, Plan};
 use crate::rt::{self, Priority};
 use anyhow::{Context, Result};
@@ -126,6 +126,7 @@ impl CpuBackend {
 impl Backend for CpuBackend {
     fn submit(&mut self, plan: &Plan) {
         self.queue.plan.borrow_mut().copy_from(plan);
+        registry::run_writers(plan);
         if plan.sources().len() > self.queue.sources.borrow().len() {
             rt::allocating(|| self.queue.sources.borrow_mut().resize_with(plan.sources().len(), silent_row));
         }

@@ -7,7 +7,7 @@ use super::player::{Desk, Player};
 use crate::dsp::Timing;
 use crate::engine::picture::{Players, Resonances};
 use crate::engine::resonance::{Mode, Resonance};
-use crate::engine::source::{SourceContext, Start};
+use crate::engine::source::{Gesture, SourceContext, Start};
 use crate::engine::unison::{Settings, Target};
 use crate::param::{Osc, Values};
 
@@ -25,6 +25,7 @@ impl EnsemblePicture {
     fn play(&self, values: &Values, pitches_hz: &[f64]) -> Vec<EnsembleBlock> {
         let (settings, count) = (Settings::of(values, self.0.osc), values[Osc::Unison.of(self.0.osc)] as u32);
         let context = |hz| SourceContext {
+            note: &Gesture::PLAIN,
             timing: TIMING,
             values,
             target: Target { settings: &settings, hz, level: 1.0 },

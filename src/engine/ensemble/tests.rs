@@ -1,7 +1,7 @@
 use super::*;
 use crate::dsp::Timing;
 use crate::dsp::measure::{Spectrum, db};
-use crate::engine::source::{Source, SourceContext, Start};
+use crate::engine::source::{Gesture, Source, SourceContext, Start};
 use crate::engine::unison::{Settings, Target};
 use crate::engine::{Assets, Materials, Plan};
 use crate::synth::testing::sound;
@@ -24,6 +24,7 @@ fn a_player_has_the_harmonics_of_theory_and_no_aliases_at_every_rate() {
         for rate_hz in [44100, 48000, 96000] {
             let timing = Timing { rate_hz, frames: 128 };
             let context = SourceContext {
+                note: &Gesture::PLAIN,
                 timing,
                 values,
                 target: Target { settings: &settings, hz, level: 1.0 },

@@ -18,8 +18,9 @@ mod wood;
 
 pub use level::{Leveller, Tone};
 
-use super::{Materials, recordings};
+use super::Materials;
 use crate::dsp::units::MIDDLE_C_HZ;
+use crate::engine::recording_file::RecordingFile;
 use crate::param::{FileKind, Instrument, Param, Patch};
 use anyhow::{Context, Result};
 use plan::{HIGHEST_ANGLE, RESONANCE_MODES, Resonator};
@@ -157,7 +158,7 @@ impl Family {
 
 fn fitted(name: &str, materials: &Materials) -> Result<Resonance> {
     materials.keep(FileKind::Recording, name, (), |materials| {
-        let audio = recordings::load(name, materials)?;
+        let audio = RecordingFile::named(name, materials)?.audio;
         Ok((fit::resonance(&audio).with_context(|| name.to_owned())?, size_of::<Resonance>()))
     })
 }

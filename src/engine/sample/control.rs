@@ -1,152 +1,135 @@
-//! Turns an oscillator's parameters and a pitch into a position on a tape, block by block.
+//! One sample oscillator through the life of its note: it starts layers when the key goes down and comes up, and ends
+//! those of other notes that they choke.
 
-use super::load::Recording;
-use super::picture::SamplePicture;
-use super::plan::{MOST_STRETCH, Playback, Tape, ZERO_CROSSINGS};
-use super::tape::FRAME;
-use crate::dsp::units::db_to_gain;
+use super::keymap::{Keymap, Stroke};
+use super::layer::{Context, Layer};
+use super::load::Instrument;
+use super::picture;
+use super::plan::{FILTER_PAGE_WORDS, FILTERED_GROUPS};
 use crate::engine::picture::SourcePicture;
-use crate::engine::registry::SourceEngine;
+use crate::engine::slots::{List, Slots};
 use crate::engine::source::{Source, SourceContext, Start};
-use crate::engine::unison::{self, Settings, Target};
-use crate::engine::{Cost, Materials, Needs, Plan, Price};
-use crate::param::{Osc, Patch, Spectral, Vary};
-use anyhow::{Context, Result};
+use crate::engine::{Materials, Needs, Plan, State};
+use crate::formats::instrument::{Choke, Trigger};
+use crate::param::{Patch, Spectral, Values, Zones};
+use anyhow::{Context as _, Result};
+use atomic_refcell::AtomicRefCell;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-/// A larger unison is made this small. More could not be told from these.
-const MOST_PLAYERS: u32 = 256;
-const MOST_GROUPS: u32 = 64;
-/// In frames of the tape a frame: seven octaves above the root, for a recording at the output's rate.
-const FASTEST: f64 = 128.0;
-/// Below this speed the level falls, so that a tape that stands still is silent and not a constant.
-const FADING_SPEED: f32 = 1.0 / 32.0;
-/// How long a held note takes to change over to other ends or another loop.
-const CHANGE_S: f32 = 0.02;
+/// Sixteen for each voice.
+const MOST_LAYERS: usize = 2048;
+/// The most zones that start together.
+const MOST_AT_ONCE: usize = 64;
+/// How soon a voice's last note gives way when it is struck again.
+const RESTRIKE_S: f32 = 0.02;
 
-/// For one player: a frame with the sinc unstretched, and fetching a frame of the tape.
-const OUTPUT_FRAME: Cost = Cost { gpu_clocks: 21.0, cpu_ns: 35.0 };
-const TAPE_FRAME: Cost = Cost { gpu_clocks: 0.5, cpu_ns: 3.0 };
+/// The layers of all a synth's notes, and their filters' states.
+struct Pool {
+    layers: AtomicRefCell<Slots<Layer>>,
+    filters: Arc<State>,
+}
 
-/// What one oscillator of a sound reads.
+/// What one oscillator of a sound reads. Only the audio thread borrows the cells.
 pub struct Prepared {
     osc: usize,
-    recording: Arc<Recording>,
+    identity: u64,
+    instrument: Arc<Instrument>,
+    keymap: AtomicRefCell<Keymap>,
+    pool: Arc<Pool>,
 }
 
-impl Prepared {
-    fn tape(&self, context: &SourceContext) -> Tape {
-        Tape::of(&self.recording, context.values, self.osc)
-    }
-
-    fn speed(&self, context: &SourceContext) -> f32 {
-        context.values[Spectral::Speed.of(self.osc)].abs()
-    }
-
-    /// How far the note moves along the tape in a frame.
-    fn step(&self, context: &SourceContext) -> i64 {
-        let Recording { root_hz, rate_hz, .. } = *self.recording;
-        let speed = context.target.hz / root_hz * f64::from(self.speed(context));
-        ((speed * f64::from(rate_hz) / context.timing.rate()).min(FASTEST) * FRAME as f64).round() as i64
-    }
-
-    /// One cycle of the root, to the nearest frame. It is the unison's turn, so the unison's phases and levels work
-    /// out as they do for any other oscillator.
-    fn cycle_frames(&self) -> u32 {
-        ((f64::from(self.recording.rate_hz) / self.recording.root_hz).round() as u32).clamp(8, 4096)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Playhead {
-    tape: Tape,
-    position: i64,
-}
-
-/// One sample oscillator through the life of its note.
 #[derive(Clone, Copy)]
 pub struct Oscillator {
-    unison: unison::Control,
-    /// At the end of the last block.
-    step: i64,
-    playing: Playhead,
-    /// With how far the change of tape has come, from 0 to 1.
-    leaving: Option<(Playhead, f32)>,
-    scatter_frames: u32,
-    /// The most that [`Settings::sharpest`] has been, which bounds how far a player can lag.
-    widest: f64,
-    /// Where the note is in the recording, from 0 to 1.
+    start: Start,
+    layers: List,
+    stroke: Option<Stroke>,
+    age_s: f32,
+    /// As the note was in the last block.
+    is_key_down: bool,
+    is_held: bool,
+    /// Whether it has layers that will end by themselves.
+    plays_on: bool,
+    /// Where its newest layer is in its sample, from 0 to 1.
     shown: f32,
 }
 
 impl Source for Oscillator {
     type Prepared = Prepared;
 
-    const NEEDS: Needs = Needs { assets: 1, states: 0 };
+    const NEEDS: Needs = Needs { assets: 1, states: 1 };
 
     fn prepare(patch: &Patch, osc: usize, materials: &Materials) -> Result<Prepared> {
-        let source = Spectral::Source.of(osc);
-        let recording =
-            Recording::named(patch.text(source), materials).with_context(|| source.to_string())?;
-        Ok(Prepared { osc, recording })
+        static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(0);
+        let (source, preset) = (Spectral::Source.of(osc), patch.values[Zones::Preset.of(osc)] as usize - 1);
+        let instrument =
+            Instrument::named(patch.text(source), preset, materials).with_context(|| source.to_string())?;
+        let pool = materials.shared(|| {
+            let filters =
+                materials.assets().state(MOST_LAYERS * FILTERED_GROUPS as usize, FILTER_PAGE_WORDS)?;
+            Ok(Pool { layers: Slots::new(MOST_LAYERS).into(), filters })
+        })?;
+        let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
+        Ok(Prepared { osc, identity, keymap: Keymap::new(&instrument).into(), instrument, pool })
     }
 
-    fn start(prepared: &Prepared, start: Start, context: &SourceContext) -> Self {
-        let (tape, step, count) =
-            (prepared.tape(context), prepared.step(context), start.count.min(MOST_PLAYERS));
-        let frames_of = |share: f32| (f64::from(share) * f64::from(tape.length)) as i64;
-        // A lone player starts exactly where it is told. Several start up to a cycle late, so that none misses the attack.
-        let phase = if count > 1 { context.target.settings.phase } else { 0.0 };
-        let lateness = (f64::from(phase) * f64::from(prepared.cycle_frames()) * (FRAME / 2) as f64) as i64;
-        let first = frames_of(context.values[Osc::Position.of(prepared.osc)]) * FRAME - lateness;
-        let position = tape.rewound(first.saturating_sub(step.saturating_mul(context.onset)));
+    fn start(_: &Prepared, start: Start, _: &SourceContext) -> Self {
         Self {
-            unison: unison::Control::new(
-                start.seed,
-                count,
-                &Settings { phase, ..*context.target.settings },
-                context.onset,
-            ),
-            step,
-            playing: Playhead { tape, position },
-            leaving: None,
-            scatter_frames: frames_of(context.values[Vary::Position.of(prepared.osc)] / 2.0) as u32,
-            widest: 1.0,
+            start,
+            layers: List::default(),
+            stroke: None,
+            age_s: 0.0,
+            is_key_down: false,
+            is_held: false,
+            plays_on: false,
             shown: 0.0,
         }
     }
 
-    fn plan(&mut self, prepared: &Prepared, context: &SourceContext, plan: &mut Plan) {
-        self.follow(prepared.tape(context));
-        self.widest = self.widest.max(context.target.settings.sharpest());
-        let (frames, step) = (context.timing.frames as i64, prepared.step(context));
-        let chirp = (step - self.step) / (2 * frames);
-
-        let from = self.leaving.map_or(1.0, |(_, progress)| progress);
-        let to = (from + context.timing.block_s() / CHANGE_S).min(1.0);
-        let leaving = self.leaving.map(|(playhead, _)| (playhead, [1.0 - from, 1.0 - to]));
-        let heard = [Some((self.playing, [from, to])), leaving]
-            .map(|tape| tape.filter(|(playhead, _)| !self.has_run_out(playhead, prepared)));
-        let (playback, jobs) = self.advance_unison(prepared, context, heard.iter().flatten().count(), plan);
-        for (Playhead { tape, position }, weights) in heard.into_iter().flatten() {
-            let playback = Playback { position, step: self.step, chirp, tape, weights, ..playback };
-            plan.add_sources(SourceEngine::Sample, &playback, jobs);
+    fn plan(&mut self, prepared: &Prepared, source: &SourceContext, plan: &mut Plan) {
+        let context = Context { source, osc: prepared.osc, instrument: &prepared.instrument };
+        let (slots, block, note) = (&mut *prepared.pool.layers.borrow_mut(), plan.serial, source.note);
+        if self.stroke.is_none() || note.strike_at.is_some() {
+            self.strike(prepared, slots, context, plan);
+        }
+        let ends = [(&mut self.is_key_down, note.is_key_down), (&mut self.is_held, note.is_held)];
+        let [key_came_up, is_released] = ends.map(|(was, is)| std::mem::replace(was, *was && is) && !is);
+        let release_at = note.release_at.unwrap_or(0).max(note.strike_at.unwrap_or(0));
+        if key_came_up || is_released {
+            let fires = |trigger, _: &mut _| {
+                trigger == Trigger::KeyUp && key_came_up || trigger == Trigger::Release && is_released
+            };
+            self.start_layers(prepared, slots, context, release_at as i64, fires, plan);
         }
 
-        let way = frames * (self.step + frames * chirp);
-        let moved = |Playhead { tape, position }| Playhead { tape, position: tape.rewound(position + way) };
-        self.playing = moved(self.playing);
-        self.leaving = self.leaving.filter(|_| to < 1.0).map(|(playhead, _)| (moved(playhead), to));
-        self.step = step;
-        let place = self.playing.tape.place_of(self.playing.position);
-        self.shown = (place.recorded / FRAME) as f32 / prepared.recording.frames as f32;
+        let mut successor = None;
+        slots.retain(&mut self.layers, block, |_, layer| {
+            if !self.is_held {
+                layer.release(release_at as f32 / source.timing.rate() as f32, &prepared.instrument);
+            }
+            successor = successor.or_else(|| layer.successor(context));
+            true
+        });
+        plan.count_dropped(successor.is_some_and(|layer| !slots.push(&mut self.layers, layer, block)).into());
+        let (mut plays_on, mut shown) = (false, None);
+        slots.retain(&mut self.layers, block, |slot, layer| {
+            let sounds_on =
+                layer.plan(context, (&prepared.pool.filters, slot * FILTERED_GROUPS as usize), plan);
+            plays_on |= sounds_on && !layer.is_endless();
+            shown = shown.or_else(|| Some(layer.place(context)));
+            sounds_on
+        });
+        (self.plays_on, self.shown) = (plays_on, shown.unwrap_or(self.shown));
+        self.age_s += source.timing.block_s();
+    }
+
+    /// Until it has seen the release, it cannot tell what that will start.
+    fn delays_release(prepared: &Prepared, values: &Values, playing: Option<&Self>) -> bool {
+        values.is_on(Zones::PlayOut.of(prepared.osc)) && playing.is_none_or(|own| own.is_held || own.plays_on)
     }
 
     fn picture(prepared: &Prepared) -> SourcePicture {
-        SourcePicture::Waveform(Arc::new(SamplePicture {
-            osc: prepared.osc,
-            recording: prepared.recording.clone(),
-        }))
+        picture::of(prepared.osc, &prepared.instrument)
     }
 
     fn playheads(&self) -> Option<[f32; 2]> {
@@ -155,52 +138,98 @@ impl Source for Oscillator {
 }
 
 impl Oscillator {
-    /// Begins to change over to another tape, at the same place in the recording, once the last change is done.
-    fn follow(&mut self, tape: Tape) {
-        if tape != self.playing.tape && self.leaving.is_none() {
-            let position = tape.position_of(self.playing.tape.place_of(self.playing.position));
-            self.leaving = Some((std::mem::replace(&mut self.playing, Playhead { tape, position }), 0.0));
-        }
+    fn strike(&mut self, prepared: &Prepared, slots: &mut Slots<Layer>, context: Context, plan: &mut Plan) {
+        let (note, block) = (context.source.note, plan.serial);
+        slots.retain(&mut self.layers, block, |_, layer| {
+            layer.contours.choke(Some(RESTRIKE_S));
+            true
+        });
+        let stroke = *self.stroke.insert(prepared.keymap.borrow_mut().strike(&prepared.instrument, note));
+        // After an edit it starts in the middle of a note, whose release may have sounded already.
+        let is_struck = note.strike_at.is_some();
+        (self.is_key_down, self.is_held, self.age_s) =
+            (is_struck || note.is_key_down, is_struck || note.is_held, 0.0);
+        let mut is_legato = None;
+        let fires = |trigger, slots: &mut Slots<Layer>| match trigger {
+            Trigger::First | Trigger::Legato => {
+                let is_other = |layer: &mut Layer| {
+                    layer.owner == prepared.identity
+                        && layer.stroke.order != stroke.order
+                        && !layer.contours.is_released()
+                };
+                *is_legato.get_or_insert_with(|| slots.all(block).any(is_other))
+                    == (trigger == Trigger::Legato)
+            }
+            _ => trigger == Trigger::Attack,
+        };
+        let onset = note.strike_at.map_or(context.source.onset, |frame| frame as i64);
+        self.start_layers(prepared, slots, context, onset, fires, plan);
     }
 
-    /// Whether even the slowest player is past the end of a tape that has no loop.
-    fn has_run_out(&self, playhead: &Playhead, prepared: &Prepared) -> bool {
-        let slowest = (playhead.position / FRAME) as f64 / self.widest.powi(2);
-        let margin = f64::from(prepared.cycle_frames()) + f64::from(MOST_STRETCH) * f64::from(ZERO_CROSSINGS);
-        playhead.tape.lap_frames == 0 && slowest - margin > f64::from(playhead.tape.length)
-    }
-
-    /// Thins the unison to what the plan can afford for this many tapes, and moves it on by a block. Returns what the
-    /// tapes' records share, and how many jobs each has.
-    fn advance_unison(
+    fn start_layers(
         &mut self,
         prepared: &Prepared,
-        context: &SourceContext,
-        tapes: usize,
+        slots: &mut Slots<Layer>,
+        context: Context,
+        onset: i64,
+        mut fires: impl FnMut(Trigger, &mut Slots<Layer>) -> bool,
         plan: &mut Plan,
-    ) -> (Playback, u32) {
-        let (timing, recording, count) = (context.timing, &prepared.recording, self.unison.count());
-        let pace = prepared.step(context) as f32 / FRAME as f32;
-        let frame = OUTPUT_FRAME * pace.clamp(1.0, MOST_STRETCH) + TAPE_FRAME * pace;
-        let price = Price::each(plan.meter.amount(frame * (timing.frames * tapes) as f32));
-        let had = self.unison.sounding().unwrap_or(0);
-        let sounding =
-            if tapes == 0 { had.max(1) } else { plan.meter.grant(count, price, had, price).sounding };
-        plan.meter.spend(price, had, sounding);
-
-        let gain = db_to_gain(context.values[Spectral::Gain.of(prepared.osc)])
-            * (prepared.speed(context) / FADING_SPEED).min(1.0);
-        let hz = f64::from(pace) * timing.rate() / f64::from(prepared.cycle_frames());
-        let target = Target { hz, level: context.target.level * gain, ..context.target };
-        let playback = Playback {
-            unison: self.unison.advance(timing, &target, sounding),
-            recording: plan.refer(&recording.asset),
-            right_offset: if recording.is_stereo { recording.frames as u32 } else { 0 },
-            cycle_frames: prepared.cycle_frames(),
-            scatter_frames: self.scatter_frames,
-            groups: count.min(MOST_GROUPS),
-            ..Playback::default()
+    ) {
+        let (Some(stroke), instrument, keymap) =
+            (self.stroke, &*prepared.instrument, prepared.keymap.borrow())
+        else {
+            return;
         };
-        (playback, playback.groups.min(sounding.max(had)))
+        // All are chosen before any chokes another.
+        let mut zones = [0; MOST_AT_ONCE];
+        let chosen =
+            keymap.chosen(instrument, (&stroke, context.source.note), &plan.surroundings, |trigger| {
+                fires(trigger, slots)
+            });
+        let count = zones.iter_mut().zip(chosen).map(|(place, zone)| *place = zone).count();
+        for &zone in &zones[..count] {
+            if onset >= 0 {
+                choke_others(prepared, slots, plan.serial, &stroke, instrument.zones[zone].choke);
+            }
+            let layer =
+                Layer::start(prepared.identity, (stroke, zone), self.start, (onset, self.age_s), context);
+            let fits = slots.push(&mut self.layers, layer, plan.serial);
+            plan.count_dropped((!fits).into());
+        }
+    }
+}
+
+/// Ends the earlier notes that a zone's group turns off, or that are too many for it. The oldest of those go.
+fn choke_others(prepared: &Prepared, slots: &mut Slots<Layer>, block: u64, stroke: &Stroke, own: Choke) {
+    let of = |layer: &Layer| prepared.instrument.zones[layer.zone].choke;
+    let is_earlier = |layer: &&mut Layer| {
+        layer.owner == prepared.identity && layer.stroke.order != stroke.order && !layer.contours.is_choked()
+    };
+    if own.group != 0 {
+        let ended = slots.all(block).filter(is_earlier).filter(|layer| of(layer).ended_by == Some(own.group));
+        ended.for_each(|layer| layer.contours.choke(of(layer).time_s));
+    }
+    for (most, key) in [(own.polyphony, None), (own.key_polyphony, Some(stroke.key))] {
+        let Some(most) = most else { continue };
+        let is_rival = |layer: &&mut Layer| {
+            is_earlier(layer) && of(layer).group == own.group && key.is_none_or(|key| key == layer.stroke.key)
+        };
+        if slots.all(block).filter(is_rival).count() < most as usize {
+            continue;
+        }
+        // A note may have many layers. Each pass finds the next note back.
+        let mut oldest_kept = Some(u64::MAX);
+        for _ in 1..most {
+            let Some(before) = oldest_kept else { break };
+            oldest_kept = slots
+                .all(block)
+                .filter(is_rival)
+                .map(|layer| layer.stroke.order)
+                .filter(|&order| order < before)
+                .max();
+        }
+        let too_old =
+            slots.all(block).filter(is_rival).filter(|layer| Some(layer.stroke.order) < oldest_kept);
+        too_old.for_each(|layer| layer.contours.choke(of(layer).time_s));
     }
 }

@@ -5,9 +5,11 @@ use super::sinc;
 use super::tape::FRAME;
 use crate::dsp::random::hash;
 use crate::dsp::{Frame, simd};
-use crate::engine::Plan;
-use crate::engine::plan::{Job, Stereo};
+use crate::engine::plan::{Job, StateRef, Stereo};
+use crate::engine::sample_memory::{Pcm, WORD_SCALE};
 use crate::engine::unison::Player;
+use crate::engine::{Plan, page_as};
+use bytemuck::cast_slice;
 use std::ops::Range;
 
 /// Taps are summed in this many lanes.
@@ -63,8 +65,7 @@ impl Renderer {
 
     pub fn render(&mut self, plan: &Plan, job: Job, out: &mut Stereo) {
         let playback: &Playback = plan.record(job);
-        let words = plan.asset(playback.recording).words();
-        let channels = [words, &words[playback.right_offset as usize..]];
+        let pcm = &plan.asset(playback.sample.asset).samples()[playback.sample.number as usize];
         let (out, unison) = (&mut out[..plan.frames()], &playback.unison);
         out.fill([0.0; 2]);
         self.fetched = 0..0;
@@ -74,15 +75,16 @@ impl Renderer {
             #[inline(always)]
             || {
                 for index in players {
-                    self.play(playback, channels, index, out);
+                    self.play(playback, pcm, index, out);
                 }
+                finish(plan, playback, job.slice, out);
             },
         );
     }
 
     #[inline(always)]
-    fn play(&mut self, playback: &Playback, channels: [&[f32]; 2], index: u32, out: &mut [Frame]) {
-        let player = Player::derive(&playback.unison, index, out.len() as u32, playback.weights);
+    fn play(&mut self, playback: &Playback, pcm: &Pcm, index: u32, out: &mut [Frame]) {
+        let player = Player::derive(&playback.unison, index, out.len() as u32, [1.0; 2]);
         let motion = Motion::of(playback, index, &player);
         let stretch = motion.stretch(out.len());
         let taps = (2 * (ZERO_CROSSINGS as f32 * stretch).ceil() as usize).next_multiple_of(LANES);
@@ -92,7 +94,7 @@ impl Renderer {
             let (position, first) = (motion.at(n), first_tap(motion.at(n)));
             if first < self.fetched.start || first + taps as i64 > self.fetched.end {
                 let count = ((last_needed - first).max(0) as usize + taps).min(FETCHED);
-                self.fetch(playback, channels, first..first + count as i64);
+                self.fetch(playback, pcm, first..first + count as i64);
             }
             let fraction = position as u32 as f32 / FRAME as f32;
             let sums = self.convolve((first - self.fetched.start) as usize, taps, fraction, stretch.recip());
@@ -103,9 +105,14 @@ impl Renderer {
     }
 
     #[inline(always)]
-    fn fetch(&mut self, playback: &Playback, channels: [&[f32]; 2], frames: Range<i64>) {
+    fn fetch(&mut self, playback: &Playback, pcm: &Pcm, frames: Range<i64>) {
+        let (floats, words): (&[f32], &[i16]) = (cast_slice(pcm.bytes()), cast_slice(pcm.bytes()));
+        let recorded = |frame: usize| {
+            let sides = [frame * pcm.channels, (frame + 1) * pcm.channels - 1];
+            sides.map(|at| if pcm.is_float { floats[at] } else { f32::from(words[at]) / WORD_SCALE })
+        };
         for (place, index) in frames.clone().enumerate() {
-            [self.sides[0][place], self.sides[1][place]] = playback.tape.frame(channels, index as i32);
+            [self.sides[0][place], self.sides[1][place]] = playback.tape.frame(recorded, index as i32);
         }
         self.fetched = frames;
     }
@@ -125,5 +132,24 @@ impl Renderer {
             }
         }
         sums.map(|lanes| lanes.iter().sum())
+    }
+}
+
+/// Puts a group's sum through its filter and its zone's gains.
+#[inline(always)]
+fn finish(plan: &Plan, playback: &Playback, group: u16, out: &mut [Frame]) {
+    let Playback { filter, gains: [from, to], rise, unison, .. } = playback;
+    if filter.is_on != 0 {
+        let mut page = plan.state(StateRef { page: filter.pages.page + group, ..filter.pages }).borrow_mut();
+        if u32::from(group) >= filter.first_fresh {
+            page.fill(0.0);
+        }
+        filter.process(page_as(&mut page), out);
+    }
+    for (n, frame) in out.iter_mut().enumerate() {
+        let (share, risen) =
+            (n as f32 * unison.per_frame, rise[1].mul_add(n as f32, rise[0]).clamp(0.0, 1.0));
+        *frame =
+            [0, 1].map(|side| frame[side] * (risen * (to[side] - from[side]).mul_add(share, from[side])));
     }
 }

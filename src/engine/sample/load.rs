@@ -1,72 +1,119 @@
-//! From a recording's name to its samples, its root and its loop.
+//! From a source's name to its zones and their samples. Presets of one file share the samples that they have in common.
 
-use crate::dsp::units::{MIDDLE_C_HZ, note_to_hz};
-use crate::engine::{Asset, Materials, recordings};
-use crate::formats::audio_file::{Audio, AudioFile, Loop, Purpose, SamplerTags};
+use crate::engine::cache::FileStamp;
+use crate::engine::recording_file::{Overview, RecordingFile};
+use crate::engine::sample_memory::Pcm;
+use crate::engine::{Asset, Materials};
+use crate::formats::audio_file::{Audio, SamplerTags};
+use crate::formats::instrument::{self, Bank, SampleBudget, SampleId, Setting, Stage, Zone};
 use crate::param::FileKind;
-use crate::sound::LIVE_INPUT;
-use anyhow::{Context, Result, ensure};
-use std::sync::Arc;
+use anyhow::{Context, Result};
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-/// Enough for the width of the screen.
-const OUTLINE_POINTS: usize = 320;
+/// The release of one recording's zone, which leaves that to the amp.
+pub const NO_RELEASE_S: f32 = 1e9;
 
-pub struct Recording {
-    /// One channel after the other.
-    pub asset: Arc<Asset>,
-    pub frames: i32,
-    pub is_stereo: bool,
+pub struct Sample {
+    pub pcm: Arc<Pcm>,
     pub rate_hz: u32,
-    /// The pitch of the note that plays it as it is.
-    pub root_hz: f64,
-    pub tagged_loop: Option<Loop>,
-    /// The lowest and the highest sample in each of equal stretches of time.
-    pub outline: Vec<[f32; 2]>,
+    pub tags: SamplerTags,
 }
 
-impl Recording {
-    pub fn named(name: &str, materials: &Materials) -> Result<Arc<Self>> {
-        ensure!(
-            !name.eq_ignore_ascii_case(LIVE_INPUT),
-            "the live input is no sample: record a take of it first"
-        );
-        materials.keep(FileKind::Recording, name, (), |materials| {
-            let (audio, tags) = match recordings::generate(&name.to_ascii_lowercase()) {
-                Some(samples) => {
-                    (Audio { rate_hz: recordings::RATE_HZ, channels: vec![samples] }, SamplerTags::default())
+pub struct Instrument {
+    pub name: String,
+    pub zones: Vec<Zone>,
+    pub samples: Vec<Arc<Sample>>,
+    /// It has the same samples.
+    pub asset: Arc<Asset>,
+    /// For each key, the zones that reach it, and whether it is a key switch.
+    pub by_key: Vec<(Vec<u32>, bool)>,
+    pub first_switch: Option<u8>,
+    /// If it is one recording.
+    pub overview: Option<Overview>,
+}
+
+/// The samples of files that some instrument holds.
+#[derive(Default)]
+struct Loaded(Mutex<HashMap<(Option<FileStamp>, SampleId), Weak<Sample>>>);
+
+impl Sample {
+    fn new(audio: &Audio, tags: SamplerTags, materials: &Materials) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self { pcm: materials.assets().sample(audio)?, rate_hz: audio.rate_hz, tags }))
+    }
+}
+
+impl Instrument {
+    /// `preset` counts from 0. A file that has only one ignores it.
+    pub fn named(name: &str, preset: usize, materials: &Materials) -> Result<Arc<Self>> {
+        let preset = Some(preset).filter(|_| instrument::is_bank(name.as_ref()));
+        materials.keep(FileKind::Recording, name, preset, |materials| {
+            materials.assets().free_unused();
+            let instrument = match preset {
+                Some(preset) => {
+                    let path = materials.locate(FileKind::Recording, name)?;
+                    let loaded = Self::of_bank(name, &path, preset, materials);
+                    materials.progress.set(None);
+                    loaded.with_context(|| path.display().to_string())?
                 }
-                None => read(name, materials)?,
+                None => Self::of_recording(name, materials)?,
             };
-            let recording = Self::new(audio, tags, materials)?;
-            let bytes = size_of_val(recording.asset.words());
-            Ok((Arc::new(recording), bytes))
+            let bytes = instrument.bytes();
+            Ok((Arc::new(instrument), bytes))
         })
     }
 
-    fn new(audio: Audio, tags: SamplerTags, materials: &Materials) -> Result<Self> {
-        let frames = audio.frames();
-        let extremes = |point: usize| {
-            let stretch = point * frames / OUTLINE_POINTS..((point + 1) * frames).div_ceil(OUTLINE_POINTS);
-            let samples = audio.channels.iter().flat_map(|channel| &channel[stretch.clone()]);
-            samples.fold([0f32; 2], |[low, high], &sample| [low.min(sample), high.max(sample)])
-        };
+    pub fn bytes(&self) -> usize {
+        self.samples.iter().map(|sample| sample.pcm.bytes().len()).sum()
+    }
+
+    fn of_recording(name: &str, materials: &Materials) -> Result<Self> {
+        let (file, mut zone) = (RecordingFile::named(name, materials)?, Zone::default());
+        zone.settings[Setting::Envelope(0, Stage::ReleaseS)] = NO_RELEASE_S;
+        let samples = vec![Sample::new(&file.audio, file.tags.clone(), materials)?];
         Ok(Self {
-            frames: frames as i32,
-            is_stereo: audio.channels.len() > 1,
-            rate_hz: audio.rate_hz,
-            root_hz: tags.root_key.map_or(MIDDLE_C_HZ, note_to_hz),
-            tagged_loop: tags.looped.and_then(|looped| looped.within(frames)),
-            outline: (0..OUTLINE_POINTS).map(extremes).collect(),
-            asset: materials.assets().add(audio.channels.concat())?,
+            overview: Some(file.overview()),
+            ..Self::new(name.into(), vec![zone], samples, materials)?
         })
     }
-}
 
-fn read(name: &str, materials: &Materials) -> Result<(Audio, SamplerTags)> {
-    let path = materials.locate(FileKind::Recording, name)?;
-    let with_tags = |file: AudioFile| {
-        let tags = file.header.sampler.clone();
-        Ok((file.read(Purpose::Recording)?, tags))
-    };
-    AudioFile::open(&path).and_then(with_tags).with_context(|| path.display().to_string())
+    fn of_bank(name: &str, path: &Path, preset: usize, materials: &Materials) -> Result<Self> {
+        let mut bank = Bank::open(path, &instrument::own_folder(path))?;
+        let preset = if bank.presets.len() == 1 { 0 } else { preset };
+        let instrument::Instrument { zones, samples: ids, first_switch, .. } = bank.instrument(preset)?;
+        let (loaded, stamp) =
+            (materials.shared(|| Ok(Loaded::default()))?, materials.stamp(FileKind::Recording, name));
+        let loaded = || loaded.0.lock().unwrap_or_else(PoisonError::into_inner);
+        loaded().retain(|_, sample| sample.strong_count() > 0);
+        let (mut samples, mut budget) = (Vec::new(), SampleBudget::default());
+        for id in &ids {
+            materials.progress.set(Some(("Loading", samples.len() as f32 / ids.len() as f32)));
+            let key = (stamp.clone(), id.clone());
+            let known = loaded().get(&key).and_then(Weak::upgrade);
+            let sample = known.map_or_else(
+                || bank.sample(id).and_then(|(audio, tags)| Sample::new(&audio, tags, materials)),
+                Ok,
+            )?;
+            budget.take(sample.pcm.bytes().len() as u64)?;
+            loaded().insert(key, Arc::downgrade(&sample));
+            samples.push(sample);
+        }
+        Ok(Self {
+            first_switch,
+            ..Self::new(bank.presets.swap_remove(preset).name, zones, samples, materials)?
+        })
+    }
+
+    fn new(name: String, zones: Vec<Zone>, samples: Vec<Arc<Sample>>, materials: &Materials) -> Result<Self> {
+        let mut by_key = vec![(Vec::new(), false); 128];
+        for (index, Zone { when, .. }) in (0..).zip(&zones) {
+            when.keys.clone().for_each(|key| by_key[usize::from(key)].0.push(index));
+            let switches = when.switches.iter().chain(&when.switch_keys).flat_map(Clone::clone);
+            switches.filter(|_| when.switches.is_some()).for_each(|key| by_key[usize::from(key)].1 = true);
+        }
+        let asset =
+            materials.assets().add_samples(samples.iter().map(|sample| sample.pcm.clone()).collect())?;
+        Ok(Self { name, zones, samples, asset, by_key, first_switch: None, overview: None })
+    }
 }

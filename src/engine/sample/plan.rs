@@ -2,7 +2,7 @@
 //!
 //! Positions are frames of the tape times 2³².
 
-use crate::engine::plan::AssetRef;
+use crate::engine::plan::{AssetRef, StateRef};
 use crate::engine::unison::plan::Unison;
 use bytemuck::{Pod, Zeroable};
 
@@ -45,6 +45,46 @@ pub struct Tape {
     pub fade_frames: i32,
 }
 
+/// Where a sample lies, for either backend. Its channels are side by side, as floats or in 16 bits.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct SampleRef {
+    /// In the arena, or in mapped memory.
+    pub address: u64,
+    pub asset: AssetRef,
+    /// Among the asset's.
+    pub number: u32,
+    pub is_stereo: u16,
+    pub is_float: u16,
+}
+
+/// Each group has a filter of its own, so a zone that has one has no more groups than this.
+pub const FILTERED_GROUPS: u32 = 8;
+pub const FILTER_PAGE_WORDS: usize = 32;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct FilterShape {
+    /// The warped cutoff, and the damping.
+    pub g: f32,
+    pub k: f32,
+    /// The shares of the input, the band-pass and the low-pass in the output.
+    pub mix: [f32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Filter {
+    /// Only the cutoff moves within a block.
+    pub from: FilterShape,
+    pub to: FilterShape,
+    /// The first group's. The others' follow it.
+    pub pages: StateRef,
+    /// The groups from this one up start at rest.
+    pub first_fresh: u32,
+    pub is_on: u32,
+}
+
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Playback {
@@ -55,14 +95,16 @@ pub struct Playback {
     pub step: i64,
     pub chirp: i64,
     pub tape: Tape,
-    /// The left channel and then, `right_offset` words on, the right. That is 0 for mono.
-    pub recording: AssetRef,
-    pub right_offset: u32,
+    pub sample: SampleRef,
     pub cycle_frames: u32,
     /// Every player but the first starts up to this far into the tape.
     pub scatter_frames: u32,
     /// Player i belongs to group `i % groups`, and each group is a job.
     pub groups: u32,
-    /// Scales the level at the block's start and end, for a cross-fade between two tapes.
-    pub weights: [f32; 2],
+    pub filter: Filter,
+    /// After the filter: the left and right gains at the block's start, and at its end.
+    pub gains: [[f32; 2]; 2],
+    /// A further gain at frame n is `rise[0] + n * rise[1]`, kept between 0 and 1.
+    pub rise: [f32; 2],
+    pub unused: [u32; 3],
 }

@@ -1,9 +1,10 @@
 //! Lays a recording out as a [`Tape`], and reads one. `kernels/sample/tape.cuh` is the twin of [`Tape::frame`].
 
-use super::load::Recording;
+use super::load::Sample;
 use super::plan::Tape;
 use crate::dsp::Frame;
-use crate::param::{Sample, SampleLoop, Spectral, Values};
+use crate::formats::instrument::{Looping, Trigger, Zone};
+use crate::param::{self, SampleLoop, Spectral, Values};
 use std::ops::Range;
 
 /// One frame, as a position.
@@ -11,7 +12,7 @@ pub const FRAME: i64 = 1 << 32;
 /// A recording that is cut off, or that runs backwards into its attack, fades for this long.
 const END_FADE_S: f32 = 0.002;
 
-/// The frames of a recording that a sound's values choose.
+/// The frames of a recording that a zone and a sound's values choose.
 pub struct Region {
     pub frames: Range<i32>,
     /// Within `frames`, and at least two long.
@@ -21,23 +22,40 @@ pub struct Region {
 }
 
 impl Region {
-    pub fn of(recording: &Recording, values: &Values, osc: usize) -> Self {
-        let between = |ends: [Sample; 2]| {
-            let [a, b] =
-                ends.map(|end| (f64::from(values[end.of(osc)]) * f64::from(recording.frames)).round() as i32);
+    pub fn of(zone: &Zone, sample: &Sample, values: &Values, osc: usize, is_released: bool) -> Self {
+        use param::Sample::{Crossfade, End, Loop, LoopEnd, LoopStart, Start};
+        let frame = |frame: u64| frame.min(sample.pcm.frames as u64) as i32;
+        let length = frame(zone.end.unwrap_or(u64::MAX));
+        let between = |ends: [param::Sample; 2]| {
+            let [a, b] = ends.map(|end| (f64::from(values[end.of(osc)]) * f64::from(length)).round() as i32);
             a.min(b)..a.max(b)
         };
-        let (frames, own) =
-            (between([Sample::Start, Sample::End]), between([Sample::LoopStart, Sample::LoopEnd]));
-        let (looped, is_ping_pong, crossfade_s) =
-            match (values.choice(Sample::Loop.of(osc)), &recording.tagged_loop) {
-                (SampleLoop::File, Some(tagged)) => {
-                    (tagged.frames.start as i32..tagged.frames.end as i32, tagged.is_ping_pong, 0.0)
-                }
-                (SampleLoop::File | SampleLoop::Off, _) => (0..0, false, 0.0),
-                (SampleLoop::Forward, _) => (own, false, values[Sample::Crossfade.of(osc)]),
-                (SampleLoop::PingPong, _) => (own, true, 0.0),
-            };
+        let tagged = sample.tags.looped.as_ref();
+        let is_looped = match zone.looping {
+            Looping::IfAny => {
+                tagged.is_some() && !matches!(zone.when.trigger, Trigger::Release | Trigger::KeyUp)
+            }
+            Looping::Never | Looping::OneShot => false,
+            Looping::Always => true,
+            Looping::UntilRelease => !is_released,
+        };
+        let (looped, is_ping_pong, crossfade_s) = match values.choice(Loop.of(osc)) {
+            SampleLoop::File if is_looped => {
+                let ([start, end], usual) =
+                    (zone.loop_ends, tagged.map_or(0..u64::MAX, |tagged| tagged.frames.clone()));
+                let is_ping_pong = zone.is_ping_pong || tagged.is_some_and(|tagged| tagged.is_ping_pong);
+                let crossfade_s = if is_ping_pong { 0.0 } else { zone.crossfade_s };
+                (
+                    frame(start.unwrap_or(usual.start))..frame(end.unwrap_or(usual.end)),
+                    is_ping_pong,
+                    crossfade_s,
+                )
+            }
+            SampleLoop::File | SampleLoop::Off => (0..0, false, 0.0),
+            SampleLoop::Forward => (between([LoopStart, LoopEnd]), false, values[Crossfade.of(osc)]),
+            SampleLoop::PingPong => (between([LoopStart, LoopEnd]), true, 0.0),
+        };
+        let frames = between([Start, End]);
         let looped = Some(looped.start.max(frames.start)..looped.end.min(frames.end))
             .filter(|looped| looped.len() > 1);
         Self { frames, looped, is_ping_pong, crossfade_s }
@@ -45,13 +63,17 @@ impl Region {
 }
 
 impl Tape {
-    pub(super) fn of(recording: &Recording, values: &Values, osc: usize) -> Self {
-        let Region { frames, looped, is_ping_pong, crossfade_s } = Region::of(recording, values, osc);
-        let is_reversed = values.is_on(Sample::Reverse.of(osc)) != (values[Spectral::Speed.of(osc)] < 0.0);
+    pub(super) fn of(zone: &Zone, sample: &Sample, values: &Values, osc: usize, is_released: bool) -> Self {
+        let Region { frames, looped, is_ping_pong, crossfade_s } =
+            Region::of(zone, sample, values, osc, is_released);
+        let is_reversed = zone.is_reversed
+            ^ values.is_on(param::Sample::Reverse.of(osc))
+            ^ (values[Spectral::Speed.of(osc)] < 0.0);
         let (origin, direction) = if is_reversed { (frames.end - 1, -1) } else { (frames.start, 1) };
-        let frames_in = |seconds: f32| (seconds * recording.rate_hz as f32) as i32;
+        let frames_in = |seconds: f32| (seconds * sample.rate_hz as f32) as i32;
         let Some(looped) = looped else {
-            let (length, is_cut_off) = (frames.len() as i32, is_reversed || frames.end < recording.frames);
+            let (length, is_cut_off) =
+                (frames.len() as i32, is_reversed || frames.end < sample.pcm.frames as i32);
             let fade_frames = if is_cut_off { frames_in(END_FADE_S).min(length) } else { 0 };
             return Self { origin, direction, length, loop_frames: 0, lap_frames: 0, fade_frames };
         };
@@ -67,9 +89,9 @@ impl Tape {
         self.length - self.loop_frames
     }
 
-    /// `channels` are the recording's left and right.
+    /// `recorded` gives one of the recording's.
     #[inline(always)]
-    pub(super) fn frame(&self, channels: [&[f32]; 2], mut index: i32) -> Frame {
+    pub(super) fn frame(&self, recorded: impl Fn(usize) -> Frame, mut index: i32) -> Frame {
         if index < 0 || (index >= self.length && self.lap_frames == 0) {
             return [0.0; 2];
         }
@@ -78,8 +100,7 @@ impl Tape {
             index =
                 self.loop_start() + if in_lap < self.loop_frames { in_lap } else { self.lap_frames - in_lap };
         }
-        let read =
-            |index: i32| channels.map(|channel| channel[(self.origin + self.direction * index) as usize]);
+        let read = |index: i32| recorded((self.origin + self.direction * index) as usize);
         let (frame, left) = (read(index), self.length - index);
         if left > self.fade_frames {
             return frame;
@@ -153,7 +174,7 @@ mod tests {
     const ONCE: Tape = Tape { loop_frames: 0, lap_frames: 0, ..FORWARD };
 
     fn at(tape: Tape, position: i64) -> f32 {
-        tape.frame([&RECORDING; 2], (position / FRAME) as i32)[0]
+        tape.frame(|frame| [RECORDING[frame]; 2], (position / FRAME) as i32)[0]
     }
 
     #[test]

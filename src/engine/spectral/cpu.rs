@@ -65,6 +65,7 @@ impl Kernel for Task<'_> {
                     frame[1] + right[i] * (1.0 + width * SIDES[i]),
                 ];
             }
+            *frame = [frame[0] * bank.sides[0], frame[1] * bank.sides[1]];
         }
     }
 }

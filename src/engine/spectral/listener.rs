@@ -23,22 +23,35 @@ const WINDOW_S: f64 = 0.05;
 const COST: Cost = Cost { gpu_clocks: 25_000.0, cpu_ns: 70_000.0 };
 /// Pages 0 and 1 take turns at holding the frame.
 const RING_PAGE: usize = 2;
+/// It is never written.
+const EMPTY_PAGE: usize = 3;
 
 pub struct Listener {
     state: Arc<State>,
     /// The last block planned. Every sound that listens asks, and the first is enough.
     planned: AtomicU64,
+    /// The first block after the last pause.
+    resumed: AtomicU64,
 }
 
 impl Listener {
     pub fn new(assets: &Assets) -> Result<Self> {
-        Ok(Self { state: assets.state(3, LIVE_POINTS)?, planned: AtomicU64::new(u64::MAX) })
+        Ok(Self {
+            state: assets.state(4, LIVE_POINTS)?,
+            planned: AtomicU64::new(u64::MAX),
+            resumed: AtomicU64::new(0),
+        })
     }
 
     /// Has the plan's input analysed.
     pub fn plan(&self, timing: Timing, plan: &mut Plan) {
-        if self.planned.swap(plan.serial, Relaxed) == plan.serial {
+        let last = self.planned.swap(plan.serial, Relaxed);
+        if last == plan.serial {
             return;
+        }
+        let is_fresh = last.wrapping_add(1) != plan.serial || plan.state_is_lost;
+        if is_fresh {
+            self.resumed.store(plan.serial, Relaxed);
         }
         let analysis = InputAnalysis {
             input: plan.input,
@@ -48,14 +61,17 @@ impl Listener {
             position: (plan.serial * timing.frames as u64) as u32,
             length: 2 * ((WINDOW_S * timing.rate()) as u32 / 2).min(LIVE_POINTS as u32 / 2),
             bin_hz: timing.rate() as f32 / LIVE_POINTS as f32,
-            unused: [0; 3],
+            is_fresh: is_fresh.into(),
+            unused: [0; 2],
         };
         plan.meter.charge(COST);
         plan.add_room(RoomEngine::Listener, &analysis, 1);
     }
 
+    /// After a pause there is none.
     pub(super) fn newest(&self, plan: &mut Plan) -> StateRef {
-        plan.refer_state(&self.state, ((plan.serial + 1) % 2) as usize)
+        let is_fresh = self.resumed.load(Relaxed) == plan.serial;
+        plan.refer_state(&self.state, if is_fresh { EMPTY_PAGE } else { ((plan.serial + 1) % 2) as usize })
     }
 }
 
@@ -82,6 +98,9 @@ impl Renderer {
     pub fn render(&mut self, plan: &Plan, job: Job) {
         let analysis: &InputAnalysis = plan.record(job);
         let (mut ring, position) = (plan.state(analysis.ring).borrow_mut(), analysis.position as usize);
+        if analysis.is_fresh != 0 {
+            ring.fill(0.0);
+        }
         analysis.input[..plan.frames()]
             .iter()
             .enumerate()

@@ -31,7 +31,7 @@ impl Spectra for RecordingPicture {
     fn played(&self, values: &Values, places: [f32; 2], hz: f64) -> Vec<Partial> {
         const TIMING: Timing = Timing { rate_hz: 48000, frames: 128 };
         let target = Target { settings: &Settings::of(values, self.osc), hz, level: 1.0 };
-        let context = Context { values, osc: self.osc, target, materials: &self.materials };
+        let context = Context::new(values, self.osc, target, &self.materials);
         let recording = |i: usize| Some((self.materials[i].recording()?, places[i]));
         let mut partials = Vec::new();
         for i in 0..2 {
@@ -45,11 +45,10 @@ impl Spectra for RecordingPicture {
             let stager = Stager::new(&bank, pair.map(|(recording, _)| recording.words()), 0, true);
             let slots = 0..pair[0].0.summary.slots.min(context.shape(Partials::Count) as u32);
             let staged = slots.map(|slot| stager.stage(slot, &mut Held::default()));
-            partials.extend(
-                staged
-                    .filter(|staged| staged.gain[1] > 0.0)
-                    .map(|staged| Partial { hz: staged.ratio[1] * hz as f32, amplitude: staged.gain[1] }),
-            );
+            partials.extend(staged.filter(|staged| staged.gain[1] > 0.0).map(|staged| Partial {
+                hz: staged.ratio[1] * context.target.hz as f32,
+                amplitude: staged.gain[1],
+            }));
         }
         partials
     }

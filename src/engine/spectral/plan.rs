@@ -142,7 +142,8 @@ pub struct Bank {
     pub gain: f32,
     /// At the block's start and end.
     pub width: [f32; 2],
-    pub unused: [u32; 2],
+    /// The gains of the left and the right output.
+    pub sides: [f32; 2],
 }
 
 /// The live input's transform, which is also the length of its ring, and its slots.
@@ -170,8 +171,10 @@ pub struct InputAnalysis {
     pub after: StateRef,
     /// The frames of input before this block, wrapping.
     pub position: u32,
+    /// 1 if the ring is from before a pause, and must be emptied.
+    pub is_fresh: u32,
     /// The window's length, which is even.
     pub length: u32,
     pub bin_hz: f32,
-    pub unused: [u32; 3],
+    pub unused: [u32; 2],
 }

@@ -3,6 +3,7 @@
 use super::analysis::{Analysis, OCTAVES, Summary};
 use super::plan::{FRAME_HEADER, FrameReader, LIVE_SLOTS, MIDDLE_PITCH};
 use super::{Frame, Listener};
+use crate::engine::recording_file::Roots;
 use crate::engine::{Asset, Assets, Plan};
 use anyhow::Result;
 use std::sync::Arc;
@@ -12,11 +13,21 @@ use std::sync::Arc;
 pub struct Recording {
     pub summary: Summary,
     frames: Arc<Asset>,
+    pub(super) roots: Roots,
+    /// The ends of the file's own loop, as shares, and whether it turns round at them.
+    pub(super) looped: Option<([f64; 2], bool)>,
+    pub(super) is_heard: bool,
 }
 
 impl Recording {
     pub fn new(analysis: Analysis, assets: &Assets) -> Result<Self> {
-        Ok(Self { summary: analysis.summary, frames: assets.add(analysis.frames)? })
+        Ok(Self {
+            summary: analysis.summary,
+            frames: assets.add(analysis.frames)?,
+            roots: Roots::default(),
+            looped: None,
+            is_heard: true,
+        })
     }
 
     pub fn bytes(&self) -> usize {

@@ -8,7 +8,7 @@ use super::wavetable::{Spectrum, Wavetable};
 use crate::dsp::Timing;
 use crate::dsp::measure::error_db;
 use crate::dsp::simd::Portable;
-use crate::engine::source::{SourceContext, Start};
+use crate::engine::source::{Gesture, SourceContext, Start};
 use crate::engine::unison::{Player, Settings, Target};
 use crate::engine::{Assets, Plan};
 use crate::param::Values;
@@ -38,7 +38,8 @@ fn planned(count: u32) -> Plan {
         ..rates
     };
     let target = Target { settings: &settings, hz: 440.0, level: 1.0 };
-    let context = SourceContext { timing: TIMING, values: &Values::default(), target, onset: 0 };
+    let context =
+        SourceContext { timing: TIMING, values: &Values::default(), target, onset: 0, note: &Gesture::PLAIN };
     let (mut control, mut plan) = (Control::new(Start::unison(7, count), &context), Plan::new(TIMING.frames));
     let wave = Wave { tables: [&table; 2], shape: Shape::default(), cache: &CycleCache::new() };
     for block in 0..10 {

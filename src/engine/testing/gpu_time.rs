@@ -12,6 +12,7 @@ use crate::engine::body::plan::BodyJob;
 use crate::engine::cymbal::plan::Shell;
 use crate::engine::ensemble::plan::{DESKS, EnsembleBlock, JOB_DESKS};
 use crate::engine::gong::plan::Gong;
+use crate::engine::grains::plan::CloudPage;
 use crate::engine::impulse::plan::Impulse;
 use crate::engine::modes::plan::{ObjectBlock, ReverbBlock};
 use crate::engine::plan::{Job, MAX_FRAMES};
@@ -42,6 +43,12 @@ pub enum Work {
     Partial,
     /// One tap of the sinc of a sample's player. The player itself adds too little to measure.
     SampleTap,
+    /// A job of a zone, and its filter.
+    SampleJob,
+    SampleFilter,
+    /// A page of grains, and one that sounds.
+    GrainPage,
+    Grain,
     /// An ensemble's job, one of its desks' modes, and a player at each of its desks.
     EnsembleJob,
     EnsembleMode,
@@ -87,7 +94,11 @@ impl Work {
             Self::SpectralJob => 1410.0,
             Self::Player => 140.0,
             Self::Partial => 5.4,
-            Self::SampleTap => 43.0,
+            Self::SampleTap => 31.0,
+            Self::SampleJob => 200.0,
+            Self::SampleFilter => 150.0,
+            Self::GrainPage => 500.0,
+            Self::Grain => 58.0,
             Self::EnsembleJob => 3130.0,
             Self::EnsembleMode => 412.0,
             Self::EnsembleRow => 1490.0,
@@ -131,6 +142,7 @@ pub fn count(plan: &Plan, add: &mut impl FnMut(Work, u32)) {
             SourceEngine::Spectral => count_spectral(plan, job, add),
             SourceEngine::Sample => count_sample(plan.record(job), job, add),
             SourceEngine::Ensemble => count_ensemble(plan.record(job), job, add),
+            SourceEngine::Grains => count_grains(plan.record(job), add),
             // Their time is too little to tell from their voice's.
             SourceEngine::Noise | SourceEngine::Input => {}
         }
@@ -147,7 +159,9 @@ pub fn count(plan: &Plan, add: &mut impl FnMut(Work, u32)) {
                     block.slice_groups,
                 );
             }
-            RoomEngine::Listener => panic!("the live input's analysis has not been measured"),
+            RoomEngine::Listener | RoomEngine::Recorder => {
+                panic!("the work on the live input has not been measured")
+            }
         }
     }
 }
@@ -187,7 +201,15 @@ fn count_spectral(plan: &Plan, job: Job, add: &mut impl FnMut(Work, u32)) {
 fn count_sample(playback: &Playback, job: Job, add: &mut impl FnMut(Work, u32)) {
     let players = players(&playback.unison, job.slice.into(), playback.groups);
     let stretch = (playback.step as f32 / 2f32.powi(32)).clamp(1.0, MOST_STRETCH);
+    add(Work::SampleJob, 1);
+    add(Work::SampleFilter, playback.filter.is_on);
     add(Work::SampleTap, players * (2.0 * ZERO_CROSSINGS as f32 * stretch) as u32);
+}
+
+/// It takes every grain of a page for one that sounds, as they do while a cloud is young.
+fn count_grains(page: &CloudPage, add: &mut impl FnMut(Work, u32)) {
+    add(Work::GrainPage, 1);
+    add(Work::Grain, page.kept + page.born);
 }
 
 fn count_ensemble(block: &EnsembleBlock, job: Job, add: &mut impl FnMut(Work, u32)) {

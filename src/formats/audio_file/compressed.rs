@@ -1,10 +1,11 @@
-//! What Symphonia reads from end to end: MP3, Ogg with Vorbis or FLAC, CAF with ALAC, and WAV with ADPCM.
+//! What Symphonia reads from end to end: MP3, MP4 with AAC or ALAC, Ogg with Vorbis or FLAC, CAF with ALAC, and WAV with ADPCM.
 
 use super::collector::Collector;
 use super::wrapping::{Window, trailing_tag_bytes};
-use super::{Header, MOST_CHANNELS, SamplerTags, Samples, Source};
+use super::{Header, MOST_CHANNELS, SamplerTags, Samples, Source, mp4};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::io::ErrorKind;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::errors::Error;
@@ -18,13 +19,16 @@ const LIMIT_MIB: u64 = 256;
 
 pub struct Stream {
     offset: u64,
+    /// Those of the decoder's frames that are the recording.
+    frames: Range<u64>,
 }
 
 /// The stream begins at `offset`. The length is left unknown, because an MP3's is often an estimate.
 pub fn open(source: &mut impl Source, offset: u64) -> Result<(Header, Samples)> {
-    let header = catching_panics(|| {
+    let (header, comments) = catching_panics(|| {
         let mut track = Track::open(source, offset)?;
-        let sampler = SamplerTags::of_comments(&track.comments());
+        let comments = track.comments();
+        let sampler = SamplerTags::of_comments(&comments);
         let parameters = track.decoder.codec_params();
         let channels = parameters.channels.as_ref().map_or(0, |channels| channels.count());
         ensure!(
@@ -32,20 +36,26 @@ pub fn open(source: &mut impl Source, offset: u64) -> Result<(Header, Samples)> 
             "it has {channels} channels, not 1 to {MOST_CHANNELS}"
         );
         let (rate_hz, bits) = (parameters.sample_rate.unwrap_or(0), parameters.bits_per_sample.unwrap_or(0));
-        Ok(Header { rate_hz, channels, bits, sampler, ..Header::default() })
+        Ok((Header { rate_hz, channels, bits, sampler, ..Header::default() }, comments))
     })?;
-    Ok((header, Samples::Compressed(Stream { offset })))
+    let frames = mp4::recorded_frames(source, &comments, header.rate_hz).unwrap_or(0..u64::MAX);
+    Ok((header, Samples::Compressed(Stream { offset, frames })))
 }
 
 impl Stream {
     pub fn decode(&self, source: &mut impl Source, collector: &mut Collector) -> Result<()> {
         catching_panics(|| {
             let Track { mut reader, mut decoder, id } = Track::open(source, self.offset)?;
-            let mut planes: Vec<Vec<f32>> = Vec::new();
+            let (mut planes, mut decoded) = (Vec::<Vec<f32>>::new(), 0);
             loop {
                 match reader.next_packet() {
                     Ok(Some(packet)) if packet.track_id == id => {
                         decoder.decode(&packet).context(DAMAGED)?.copy_to_vecs_planar(&mut planes);
+                        let count = planes.first().map_or(0, Vec::len) as u64;
+                        let [start, end] = [self.frames.start, self.frames.end]
+                            .map(|end| end.saturating_sub(decoded).min(count) as usize);
+                        planes.iter_mut().for_each(|plane| *plane = plane[start..end].into());
+                        decoded += count;
                         collector.push(&planes)?;
                     }
                     Ok(Some(_)) => {}
@@ -85,7 +95,7 @@ impl<'a> Track<'a> {
         let parameters = track.codec_params.as_ref().and_then(|all| all.audio()).context(DAMAGED)?;
         let decoder = match get_codecs().make_audio_decoder(parameters, &Default::default()) {
             Err(Error::Unsupported(_)) => {
-                bail!("it is compressed as Opus, AAC or the like: save it as WAV or FLAC")
+                bail!("it is compressed as Opus, HE-AAC or the like: save it as WAV or FLAC")
             }
             made => made.context(DAMAGED)?,
         };

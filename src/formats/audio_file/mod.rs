@@ -12,6 +12,7 @@ mod collector;
 mod compressed;
 mod flac;
 mod flac_tags;
+mod mp4;
 mod pcm;
 mod sampler;
 mod wav;
@@ -29,7 +30,12 @@ use std::path::Path;
 use wrapping::Window;
 
 /// For messages.
-pub const KINDS: &str = "WAV, AIFF, FLAC, MP3, Ogg Vorbis, CAF or AU";
+pub const KINDS: &str = "WAV, AIFF, FLAC, MP3, M4A, Ogg Vorbis, CAF or AU";
+/// The last is known only so that it is refused as audio, with the cause.
+pub const EXTENSIONS: &[&str] = &[
+    "wav", "wave", "bwf", "rf64", "w64", "aif", "aiff", "aifc", "flac", "mp3", "ogg", "oga", "caf", "au",
+    "snd", "m4a", "opus",
+];
 /// Of a file with more, the first pair that has sound is played. Only a true-stereo impulse response keeps its four.
 const KEPT_CHANNELS: usize = 2;
 const MOST_CHANNELS: usize = 64;
@@ -67,6 +73,8 @@ impl Audio {
 pub enum Purpose {
     Recording,
     Impulse,
+    /// One of an instrument's.
+    Sample,
 }
 
 pub fn read(path: &Path, purpose: Purpose) -> Result<Audio> {
@@ -128,7 +136,7 @@ impl AudioFile {
                 compressed::open(&mut source, 0)?
             }
             _ if start.is_empty() => bail!("it is empty"),
-            _ if start.get(4..8) == Some(b"ftyp") => bail!("it is MP4 (AAC or ALAC): save it as WAV or FLAC"),
+            _ if start.get(4..8) == Some(b"ftyp") => compressed::open(&mut source, 0)?,
             _ => bail!("it is not a {KINDS} file"),
         };
         ensure!(header.frames != Some(0), "it holds no samples");
@@ -139,6 +147,7 @@ impl AudioFile {
         let (limit_s, kind) = match purpose {
             Purpose::Recording => (LONGEST_RECORDING_S as u64, "recordings"),
             Purpose::Impulse => (30, "impulse responses"),
+            Purpose::Sample => (600, "an instrument's samples"),
         };
         let rate_hz = self.header.rate_hz;
         ensure!(

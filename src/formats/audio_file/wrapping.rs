@@ -68,8 +68,8 @@ pub fn after_leading_tags<S: Source>(mut source: S) -> Result<Window<S>> {
         source.seek(SeekFrom::Start(start))?;
         let head = up_to(&mut source, MOST_PADDING_BYTES)?;
         // An MP4 file begins with zeros of its own.
-        let is_mp4 = head.get(4..8) == Some(b"ftyp");
-        let padding = head.iter().position(|&byte| byte != 0 || is_mp4).unwrap_or(0);
+        let is_start = |&at: &usize| head[at] != 0 || head.get(at + 4..at + 8) == Some(b"ftyp");
+        let padding = (0..head.len()).find(is_start).unwrap_or(0);
         start += padding as u64;
         let Some(&[b'I', b'D', b'3', _, _, flags, ref digits @ ..]) = head.get(padding..padding + 10) else {
             break;

@@ -106,7 +106,7 @@ fn what_cannot_be_played_is_refused_with_its_cause() {
     assert_refused(recording(Vec::new()), &["empty"]);
     assert_refused(recording(b"%PDF and so on".into()), &["not a WAV, AIFF, FLAC"]);
     assert_refused(recording(b"OggS and so on".into()), &["cut short or damaged"]);
-    assert_refused(recording(b"\0\0\0\x20ftypM4A ".into()), &["MP4", "save it as"]);
+    assert_refused(recording(b"\0\0\0\x20ftypM4A ".into()), &["cut short or damaged"]);
     assert_refused(recording(riff(&[format(1, 1, 8000, 16)])), &["no `data` chunk"]);
     assert_refused(recording(riff(&[format(2, 1, 8000, 4), data.clone()])), &["compressed"]);
     assert_refused(recording(riff(&[format(1, 0, 8000, 16), data.clone()])), &["0 channels"]);

@@ -20,7 +20,7 @@ fn files_in(folder: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
 /// The program that a fixture is named after wrote it from two sines: 100 frames, or 4,410 for a lossy one.
 #[test]
 fn what_each_tool_writes_is_read_whole_in_time_and_at_its_level() {
-    assert_eq!(files_in("audio-tools").count(), 18);
+    assert_eq!(files_in("audio-tools").count(), 20);
     for (name, bytes) in files_in("audio-tools") {
         let audio = recording(bytes).unwrap_or_else(|error| panic!("{name}: {error:#}"));
         assert_eq!((audio.rate_hz, audio.channels.len()), (44100, 2), "{name}");

@@ -7,6 +7,8 @@ mod cut;
 mod guess;
 mod pitched;
 
+pub use pitched::pitch_hz;
+
 use super::audio_file::{self, AudioFile, Header, Purpose, Source};
 use crate::dsp::downmix;
 use crate::param::{Choice, Framing};

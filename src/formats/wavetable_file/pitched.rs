@@ -19,7 +19,15 @@ const CLARITY: f32 = 0.8;
 /// The ends of the recording that are 40 dB under its peak are left out.
 const QUIET: f32 = 0.01;
 
-pub fn cycles(recording: &[f32], rate_hz: u32) -> Option<Cycles> {
+/// Each with its autocorrelation.
+type Stretches<'a> = Vec<(&'a [f32], Vec<f32>)>;
+
+/// Stretches at even steps through a note, and the period that most of them have.
+fn survey<'a>(
+    recording: &'a [f32],
+    rate_hz: u32,
+    planner: &mut RealFftPlanner<f32>,
+) -> Option<(Stretches<'a>, f64)> {
     let peak = dsp::peak(recording);
     let is_loud = |sample: &f32| sample.abs() > QUIET * peak;
     let note = &recording[recording.iter().position(is_loud)?..=recording.iter().rposition(is_loud)?];
@@ -27,14 +35,23 @@ pub fn cycles(recording: &[f32], rate_hz: u32) -> Option<Cycles> {
     let count = ((note.len() - span) / (span / 8).max(1) + 1).min(MOST_FRAMES);
     let stretches = (0..count).map(|n| &note[n * (note.len() - span) / (count - 1).max(1)..][..span]);
 
-    let mut planner = RealFftPlanner::new();
     let autocorrelations: Vec<_> =
-        stretches.map(|stretch| (stretch, autocorrelation(stretch, &mut planner))).collect();
+        stretches.map(|stretch| (stretch, autocorrelation(stretch, planner))).collect();
     let mut periods: Vec<f64> =
         autocorrelations.iter().filter_map(|(_, autocorrelation)| first_period(autocorrelation)).collect();
     periods.sort_by(f64::total_cmp);
     let usual = *periods.get(periods.len() / 2).filter(|_| 4 * periods.len() >= count)?;
+    Some((autocorrelations, usual))
+}
 
+/// None for a recording that has no clear pitch.
+pub fn pitch_hz(recording: &[f32], rate_hz: u32) -> Option<f64> {
+    survey(recording, rate_hz, &mut RealFftPlanner::new()).map(|(_, period)| f64::from(rate_hz) / period)
+}
+
+pub fn cycles(recording: &[f32], rate_hz: u32) -> Option<Cycles> {
+    let mut planner = RealFftPlanner::new();
+    let (autocorrelations, usual) = survey(recording, rate_hz, &mut planner)?;
     let (mut samples, mut previous) = (Vec::new(), None);
     for (stretch, autocorrelation) in &autocorrelations {
         // Each frame looks near the note's usual period, so that none of them slips by an octave.

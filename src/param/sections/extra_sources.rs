@@ -1,6 +1,6 @@
 //! The sources beside the two oscillators: the sub oscillator, noise and the live input.
 
-use crate::param::{Action, InUse, Picture, Row};
+use crate::param::{Action, Format, InUse, Picture, Row, Unit};
 
 choices!(
     /// Each is also the name of a factory table.
@@ -34,10 +34,21 @@ section!(Noise {
 section!(Input {
     title: "Input", short_title: "Input", prefix: "input.", copies: 1, scope: Sound, module: ExtraSource,
     in_use: InUse::Always,
-    pages: [page("Level", [Level, Reverb], Picture::Input).with(Action::Record)],
+    pages: [
+        page("Level", [Level, Reverb], Picture::Input).with(Action::Record),
+        page("Vocoder", [Vocoder, VocoderFormant, VocoderRelease, VocoderGain], Picture::Input),
+    ],
     rows: {
         Level = Row::amount("level", "Level", 0.0).not_randomised()
             .help("The live input in each voice, beside the oscillators: it passes the filters and can drive the body."),
         Reverb = Row::amount("reverb", "Reverb", 0.0).help("The live input sent to the reverb, with no key held."),
+        Vocoder = Row::amount("vocoder", "Vocoder", 0.0).since(Format::Two).not_randomised()
+            .help("From the sound as it is to the sound as the live input speaks it."),
+        VocoderFormant = Row::number("vocoder_formant", "Formant", -12.0, 12.0, 0.0).unit(Unit::Semitones).since(Format::Two)
+            .not_randomised().help("Makes the vocoder's speaker larger or smaller."),
+        VocoderRelease = Row::number("vocoder_release", "Release", 0.01, 2.0, 0.03).unit(Unit::Seconds).log().since(Format::Two)
+            .not_randomised().help("How slowly the vocoder follows the input down. Short is clear, and long smears the words."),
+        VocoderGain = Row::number("vocoder_gain", "Gain", -24.0, 24.0, 0.0).unit(Unit::Decibels).since(Format::Two)
+            .help("At 0 dB, an input at -20 dB leaves the vocoded sound about as loud as it was."),
     }
 });

@@ -32,7 +32,8 @@ sections! {
     osc: Osc, Vary;
     warp: Warp;
     spectral: Spectral, Partials;
-    sample: Sample;
+    sample: Sample, Zones;
+    grains: Grain, GrainTiming;
     ensemble: Ensemble, Players;
     extra_sources: Sub, Noise, Input;
     table_files: TableFiles;

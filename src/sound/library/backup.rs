@@ -81,7 +81,7 @@ impl Library {
             |draft| {
                 let exported = Self::open(Some(draft.into()));
                 for (param, kind, name) in kinds::files_of(&sound.patch) {
-                    sound.patch.set_text(param, &exported.copy_in(kind, &self.locate(kind, &name)?)?);
+                    sound.patch.set_text(param, &exported.copy_whole(kind, &self.locate(kind, &name)?)?);
                 }
                 disk::store(&draft.join(&file_name), &Item::Sound(sound.into()).text())
             },

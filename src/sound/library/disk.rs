@@ -75,10 +75,33 @@ pub fn copy(source: impl Read, length: u64, to: &Path) -> Result<()> {
 }
 
 pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
+    copy_file_reporting(from, to, |_| {})
+}
+
+/// Tells how many bytes of a file have been read.
+struct Reporting<F> {
+    file: File,
+    read: u64,
+    report: F,
+}
+
+impl<F: Fn(u64)> Read for Reporting<F> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(bytes)?;
+        self.read += count as u64;
+        (self.report)(self.read);
+        Ok(count)
+    }
+}
+
+/// `report` is told how far it has come, from 0 to 1.
+pub fn copy_file_reporting(from: &Path, to: &Path, report: impl Fn(f32)) -> Result<()> {
     let opened = File::open(from).and_then(|file| Ok((file.metadata()?.len(), file)));
     opened
         .map_err(Into::into)
-        .and_then(|(length, file)| copy(file, length, to))
+        .and_then(|(length, file)| {
+            copy(Reporting { file, read: 0, report: |read| report(read as f32 / length as f32) }, length, to)
+        })
         .with_context(|| from.display().to_string())
 }
 

@@ -4,6 +4,7 @@
 
 use super::lock::FolderLock;
 use super::{Library, disk};
+use crate::formats::instrument;
 use crate::param::{FileKind, Framing, Param, Patch};
 use crate::sound::{kinds, material_names};
 use anyhow::{Context, Result, ensure};
@@ -12,6 +13,8 @@ use std::path::{Path, PathBuf};
 
 /// Well above any file that is within its kind's limits.
 const LARGEST_MIB: u64 = 1024;
+/// The most that a backup on a FAT stick can hold.
+const LARGEST_INSTRUMENT_MIB: u64 = 4095;
 
 impl Library {
     /// The choices for a file parameter: the factory's, then the imported.
@@ -39,16 +42,36 @@ impl Library {
     pub fn import(&self, kind: FileKind, path: &Path, framing: Framing) -> Result<String> {
         kinds::ensure_regular(path)?;
         kinds::check(kind, path, framing)?;
+        self.copy_whole(kind, path)
+    }
+
+    /// An SFZ file is packed with its samples.
+    pub(super) fn copy_whole(&self, kind: FileKind, path: &Path) -> Result<String> {
+        if kind == FileKind::Recording && kinds::has_extension(path, &["sfz"]) {
+            return self.copy_instrument(path, &instrument::own_folder(path), &|_| {}).map(|(name, ..)| name);
+        }
         self.copy_in(kind, path)
     }
 
     pub(super) fn copy_in(&self, kind: FileKind, path: &Path) -> Result<String> {
+        self.bring_in(kind, path, path, |copy| disk::copy_file(path, copy))
+    }
+
+    /// Finds a file's copy, or else a place for one that is named like `named`, which `bring` must fill.
+    pub(super) fn bring_in(
+        &self,
+        kind: FileKind,
+        path: &Path,
+        named: &Path,
+        bring: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<String> {
         let folder = self.own_folder()?.join(kinds::describe(kind).folder);
-        let shown = || path.display().to_string();
-        let is_small = path.metadata().with_context(shown)?.len() <= LARGEST_MIB << 20;
-        ensure!(is_small, "{}: it is larger than {LARGEST_MIB} MiB, the limit for imports", shown());
+        let shown = || named.display().to_string();
+        let limit_mib = if instrument::is_bank(named) { LARGEST_INSTRUMENT_MIB } else { LARGEST_MIB };
+        let is_small = path.metadata().with_context(shown)?.len() <= limit_mib << 20;
+        ensure!(is_small, "{}: it is larger than {limit_mib} MiB, the limit for imports", shown());
         let [stem, extension] =
-            [path.file_stem(), path.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
+            [named.file_stem(), named.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
         // With an extension it cannot be taken for one of the factory's.
         let (stem, extension) = (disk::safe_name(&stem, "-_.()#+&'"), disk::slug(&extension));
         let _turn = FolderLock::wait_for(&folder);
@@ -70,7 +93,7 @@ impl Library {
                     return Ok(name_of(copy));
                 }
                 Some(_) => {}
-                None => return disk::copy_file(path, &folder.join(&name)).map(|()| name),
+                None => return bring(&folder.join(&name)).map(|()| name),
             }
         }
         unreachable!("there are more numbers than files")

@@ -11,6 +11,7 @@
 //! library never fails and never writes. Several threads or instances may change one folder at once.
 
 mod backup;
+mod banks;
 mod catalogue;
 mod changes;
 pub(super) mod disk;
@@ -26,6 +27,7 @@ mod trash;
 mod unused;
 
 pub use backup::{Backup, backups};
+pub use banks::{ImportedBank, makes_sounds};
 pub use entry::Entry;
 #[cfg(any(test, fuzzing))]
 pub use preferences::parse_favourites;

@@ -101,3 +101,38 @@ fn a_large_library_loads_a_sound_by_name_before_it_is_read() {
     assert!(!library.has_read(Collection::Sounds) && library.sound("Other").is_ok());
     assert_eq!(library.entries(Collection::Sounds), scratch.library().entries(Collection::Sounds));
 }
+
+#[test]
+fn an_instruments_samples_travel_with_a_backup_and_an_export() {
+    use crate::formats::instrument::{Bank, testing::write_sfz};
+    let (home, elsewhere, stick) =
+        (Scratch::new(), [Scratch::new(), Scratch::new(), Scratch::new()], tempfile::tempdir().unwrap());
+    let (source, mut library) = (tempfile::tempdir().unwrap(), home.library());
+    let loose = write_sfz(source.path(), "<region> sample=440.wav");
+    library.import_bank(&loose, source.path(), &|_| {}).unwrap();
+    let mut unsaved = library.sound("test").unwrap();
+    unsaved.patch.assign(&format!("osc1.source={}", loose.display())).unwrap();
+    let exports =
+        [library.sound("test").unwrap(), unsaved].map(|sound| library.export(&sound, stick.path()).unwrap());
+    let backup = library.backup(stick.path()).unwrap();
+    drop((home, source));
+
+    elsewhere[0].library().restore(&backup, crate::sound::Clash::Keep).unwrap();
+    exports
+        .iter()
+        .zip(&elsewhere[1..])
+        .for_each(|(export, other)| _ = other.library().import_item(export).unwrap());
+    for library in elsewhere.iter().map(Scratch::library) {
+        let (_, kind, name) = library
+            .sound("test")
+            .unwrap()
+            .patch
+            .files()
+            .into_iter()
+            .find(|(.., name)| name.ends_with(".zip"))
+            .unwrap();
+        let mut bank = Bank::open(&library.locate(kind, &name).unwrap(), "/".as_ref()).unwrap();
+        let sample = bank.instrument(0).unwrap().samples.remove(0);
+        assert_eq!(bank.sample(&sample).unwrap().0.frames(), 48000);
+    }
+}

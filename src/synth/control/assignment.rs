@@ -37,6 +37,10 @@ pub struct Note {
 }
 
 impl Note {
+    pub fn transposed_key(&self) -> i32 {
+        i32::from(self.key) + (self.pitch - self.key_pitch).round() as i32
+    }
+
     /// Whether a channel's mode messages are meant for it.
     pub fn is_on(&self, channel: u8) -> bool {
         self.channel == channel || self.home == channel

@@ -66,12 +66,12 @@ impl Input {
 
         let mut is_wanted = false;
         for (_, layer) in layers.iter_mut() {
-            is_wanted |= layer.sources.listen(timing, plan);
-            is_wanted |= [param::Input::Level, param::Input::Reverb]
+            is_wanted |= layer.sources.listen(layer.values(), timing, plan);
+            is_wanted |= [param::Input::Level, param::Input::Reverb, param::Input::Vocoder]
                 .into_iter()
                 .any(|row| layer.values()[row] > 0.0 || layer.modulation.is_target(row));
         }
-        if let Feed::Card(receiver) = &self.feed {
+        if let Feed::Card(receiver) = &mut self.feed {
             receiver.set_wanted(is_wanted);
         }
     }

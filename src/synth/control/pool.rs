@@ -173,7 +173,7 @@ impl Pool {
                     vacant.insert(Voice::start(assignment, layer, modulators))
                 }
             };
-            mixes.push(voice.plan(block.timing, *slot, assignment, layer, plan));
+            mixes.push(voice.plan(block, *slot, assignment, layer, plan));
             if layer.body_owner == Owner::Part {
                 let note = voice.body_note(assignment, layer.values());
                 layer.shared_body.add_note(assignment.order, note);

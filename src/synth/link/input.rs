@@ -57,7 +57,10 @@ impl InputReceiver {
         self.resampler.fill(block, waiting, burst_frames, || self.samples.try_pop());
     }
 
-    pub fn set_wanted(&self, is_wanted: bool) {
-        self.shared.is_wanted.store(is_wanted, Relaxed);
+    /// What was left in the ring when listening stopped is not heard when it resumes.
+    pub fn set_wanted(&mut self, is_wanted: bool) {
+        if !self.shared.is_wanted.swap(is_wanted, Relaxed) && is_wanted {
+            self.samples.clear();
+        }
     }
 }

@@ -50,7 +50,7 @@ pub fn connect<L>(timing: Timing, materials: Materials) -> (Remote<L>, Inbox<L>,
         unclaimed_midi_out: Some(to_send),
         known: Values::default(),
         macros_sent: Default::default(),
-        materials: materials.for_new_synth(),
+        materials: materials.for_new_synth(timing),
         timing,
     };
     (remote, Inbox { commands: arriving, retired: retiring, notices: notifying, replies: replying }, writer)

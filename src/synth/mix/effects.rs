@@ -1,17 +1,18 @@
-//! A sound's effects, in order: drive, EQ, chorus, phaser, delay, compressor. They belong to its layer, so their
+//! A sound's effects, in order: vocoder, drive, EQ, chorus, phaser, delay, compressor. They belong to its layer, so their
 //! tails finish as they began when the part takes another sound.
 
 use super::eq;
-use crate::dsp::effects::{chorus, compressor, delay, drive, equalizer, phaser};
+use crate::dsp::effects::{chorus, compressor, delay, drive, equalizer, phaser, vocoder};
 use crate::dsp::silence::SilenceDetector;
 use crate::dsp::{Frame, Timing};
-use crate::param::{Chorus, Compressor, Delay, Division, Drive, DriveShape, Phaser, Values};
+use crate::param::{Chorus, Compressor, Delay, Division, Drive, DriveShape, Input, Phaser, Values};
 
 const UNFED_S: f32 = 0.1;
 /// At this the drive's DC is gone before a panic's second clearing, so it cannot wake the reverb again.
 const HURRIED_DC_CUT_HZ: f32 = 30.0;
 
 pub struct Effects {
+    vocoder: vocoder::Vocoder,
     drive: drive::Drive,
     equalizer: equalizer::Equalizer,
     chorus: chorus::Chorus,
@@ -25,9 +26,9 @@ pub struct Effects {
 
 impl Effects {
     pub fn new(timing: Timing) -> Self {
-        let (drive, equalizer, phaser, compressor, silence) = Default::default();
+        let (vocoder, drive, equalizer, phaser, compressor, silence) = Default::default();
         let (chorus, delay) = (chorus::Chorus::new(timing), delay::Delay::new(timing));
-        Self { drive, equalizer, chorus, phaser, delay, compressor, silence, unfed_s: 0.0 }
+        Self { vocoder, drive, equalizer, chorus, phaser, delay, compressor, silence, unfed_s: 0.0 }
     }
 
     pub fn rings_on(&self) -> bool {
@@ -41,7 +42,14 @@ impl Effects {
     }
 
     /// To be called for every block in which the sound has voices, or rings on.
-    pub fn process(&mut self, timing: Timing, values: &Values, tempo_bpm: f32, frames: &mut [Frame]) {
+    pub fn process(
+        &mut self,
+        timing: Timing,
+        values: &Values,
+        tempo_bpm: f32,
+        input: &[f32],
+        frames: &mut [Frame],
+    ) {
         self.silence.observe(frames);
         let (mut drive, mut chorus, mut phaser) =
             (drive_settings(values), chorus_settings(values), phaser_settings(values));
@@ -49,6 +57,7 @@ impl Effects {
             self.unfed_s -= timing.block_s();
             (drive.dc_cut_hz, chorus.feedback, phaser.feedback) = (HURRIED_DC_CUT_HZ, 0.0, 0.0);
         }
+        self.vocoder.process(timing, &vocoder_settings(values), input, frames);
         self.drive.process(timing, &drive, frames);
         self.equalizer.process(timing, &eq::of_sound(values), frames);
         self.chorus.process(timing, &chorus, frames);
@@ -61,6 +70,15 @@ impl Effects {
             self.compressor.reset();
             self.unfed_s = 0.0;
         }
+    }
+}
+
+fn vocoder_settings(values: &Values) -> vocoder::Settings {
+    vocoder::Settings {
+        mix: values[Input::Vocoder],
+        gain_db: values[Input::VocoderGain],
+        formant_semitones: values[Input::VocoderFormant],
+        release_s: values[Input::VocoderRelease],
     }
 }
 

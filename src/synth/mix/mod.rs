@@ -102,7 +102,7 @@ impl Mixer {
             strip.routing.advance(timing, values, voices.any(|voice| !voice.fresh));
             self.amps.sum(timing, mix, rendered, place, &strip.routing, bus);
             self.faults += drop_faults(bus);
-            strip.effects.process(timing, values, tempo_bpm, bus);
+            strip.effects.process(timing, values, tempo_bpm, input, bus);
             place_part(mix.layer_gains[place], mix.layer_pans[place], bus);
             if values[Sympathy::Parts] == 0.0 {
                 self.overheard

@@ -12,7 +12,7 @@ use std::ops::Range;
 use tempfile::NamedTempFile;
 
 /// At 48 kHz, with a `smpl` chunk after the data.
-fn tagged(samples: &[f32], key: u32, looped: Range<u32>) -> NamedTempFile {
+pub fn tagged(samples: &[f32], key: u32, looped: Range<u32>) -> NamedTempFile {
     let file = wav(48000, samples);
     let words = [60, 0, 0, 20833, key, 0, 0, 0, 1, 0, 0, 0, looped.start, looped.end - 1, 0, 0];
     let chunk = [b"smpl", &words.map(u32::to_le_bytes).concat()[..]].concat();

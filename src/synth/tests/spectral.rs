@@ -350,7 +350,7 @@ fn spectral_distance_db(a: &[f32], b: &[f32]) -> f64 {
 #[cfg_attr(not(has_corpus), ignore = "skipped: needs the corpus")]
 fn a_real_flute_and_guitar_are_themselves() {
     use crate::formats::audio_file::{Purpose, read};
-    let folder = std::path::Path::new(option_env!("TUTTI_CORPUS").unwrap_or_default()).join("audio");
+    let folder = crate::formats::testing::corpus("audio");
     for name in ["sample-flute-looped.wav", "sample-guitar-e2.flac"] {
         let audio = read(&folder.join(name), Purpose::Recording).unwrap();
         let mut original = crate::dsp::resample::resample(&audio.mono(), audio.rate_hz, 48000);

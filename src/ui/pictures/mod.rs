@@ -8,6 +8,7 @@ mod cloud;
 mod decay;
 mod dynamics;
 mod envelope;
+mod grains;
 mod help;
 mod impulse;
 mod keys;
@@ -21,6 +22,7 @@ mod routes;
 mod sample;
 mod sweep;
 mod wavetable;
+mod zones;
 
 pub use keys::audition;
 pub use output::backdrop;
@@ -106,6 +108,7 @@ fn painter(picture: Picture, scene: &Scene) -> fn(&mut Canvas, &Scene) {
             SourcePicture::Waves(_) => wavetable::draw,
             SourcePicture::Partials(_) => recording::draw,
             SourcePicture::Waveform(_) => sample::draw,
+            SourcePicture::Zones(_) => zones::draw,
             SourcePicture::Players(_) => players::resonances,
         },
         Picture::Unison => cloud::draw,
@@ -116,8 +119,10 @@ fn painter(picture: Picture, scene: &Scene) -> fn(&mut Canvas, &Scene) {
         Picture::WarpedCycle => wavetable::warped,
         Picture::Recording => match scene.pictures().oscillators[scene.copy] {
             SourcePicture::Waveform(_) => sample::draw,
+            SourcePicture::Zones(_) => zones::draw,
             _ => recording::draw,
         },
+        Picture::GrainWindows => grains::windows,
         Picture::Partials => recording::partials,
         Picture::Input => recording::input,
         Picture::Body => body::draw,

@@ -4,6 +4,7 @@
 use super::Screen;
 use super::stick::draw_no_stick;
 use crate::editor::{LibraryRequest, Operation, Reason};
+use crate::formats::instrument;
 use crate::param::{FileKind, Format, Osc, Param};
 use crate::sound::{self, Found, Item};
 use crate::ui::chapters::{Page, copy_title};
@@ -14,7 +15,7 @@ use crate::ui::paint::{Canvas, Rect, Style};
 use crate::ui::pictures;
 use crate::ui::state::{UiContext, View};
 use crate::ui::turn::Turn;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
@@ -51,9 +52,16 @@ fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }
 
-/// With no `target`, the file is a sound, a performance or a set list.
+/// With no `target`, the file is a sound, a performance or a set list. An instrument becomes sounds whatever the target.
 pub fn import(target: Option<Param>, path: &Path, context: &mut UiContext) -> Result<()> {
     context.editor.request(match target {
+        _ if sound::makes_sounds(path) => {
+            let stick = context.status.sticks.iter().find(|stick| path.starts_with(stick));
+            LibraryRequest::ImportBank(
+                path.into(),
+                stick.cloned().unwrap_or_else(|| instrument::own_folder(path)),
+            )
+        }
         Some(param) => {
             LibraryRequest::ImportFile(path.into(), context.editor.selection(context.state.part), param)
         }
@@ -85,6 +93,13 @@ impl Import {
         self.entries.get(self.at).filter(|(_, found)| *found != Found::Folder).map(|(path, _)| path.clone())
     }
 
+    /// A folder of samples can become an instrument, where one is wanted.
+    fn importable(&self) -> Option<PathBuf> {
+        let takes_folders =
+            self.folder.is_some() && self.kind().is_none_or(|kind| kind == FileKind::Recording);
+        self.file().or_else(|| Some(self.entries.get(self.at).filter(|_| takes_folders)?.0.clone()))
+    }
+
     fn can_go_up(&self) -> bool {
         self.folder.as_ref().is_some_and(|folder| self.sticks != std::slice::from_ref(folder))
     }
@@ -92,6 +107,7 @@ impl Import {
     fn preview(&mut self, context: &mut UiContext) -> Result<()> {
         let Some(path) = self.file() else { return self.leave(context) };
         sound::ensure_extension(&path, self.kind())?;
+        ensure!(!sound::makes_sounds(&path), "{}: import it to hear its sounds", file_name(&path));
         let part = context.state.part;
         self.is_previewing = true;
         context.state.audition.stop();
@@ -131,7 +147,7 @@ impl Screen for Import {
                         .available(!self.entries.is_empty()),
                 ),
                 None,
-                Some(SoftKey::new("Import").available(is_file)),
+                Some(SoftKey::new("Import").available(self.importable().is_some())),
             ],
         }
     }
@@ -202,6 +218,7 @@ impl Screen for Import {
                 sound::ensure_extension(&path, self.kind())?;
                 import(self.target, &path, context)
             }
+            (3, _) => self.importable().map_or(Ok(()), |folder| import(self.target, &folder, context)),
             _ => Ok(()),
         }
     }

@@ -201,10 +201,13 @@ fn a_file_that_cannot_be_read_is_listed_and_says_why() {
     player.runner.ui.status.sticks = vec![stick.path().into()];
     player.opens("Import");
     for (gestures, said) in [
-        ("press enc4", "memo.m4a: it is MP4"),
+        ("press enc4", "memo.m4a: it is cut short"),
         ("turn 2 1; press enc4", "pad.fxp: it is not a WAV"),
         ("turn 2 1; press enc4", "Imported"),
-        ("turn 1 100; press enc2", "pad.fxp: Tutti reads a sound only from a .toml file"),
+        (
+            "turn 1 100; press enc2",
+            "pad.fxp: Tutti reads a sound only from a .toml or .sfz or .sf2 or .sf3 or .zip file",
+        ),
         ("turn 1 -2; press enc4", "pad.fxp: Tutti reads a scale only from a .scl or .ascl or .tun file"),
     ] {
         assert!(player.does(gestures).message().contains(said), "{}", player.message());
@@ -360,4 +363,49 @@ fn a_dropped_file_of_no_known_kind_is_refused_by_its_name() {
     let mut player = Player::new();
     assert!(player.drops("song.mid", b"MThd\0\0\0\x06").message().starts_with("song.mid: only WAV"));
     assert_eq!(player.drops("mine.TOML", "format = 1\nname = 'Dropped'").name(), "Dropped");
+}
+
+#[test]
+fn instruments_and_folders_are_imported_from_a_stick_and_read_nothing_outside_it() {
+    use crate::formats::instrument::testing::{write_sfz, write_wav};
+    let (mut player, outer) = (Player::new(), tempfile::tempdir().unwrap());
+    let (stick, tone) = (outer.path().join("stick"), crate::dsp::measure::sine(440.0, 0.5, 48000));
+    ["private.wav", "stick/Harp/A4.wav"]
+        .into_iter()
+        .for_each(|name| write_wav(&outer.path().join(name), &tone));
+    std::fs::create_dir(stick.join("Programs")).unwrap();
+    write_sfz(&stick.join("Programs"), "<region> sample=../Harp/A4.wav eq1_gain=2");
+    std::fs::write(stick.join("Programs/thief.sfz"), "<region> sample=../../private.wav").unwrap();
+    player.runner.ui.status.sticks = vec![stick];
+
+    player.opens("Import").does("turn 1 100; press enc4");
+    assert_eq!((player.message(), player.name()), ("Imported Harp", "Harp"));
+    assert_eq!(player.does("turn 2 1; press enc2; press enc4").message(), "Imported test, without eqN_gain");
+    assert!(player.does("turn 2 1; press enc4").message().contains("lies outside"));
+    drop(outer);
+    assert_eq!((player.name(), player.value("osc1.source").as_str()), ("test", "test.zip"));
+    assert!(player.does("midi 90 3c 64; wait 100").view().state.live.peaks[0] > 0.01);
+}
+
+#[test]
+fn an_imported_recording_switches_on_what_its_file_has() {
+    let (mut player, fixture) = (Player::new(), crate::formats::testing::fixture("loops/kept-chunks.flac"));
+    let into = player.runner.editor.selection(0);
+    // That file is too short to analyse, so another is played.
+    let choices =
+        crate::sound::choices_that_suit(crate::param::Param::named("osc1.source").unwrap(), &fixture);
+    player
+        .runner
+        .editor
+        .apply(Operation::PlayFile(
+            into,
+            crate::param::Param::named("osc1.source").unwrap(),
+            "flute".into(),
+            choices,
+        ))
+        .unwrap();
+    assert_eq!(
+        ["kind", "stereo", "root", "loop"].map(|id| player.value(&format!("osc1.{id}"))),
+        ["spectral", "on", "file", "file"]
+    );
 }

@@ -3,7 +3,7 @@
 //! A file is a checksum, a [`Summary`] and the frames, in this machine's byte order. The cache is only a saving: a
 //! file that is missing or damaged is made again, and one that cannot be written is done without.
 
-use super::{Analysis, Summary};
+use super::{Analysis, Start, Summary};
 use crate::param::Window;
 use anyhow::Result;
 use std::fs;
@@ -12,7 +12,7 @@ use std::io::Write;
 use std::path::Path;
 
 /// Raised whenever the analysis or its layout changes.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const EXTENSION: &str = "partials";
 /// Beyond this, the oldest files go.
 const MOST_BYTES: u64 = 512 << 20;
@@ -22,15 +22,15 @@ pub fn analyse(
     folder: &Path,
     samples: &[f32],
     rate_hz: u32,
-    window: Window,
+    how: (Window, Start),
     report: impl FnMut(f32),
 ) -> Result<Analysis> {
-    let key = digest((VERSION, rate_hz, window as u32, bytemuck::cast_slice::<f32, u8>(samples)));
+    let key = digest((VERSION, rate_hz, how.0 as u32, how.1, bytemuck::cast_slice::<f32, u8>(samples)));
     let path = folder.join(format!("{key:016x}.{EXTENSION}"));
     if let Some(analysis) = read(&path) {
         return Ok(analysis);
     }
-    let analysis = Analysis::of(samples, rate_hz, window, report)?;
+    let analysis = Analysis::of(samples, rate_hz, how, report)?;
     let _ = write(folder, &path, &analysis).and_then(|()| prune(folder, MOST_BYTES));
     Ok(analysis)
 }
@@ -98,7 +98,7 @@ mod tests {
         let run = |hz| {
             let mut reports = Vec::new();
             (
-                analyse(folder.path(), &sine(hz, 0.5, 9600), 48000, Window::Auto, |share| {
+                analyse(folder.path(), &sine(hz, 0.5, 9600), 48000, (Window::Auto, Start::Steady), |share| {
                     reports.push(share)
                 })
                 .unwrap(),

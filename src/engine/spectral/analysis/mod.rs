@@ -19,10 +19,20 @@ use bytemuck::{Pod, Zeroable};
 use std::borrow::Cow;
 
 pub const OCTAVES: usize = 8;
+pub const QUIETEST_PEAK: f32 = 1e-5;
 const SHORTEST: usize = 256;
 /// Frames lie this far apart, or further if there would be more than `MOST_FRAMES`.
 const HOP: usize = 256;
 const MOST_FRAMES: usize = 12_000;
+
+/// How a recording's first moments are analysed.
+#[derive(Clone, Copy, Hash, PartialEq)]
+pub enum Start {
+    /// As a cut into a sound that was going on.
+    Steady,
+    /// As following silence, if it begins with an attack.
+    MayBeStruck,
+}
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -63,9 +73,14 @@ pub struct Analysis {
 
 impl Analysis {
     /// `report` is told how far the work has come, from 0 to 1.
-    pub fn of(samples: &[f32], rate_hz: u32, window: Window, mut report: impl FnMut(f32)) -> Result<Self> {
+    pub fn of(
+        samples: &[f32],
+        rate_hz: u32,
+        (window, start): (Window, Start),
+        mut report: impl FnMut(f32),
+    ) -> Result<Self> {
         let peak = dsp::peak(samples);
-        ensure!(peak > 1e-5, "it is silent");
+        ensure!(peak > QUIETEST_PEAK, "it is silent");
         // A file of floats can be far above full scale.
         let samples: Cow<[f32]> =
             if peak > 1.0 { samples.iter().map(|sample| sample / peak).collect() } else { samples.into() };
@@ -83,6 +98,9 @@ impl Analysis {
         let (hop, bin_hz) =
             (HOP.min(length / 4).max(samples.len().div_ceil(MOST_FRAMES)), rate / length as f32);
         let (mut finder, attack) = (PeakFinder::new(length), AttackGain::new(length));
+        let silence =
+            if start == Start::MayBeStruck && begins_with_attack(&samples, length) { length / 2 } else { 0 };
+        let samples = [&vec![0.0; silence], &samples[..]].concat();
         let peaks_at = |middle: usize| {
             report(0.8 * middle as f32 / samples.len() as f32);
             // Near the ends the window stays inside, where it sees no edge, and the phases are carried over.
@@ -98,7 +116,7 @@ impl Analysis {
             peaks.retain(|peak| peak.amplitude > super::plan::SILENT_AMPLITUDE);
             peaks
         };
-        let peaks: Vec<Vec<Peak>> = (0..=samples.len()).step_by(hop).map(peaks_at).collect();
+        let peaks: Vec<Vec<Peak>> = (silence..=samples.len()).step_by(hop).map(peaks_at).collect();
         ensure!(
             peaks.iter().flatten().any(|peak| peak.amplitude > 1e-5),
             "it has no partials: it is a constant, or below hearing"
@@ -168,6 +186,16 @@ fn window_length(samples: &[f32], window: Window) -> usize {
         .into_iter()
         .find(|(_, doubt)| *doubt <= 1.5 * least + 1e-4)
         .map_or(doubts[0].0, |(length, _)| length)
+}
+
+/// Whether the treble at a recording's start is well above that in the middle of its first window, which is all that a
+/// window that stays inside would hear.
+fn begins_with_attack(samples: &[f32], length: usize) -> bool {
+    let treble = |first: usize| {
+        samples[first..][..length / 4].windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum::<f32>()
+    };
+    // A low note's pulses are no attack: they come again.
+    treble(0) > 2.0 * treble(length / 2).max(treble(3 * length / 4))
 }
 
 /// A long window hears an attack before it comes, and softens it. This compares it with one a quarter as long.

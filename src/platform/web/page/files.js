@@ -53,6 +53,8 @@ export async function droppedFiles(transfer) {
  * @returns {Promise<Upload[]>}
  */
 export async function asUploads(dropped) {
+  const instrument = dropped.find(({ file }) => /\.sfz$/i.test(file.name));
+  if (instrument && dropped.length > 1) throw new Error(`Make a ZIP file of ${instrument.file.name} with its samples, and drop that.`);
   const items = dropped.filter(({ file }) => /\.toml$/i.test(file.name));
   const others = dropped.filter((one) => !items.includes(one));
   const [uploads, unnamed] = [/** @type {Upload[]} */ ([]), new Set(others)];

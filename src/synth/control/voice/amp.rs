@@ -22,11 +22,19 @@ pub struct Amp {
     level: [f32; 2],
     gain: [f32; 2],
     fade: [f32; 2],
+    /// Whether the note has been released, and the envelope is waiting for the sources.
+    is_release_due: bool,
 }
 
 impl Amp {
     pub fn new() -> Self {
-        Self { envelope: Envelope::default(), level: [0.0; 2], gain: [0.0; 2], fade: [1.0; 2] }
+        Self {
+            envelope: Envelope::default(),
+            level: [0.0; 2],
+            gain: [0.0; 2],
+            fade: [1.0; 2],
+            is_release_due: false,
+        }
     }
 
     pub fn envelope(&self) -> &Envelope {
@@ -56,13 +64,14 @@ impl Amp {
         self.fade[1] == 0.0
     }
 
-    /// The gain of each frame of the next block.
+    /// The gain of each frame of the next block. While `sources_play_on`, which is asked only after the release, that waits.
     pub fn advance(
         &mut self,
         timing: Timing,
         assignment: &Assignment,
         values: &Values,
         controllers_gain: f32,
+        sources_play_on: impl FnOnce() -> bool,
     ) -> [f32; MAX_FRAMES] {
         let level = db_to_gain(values[param::Amp::Level]) * controllers_gain;
         let gain =
@@ -72,7 +81,9 @@ impl Amp {
 
         let mut block = [0.0; MAX_FRAMES];
         let gains = &mut block[..timing.frames];
-        self.fill_envelope(timing, assignment, values, gains);
+        let due = assignment.release_at.or((self.is_release_due && !assignment.is_held()).then_some(0));
+        self.is_release_due = due.is_some() && sources_play_on();
+        self.fill_envelope(timing, assignment, due.filter(|_| !self.is_release_due), values, gains);
         let (from, slope) = (self.gain[0], (gain - self.gain[0]) / timing.frames as f32);
         gains.iter_mut().zip(0..MAX_FRAMES as i32).for_each(|(gain, n)| *gain *= from + slope * n as f32);
         if let Some(frame) = assignment.steal_at.or((self.fade[1] < 1.0).then_some(0)) {
@@ -81,9 +92,16 @@ impl Amp {
         block
     }
 
-    fn fill_envelope(&mut self, timing: Timing, assignment: &Assignment, values: &Values, gains: &mut [f32]) {
+    fn fill_envelope(
+        &mut self,
+        timing: Timing,
+        assignment: &Assignment,
+        release_at: Option<usize>,
+        values: &Values,
+        gains: &mut [f32],
+    ) {
         let strike = assignment.strike_at.map(|frame| (frame, Envelope::trigger as fn(&mut Envelope)));
-        let release = assignment.release_at.map(|frame| (frame, Envelope::release as fn(&mut Envelope)));
+        let release = release_at.map(|frame| (frame, Envelope::release as fn(&mut Envelope)));
         let (contour, mut from) = (contour(values, None), 0);
         // If both fall in one block, the gate shows which came last.
         for (frame, change) in

@@ -10,14 +10,15 @@ pub use body::{Bodies, Body, Playing};
 pub use oscillator::CHANGE_S;
 pub use sources::PreparedSources;
 
-use super::assignment::Assignment;
+use super::assignment::{Assignment, Gate};
 use super::layer::Layer;
-use super::modulation::Modulators;
+use super::modulation::{BlockContext, Modulators};
 use crate::dsp::Timing;
 use crate::dsp::ramp::{Ramp, smoothstep};
 use crate::dsp::units::{MIDDLE_C_HZ, note_to_hz};
 use crate::engine::Plan;
 use crate::engine::body::{BodyContext, Note, Owner};
+use crate::engine::source::Gesture;
 use crate::param::{self, Source, Values, Voicing};
 use crate::synth::link::{NoteView, PartView};
 use crate::synth::mix::{FilterSettings, VoiceMix};
@@ -64,15 +65,17 @@ impl Voice {
     /// Adds the voice to the plan, and returns what the mixer is to do with it.
     pub fn plan(
         &mut self,
-        timing: Timing,
+        block: &BlockContext,
         slot: usize,
         assignment: &Assignment,
         layer: &Layer,
         plan: &mut Plan,
     ) -> VoiceMix {
-        let values = layer.values();
+        let (timing, values) = (block.timing, layer.values());
         let hz = self.advance_pitch(timing, assignment, values);
-        let mut amp = self.amp.advance(timing, assignment, values, self.modulators.controllers.gain());
+        let sources_play_on = || self.sources.delay_release(values, &layer.sources);
+        let mut amp =
+            self.amp.advance(timing, assignment, values, self.modulators.controllers.gain(), sources_play_on);
         let row = plan.add_voice();
         // The body is first, because it cannot be thinned: the unisons get the capacity that it leaves.
         let mut context = BodyContext { timing, values, note: self.body_note(assignment, values) };
@@ -91,7 +94,7 @@ impl Voice {
         };
         let body = self.body.plan(&layer.bodies, context, playing, plan);
         self.apply_dry(timing, layer, &mut amp);
-        self.sources.plan(timing, values, &layer.sources, hz, plan);
+        self.sources.plan(timing, values, &layer.sources, hz, &self.gesture(block, assignment), plan);
         VoiceMix {
             slot,
             row,
@@ -101,6 +104,26 @@ impl Voice {
             pan: self.advance_pan(assignment, values),
             filters: FilterSettings::of(values, hz),
             body,
+        }
+    }
+
+    fn gesture<'a>(&self, block: &BlockContext<'a>, assignment: &Assignment) -> Gesture<'a> {
+        let (Assignment { order, seed, release_velocity, strike_at, release_at, note, .. }, levels) =
+            (*assignment, self.modulators.levels());
+        Gesture {
+            order,
+            seed,
+            key: note.transposed_key().clamp(0, 127) as u8,
+            velocity: note.velocity,
+            release_velocity,
+            pressure: levels[Source::Pressure as usize],
+            bend: levels[Source::Bend as usize],
+            strike_at,
+            release_at,
+            is_key_down: assignment.is_held() && assignment.gate != Gate::Pedalled,
+            is_held: assignment.is_held(),
+            channel: Some(&block.channels[note.home]),
+            tempo_bpm: block.tempo_bpm,
         }
     }
 
@@ -115,8 +138,7 @@ impl Voice {
             pressure: self.modulators.levels()[Source::Pressure as usize],
             strength: velocity.powf(2.0 * values[param::Amp::Velocity]),
             envelope: self.envelope_level(),
-            key: i32::from(assignment.note.key)
-                + (assignment.note.pitch - assignment.note.key_pitch).round() as i32,
+            key: assignment.note.transposed_key(),
             release_velocity: assignment.release_velocity,
             part: Default::default(),
         }

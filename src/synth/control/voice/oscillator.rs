@@ -63,6 +63,15 @@ impl Oscillator {
         self.leaving.take_if(|(_, progress)| *progress == 1.0);
     }
 
+    pub fn delays_release(&self, prepared: &Revisable<PreparedOscillator>, values: &Values) -> bool {
+        let Stacked { layout, sources, .. } = &self.playing;
+        let prepared = prepared.get(layout.version).filter(|prepared| prepared.is_on);
+        let mut sources = sources[..layout.ratios().len()].iter();
+        prepared.is_some_and(|prepared| {
+            sources.any(|source| prepared.source.delays_release(values, source.as_ref()))
+        })
+    }
+
     pub fn playheads(&self) -> Option<[f32; 2]> {
         self.playing.sources[0].as_ref()?.playheads()
     }

@@ -5,7 +5,7 @@ use crate::dsp::Timing;
 use crate::dsp::random::hash;
 use crate::engine::picture::SourcePicture;
 use crate::engine::registry::{AnySource, PreparedSource};
-use crate::engine::source::{SourceContext, Start};
+use crate::engine::source::{Gesture, SourceContext, Start};
 use crate::engine::unison::{Settings, Target};
 use crate::engine::{Materials, Plan};
 use crate::param::{Module, Osc, Patch, Values};
@@ -44,12 +44,12 @@ impl PreparedSources {
     }
 
     /// Lets each plan its work on the live input, and returns whether any needs that.
-    pub fn listen(&self, timing: Timing, plan: &mut Plan) -> bool {
+    pub fn listen(&self, values: &Values, timing: Timing, plan: &mut Plan) -> bool {
         self.oscillators
             .iter()
             .map(|oscillator| &oscillator.current().source)
             .chain(&self.others)
-            .fold(false, |any, source| source.listen(timing, plan) | any)
+            .fold(false, |any, source| source.listen(values, timing, plan) | any)
     }
 }
 
@@ -83,10 +83,11 @@ impl Sources {
         values: &Values,
         prepared: &PreparedSources,
         hz: f64,
+        note: &Gesture,
         plan: &mut Plan,
     ) {
         let target = Target { settings: &Settings::default(), hz, level: 1.0 };
-        let context = SourceContext { timing, values, target, onset: self.onset };
+        let context = SourceContext { timing, values, target, onset: self.onset, note };
         for (oscillator, prepared) in self.oscillators.iter_mut().zip(&prepared.oscillators) {
             oscillator.plan(prepared, &context, plan);
         }
@@ -95,6 +96,11 @@ impl Sources {
             source.plan(prepared, &context, plan);
         }
         self.onset -= timing.frames as i64;
+    }
+
+    pub fn delay_release(&self, values: &Values, prepared: &PreparedSources) -> bool {
+        let mut pairs = self.oscillators.iter().zip(&prepared.oscillators);
+        pairs.any(|(oscillator, prepared)| oscillator.delays_release(prepared, values))
     }
 
     pub fn playheads(&self) -> [Option<[f32; 2]>; OSCILLATORS] {
