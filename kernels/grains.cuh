@@ -74,16 +74,12 @@ __device__ inline float interpolate(const uint32_t (&taps)[4], uint32_t lift, fl
   return fmaf(first, lifted<SIDE>(taps[0], lift) - second, fmaf(fourth, lifted<SIDE>(taps[3], lift) - second, rest));
 }
 
-// A word of a grain's block for each lane, so that a warp names all its cache lines.
-__device__ inline const uint32_t* spread_over(const uint32_t* words, int index, int frames) {
-  const Playing& grain = warp_workspace<Workspace>().playing[index];
-  const int frame = lane() * frames / WARP;
-  return words + (grain.first + (frame * grain.step >> GRAIN_FRACTION_BITS));
-}
-
 // Grains start anywhere in a recording that is far larger than the cache, so each is asked for well before its turn.
+// That takes in the taps beyond both its ends, since one word that is missing makes the warp wait as long as all would.
 __device__ inline void prefetch(const uint32_t* words, int index, int frames) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(spread_over(words, index, frames)));
+  const Playing& grain = warp_workspace<Workspace>().playing[index];
+  const int frame = lane() * (frames + 16) / WARP - 4;
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(words + (grain.first + (frame * grain.step >> GRAIN_FRACTION_BITS))));
 }
 
 // A lane has one frame in each of so many rows.
@@ -91,9 +87,8 @@ template <int ROWS>
 __device__ __noinline__ void play(const uint32_t* any_words, int count, int frames, float2* out) {
   const uint32_t* words = Inputs::in_global(any_words);
   constexpr float CURVE = SPLINE_CURVATURE;
-  // If the compiler knew these for constants, it would spend a move on each permutation's selector, and drop `next`.
-  const uint32_t zero = uniform(count >> 31);
-  uint32_t lift = __float_as_uint(0x1p23f) | zero;
+  // If the compiler knew it for a constant, it would spend a move on the selector of each permutation.
+  const uint32_t lift = uniform(__float_as_uint(0x1p23f) | count >> 31);
   int frame[ROWS];
   float2 sums[ROWS] = {};
 #pragma unroll
@@ -103,8 +98,6 @@ __device__ __noinline__ void play(const uint32_t* any_words, int count, int fram
 #pragma unroll 1
   for (int index = 0; index < count; ++index) {
     prefetch(words, min(index + PREFETCHED, count - 1), frames);
-    // Only a load brings the next grain on into the SM's own cache.
-    const uint32_t next = *spread_over(words, min(index + 1, count - 1), frames);
     const Playing grain = warp_workspace<Workspace>().playing[index];
 #pragma unroll
     for (int row = 0; row < ROWS; ++row) {
@@ -120,7 +113,6 @@ __device__ __noinline__ void play(const uint32_t* any_words, int count, int fram
       sums[row].x = fmaf(interpolate<0>(taps, lift, first, third, fourth), window * fmaf(grain.slope.x, n, grain.gain.x), sums[row].x);
       sums[row].y = fmaf(interpolate<1>(taps, lift, first, third, fourth), window * fmaf(grain.slope.y, n, grain.gain.y), sums[row].y);
     }
-    lift |= next & zero;
   }
 #pragma unroll
   for (int row = 0; row < ROWS; ++row) out[row * WARP + lane()] = sums[row];

@@ -3,6 +3,7 @@
 // Thread blocks and warps take jobs from queues, so a long job holds up nobody who does not need its result.
 // Who takes which job differs from run to run, but every sum has a fixed order, so the audio does not.
 #pragma once
+#include "cross.cuh"
 #include "registry.cuh"
 #include "watchdog.cuh"
 
@@ -16,6 +17,13 @@ struct PackedPlan {
 
 __device__ inline uint32_t take_for_warp(uint32_t& queue) {
   return __shfl_sync(ALL_LANES, lane() == 0 ? atomicAdd(&queue, 1) : 0, 0);
+}
+
+__device__ inline void count_finished(uint32_t& counter, uint32_t finished) {
+  if (!finished) return;
+  __threadfence();
+  __syncwarp();
+  if (lane() == 0) atomicAdd(&counter, finished);
 }
 
 // Two frames of a voice: the sum of its sources.
@@ -73,13 +81,17 @@ __device__ inline void run_jobs(DeviceState& device, float* memory, Output& outp
   uint32_t finished = 0;
   for (uint32_t i; (i = take_for_warp(counters.sources_taken)) < sources; ++finished)
     run_source(in, device.caches, plan.items<Job>(plan.header.sources)[i], reinterpret_cast<float2*>(device.partials[i]));
-  if (finished) {
-    __threadfence();
-    __syncwarp();
-    if (lane() == 0) atomicAdd(&counters.sources_done, finished);
-  }
+  count_finished(counters.sources_done, finished);
   // A running warp has taken every source by now, so this wait is no longer than one job.
   await_count(counters.sources_done, sources);
+
+  if (const uint32_t crosses = uniform(plan.header.crosses.count)) {
+    finished = 0;
+    for (uint32_t i; (i = take_for_warp(counters.crosses_taken)) < crosses; ++finished)
+      cross::render(in, plan.items<Job>(plan.header.crosses)[i], device.partials, output);
+    count_finished(counters.crosses_done, finished);
+    await_count(counters.crosses_done, crosses);
+  }
 
   for (uint32_t i = blockIdx.x + warp_index() * gridDim.x; i < plan.header.voices.count; i += WARPS * gridDim.x) {
     const VoiceJob voice = plan.items<VoiceJob>(plan.header.voices)[i];

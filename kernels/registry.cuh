@@ -4,6 +4,7 @@
 #include "convolution.cuh"
 #include "cymbal.cuh"
 #include "ensemble.cuh"
+#include "fm.cuh"
 #include "gong.cuh"
 #include "grains.cuh"
 #include "impulse.cuh"
@@ -31,6 +32,7 @@ __device__ inline void run_source(const Inputs& in, DeviceCaches& caches, Job jo
     case SourceEngine::Sample: return sample::render(in, job, row);
     case SourceEngine::Ensemble: return ensemble::render(in, job, row);
     case SourceEngine::Grains: return grains::render(in, job, row);
+    case SourceEngine::Fm: return fm::render(in, job, row);
   }
 }
 

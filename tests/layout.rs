@@ -6,7 +6,8 @@ use std::path::Path;
 const MODULES: &str = "dsp param rt formats gpu midi sound engine synth editor ui platform app";
 const SYNTH: &str = "link mix control pipeline live";
 /// An engine that is built on another.
-const BUILT_ON: [[&str; 2]; 3] = [["gong", "plate"], ["impulse", "convolution"], ["piano", "modes"]];
+const BUILT_ON: [[&str; 2]; 4] =
+    [["fm", "swarm"], ["gong", "plate"], ["impulse", "convolution"], ["piano", "modes"]];
 
 /// A path from the crate's root.
 type Module = Vec<String>;

@@ -56,6 +56,17 @@ pub fn archive(bytes: &[u8]) {
     bank("a.zip", bytes);
 }
 
+/// Every voice becomes a patch whose values are all numbers.
+pub fn dx7(bytes: &[u8]) {
+    let Ok(dump) = crate::formats::dx7::parse(bytes) else { return };
+    assert!(!dump.voices.is_empty());
+    for voice in &dump.voices {
+        let patch = crate::sound::patch_of(voice);
+        assert!(voice.name.bytes().all(|byte| (b' '..=b'~').contains(&byte)));
+        assert!(crate::param::Param::all().all(|param| patch.values[param].is_finite()));
+    }
+}
+
 pub fn wavetable(bytes: &[u8]) {
     for framing in [Framing::Auto, Framing::Of32, Framing::Cycle, Framing::Pitched] {
         let Ok(cycles) = wavetable_file::parse(Box::new(Cursor::new(bytes.to_vec())), framing) else {
@@ -225,6 +236,7 @@ mod tests {
         withstands_damage(sfz, &["tests/fuzz/seeds/sfz"], 1000);
         withstands_damage(soundfont, &["tests/fuzz/seeds/soundfont"], 2000);
         withstands_damage(archive, &["tests/fuzz/seeds/archive"], 1000);
+        withstands_damage(dx7, &["tests/fuzz/seeds/dx7"], 500);
     }
 
     #[test]

@@ -38,7 +38,11 @@ fn reference() -> String {
             Scope::Performance => "the performance",
             Scope::Settings => "the settings",
         };
-        let copies = if section.copies > 1 { format!("{} copies. ", section.copies) } else { String::new() };
+        let copies = match (section.copies, section.members) {
+            (1, _) => String::new(),
+            (copies, 1) => format!("{copies} copies. "),
+            (copies, members) => format!("{} times {members} copies. ", copies / members),
+        };
         page += &format!(
             "\n\n## {}\n\n{copies}Stored in {stored_in}.\n\n| Id | Range | Default | Meaning |\n|---|---|---|---|",
             section.title

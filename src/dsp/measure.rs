@@ -49,14 +49,14 @@ impl Spectrum {
     pub fn of(samples: &[f32], rate: f64) -> Self {
         assert!(samples.iter().all(|x| x.is_finite()));
         let length = samples.len().min(131_072);
-        let bessel = |x: f64| {
+        let modified = |x: f64| {
             (1..60)
                 .scan(1.0, |term, k| Some(*term * (x / 2.0 / f64::from(k)).powi(2)).inspect(|&t| *term = t))
                 .sum::<f64>()
                 + 1.0
         };
         let window: Vec<f64> = (0..length)
-            .map(|n| bessel(BETA * (1.0 - (2.0 * n as f64 / length as f64 - 1.0).powi(2)).sqrt()))
+            .map(|n| modified(BETA * (1.0 - (2.0 * n as f64 / length as f64 - 1.0).powi(2)).sqrt()))
             .collect();
         let scale = 2.0 / window.iter().sum::<f64>();
         let mut windowed: Vec<f64> =
@@ -128,6 +128,18 @@ pub fn band_db(samples: &[f32], rate: f64, low_hz: f64, high_hz: f64) -> f64 {
     forward.process(&mut samples, &mut bins).unwrap();
     let band = bins.iter().take((high_hz * length / rate) as usize).skip((low_hz * length / rate) as usize);
     db((2.0 * band.map(Complex64::norm_sqr).sum::<f64>()).sqrt() / length)
+}
+
+/// The Bessel function of the first kind, by its integral.
+pub fn bessel(order: i32, x: f64) -> f64 {
+    let angles = (0..256).map(|n| TAU * f64::from(n) / 256.0);
+    angles.map(|angle| (f64::from(order) * angle - x * angle.sin()).cos()).sum::<f64>() / 256.0
+}
+
+/// The largest third difference. A sine below 600 Hz at the usual level stays under 0.0001; a click is of the size of
+/// its step.
+pub fn roughness(audio: &[f32]) -> f64 {
+    peak(&audio.windows(4).map(|x| x[3] - 3.0 * x[2] + 3.0 * x[1] - x[0]).collect::<Vec<_>>())
 }
 
 /// From the lowest to the highest.

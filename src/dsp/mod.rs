@@ -1,6 +1,7 @@
 //! Building blocks for audio that know nothing of notes, parameters or devices. None allocates once it is made,
 //! but for [`loudness`], [`resample`] and [`downmix::whole`], which work on whole recordings.
 
+pub mod curve;
 pub mod delay_line;
 pub mod downmix;
 pub mod drift;

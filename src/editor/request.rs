@@ -5,6 +5,7 @@ use super::autosave::{Write, Written};
 use super::document::{Document, Selection};
 use super::operation::Operation;
 use crate::engine::Progress;
+use crate::formats::dx7;
 use crate::param::{Framing, Param, Scope};
 use crate::sound::{
     Collection, Discarded, ImportedBank, Item, Library, Performance, SetList, Settings, Sound, UnusedFile,
@@ -33,6 +34,8 @@ pub enum LibraryRequest {
     ImportItem(PathBuf),
     /// Makes sounds of a file's or a folder's instruments, and recalls the first. It reads nothing outside the second path.
     ImportBank(PathBuf, PathBuf),
+    /// Makes sounds of DX7 voices from a port. It recalls a lone voice, which is how a librarian has one heard.
+    ImportDumps(Vec<u8>),
     /// Reads the library again. It holds what `settings.toml` was last known to have.
     Rescan(Option<Box<Settings>>),
     Autosave(Box<Write>),
@@ -73,7 +76,10 @@ impl LibraryRequest {
     }
 
     pub(super) fn is_import(&self) -> bool {
-        matches!(self, Self::ImportFile(..) | Self::ImportItem(_) | Self::ImportBank(..))
+        matches!(
+            self,
+            Self::ImportFile(..) | Self::ImportItem(_) | Self::ImportBank(..) | Self::ImportDumps(_)
+        )
     }
 
     /// The set list that it writes.
@@ -147,6 +153,16 @@ impl LibraryRequest {
                 let imported = imported?;
                 let operation = Operation::Recall(Collection::Sounds, imported.sounds[0].0.name.clone());
                 Outcome::Changed(Some(operation), Some(EditorEvent::Imported(summary(&imported))))
+            }
+            Self::ImportDumps(bytes) => {
+                let imported = library.import_voices(
+                    &dx7::parse(&bytes).context("a DX7 dump")?,
+                    "DX7 by MIDI",
+                    &|_| {},
+                )?;
+                let lone = (imported.sounds.len() == 1).then(|| imported.sounds[0].0.name.clone());
+                let operation = lone.map(|name| Operation::Recall(Collection::Sounds, name));
+                Outcome::Changed(operation, Some(EditorEvent::Imported(summary(&imported))))
             }
             Self::Rescan(known) => {
                 library.rescan();

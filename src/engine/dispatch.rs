@@ -75,6 +75,10 @@ macro_rules! sources {
             pub fn playheads(&self) -> Option<[f32; 2]> {
                 match self { $(Self::$name(source) => source.playheads(),)+ }
             }
+
+            pub fn levels(&self) -> Option<[f32; crate::param::OPERATORS]> {
+                match self { $(Self::$name(source) => source.levels(),)+ }
+            }
         }
     };
 }

@@ -3,7 +3,7 @@
 
 use super::body::ShapeOutline;
 use crate::formats::network::Network;
-use crate::param::{Edge, Osc, Param, Patch, Values};
+use crate::param::{Edge, OPERATORS, Osc, Param, Patch, Values};
 use std::sync::Arc;
 
 /// Cloning it is cheap. The default is for an empty part.
@@ -32,7 +32,34 @@ pub enum SourcePicture {
     Waveform(Arc<dyn Waveform>),
     Zones(Arc<ZoneMap>),
     Players(Arc<dyn Players>),
+    Operators(Arc<dyn Operators>),
+    /// The table of each step of a sequence.
+    Steps(Vec<Arc<dyn Waves>>),
 }
+
+/// Operators that modulate each other.
+pub trait Operators: Send + Sync {
+    fn links(&self, values: &Values) -> Links;
+
+    /// Before its envelope and velocity.
+    fn level_db(&self, values: &Values, operator: usize, key: u8) -> f32;
+
+    /// In decibels.
+    fn envelope(&self, values: &Values, operator: usize) -> Trace;
+
+    /// In semitones.
+    fn pitch_envelope(&self, values: &Values) -> Trace;
+}
+
+/// All are from 0 to 1.
+pub struct Links {
+    /// How far the second index modulates the first. From itself or a lower one, that is feedback.
+    pub depths: [[f32; OPERATORS]; OPERATORS],
+    pub outputs: [f32; OPERATORS],
+}
+
+/// An envelope's four stages, each as heights at seconds from its start.
+pub type Trace = [Vec<[f32; 2]>; 4];
 
 /// Throats or bodies.
 pub trait Resonances: Send + Sync {

@@ -95,6 +95,7 @@ pub struct PlanHeader {
     pub frames: u32,
     pub rooms: Span,
     pub sources: Span,
+    pub crosses: Span,
     pub voices: Span,
     /// Those that need no oscillators, then those that do.
     pub free_bodies: Span,
@@ -109,6 +110,8 @@ pub struct VoiceAudio {
     pub oscillators: Stereo,
     /// Written only if the plan has a body job for this row.
     pub body: Stereo,
+    /// Oscillator 2 in mono, at a level of 1. Written only if the plan has a cross job for this row.
+    pub modulator: [f32; MAX_FRAMES],
 }
 
 /// One rendered block. Rooms and voices come in the plan's order.
@@ -144,6 +147,8 @@ pub struct Counters {
     /// The index of the next source for a warp to take.
     pub sources_taken: u32,
     pub sources_done: u32,
+    pub crosses_taken: u32,
+    pub crosses_done: u32,
     pub thread_blocks_done: u32,
 }
 

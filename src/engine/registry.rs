@@ -23,6 +23,8 @@ sources! {
         Sample => sample::Oscillator,
         Ensemble => ensemble::Oscillator,
         Grains => grains::Oscillator,
+        Fm => fm::Oscillator,
+        Sequence => swarm::Sequencer,
     }
     // Every voice has one of each.
     always {
@@ -63,6 +65,7 @@ pub enum SourceEngine {
     Sample,
     Ensemble,
     Grains,
+    Fm,
 }
 
 #[repr(u16)]
@@ -136,6 +139,7 @@ impl Renderers {
             SourceEngine::Sample => self.sample.render(plan, job, row),
             SourceEngine::Ensemble => ensemble::cpu::render(plan, job, row),
             SourceEngine::Grains => grains::cpu::render(plan, job, row),
+            SourceEngine::Fm => fm::cpu::render(plan, job, row),
         }
     }
 

@@ -5,7 +5,7 @@ use super::unison::Target;
 use super::{Materials, Needs, Plan};
 use crate::dsp::Timing;
 use crate::midi::Channel;
-use crate::param::{Patch, Values};
+use crate::param::{OPERATORS, Patch, Values};
 use anyhow::Result;
 
 /// A value of this type is one source through the life of one note. It is `Copy`, because the audio thread can free
@@ -44,6 +44,11 @@ pub trait Source: Copy {
 
     /// For the picture: where in each of up to two recordings it is, from 0 to 1.
     fn playheads(&self) -> Option<[f32; 2]> {
+        None
+    }
+
+    /// For the picture: the gain of each of its operators.
+    fn levels(&self) -> Option<[f32; OPERATORS]> {
         None
     }
 }

@@ -1,6 +1,7 @@
 //! The files that players bring and take away. Readers return plain data, and their errors name the cause.
 
 pub mod audio_file;
+pub mod dx7;
 pub mod instrument;
 pub mod midi_file;
 pub mod network;

@@ -6,7 +6,7 @@ pub enum Switch {
     Notes,
     /// With bend, pressure, the pedals, and the system messages that are not the clock's.
     Controllers,
-    /// With bank select.
+    /// With bank select, and a DX7's dumps of voices.
     Programs,
     /// With start, stop, continue and song position.
     Clock,

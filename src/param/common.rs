@@ -22,6 +22,10 @@ impl Division {
             [1536, 768, 384, 192, 96, 72, 48, 36, 32, 24, 18, 16, 12, 9, 8, 6, 4, 3, 2];
         f64::from(CLOCK_TICKS[self as usize]) / 24.0
     }
+
+    pub fn seconds(self, tempo_bpm: f32) -> f64 {
+        self.beats() * 60.0 / f64::from(tempo_bpm)
+    }
 }
 
 impl Row {

@@ -2,13 +2,13 @@
 
 /// Declares an enum with a variant for each row, and its [`Section`](super::Section) as `Name::SECTION`.
 ///
-/// Every field is required. It does not compile if the section is missing from the list in `sections/mod.rs`, if a row
+/// Every field but `members` is required. It does not compile if the section is missing from the list in `sections/mod.rs`, if a row
 /// is on no page, or if the pages do not fit the panel. A `page(title, rows, picture)` may be followed by the methods
 /// of [`PageLayout`](super::PageLayout), and may borrow another section's row as `Section::Row`. `sections/warp.rs` is a short example.
 macro_rules! section {
     ($(#[$doc:meta])* $name:ident {
         title: $title:literal, short_title: $short_title:literal, prefix: $prefix:literal, copies: $copies:expr,
-        scope: $scope:ident, module: $module:ident,
+        $(members: $members:expr,)? scope: $scope:ident, module: $module:ident,
         in_use: $in_use:expr,
         pages: [$(page($page:literal, [$($shown:ident $(::$borrowed:ident)?),+], $picture:expr) $(.$method:ident($argument:expr))*),+ $(,)?],
         rows: { $($variant:ident = $row:expr,)+ }
@@ -23,7 +23,8 @@ macro_rules! section {
                 title: $title,
                 short_title: $short_title,
                 prefix: $prefix,
-                copies: $copies,
+                copies: $copies $(* $members)?,
+                members: 1 $(* $members)?,
                 scope: $crate::param::Scope::$scope,
                 module: $crate::param::Module::$module,
                 in_use: $in_use,

@@ -4,16 +4,18 @@
 const MOST_LETTERS: usize = 64;
 
 /// The name with the least edit distance from `typed`. A name's last words count too: `cutoff` finds `filter1.cutoff`.
-/// Returns `None` if more than a third of the typed letters would have to change. The first name wins a tie.
+/// Returns `None` if more than a third of the typed letters would have to change. In a tie, the name with the fewest dots wins, and then the first.
 pub fn nearest<S: AsRef<str>>(typed: &str, names: impl IntoIterator<Item = S>) -> Option<S> {
     let typed: String = typed.trim().to_lowercase().chars().take(MOST_LETTERS).collect();
     let most_edits = typed.chars().count() / 3;
     let rank = |name: &str| {
         let name = name.to_lowercase();
         let word_starts = name.match_indices(['.', ' ']).map(|(at, _)| at + 1);
-        let ranks =
-            [0].into_iter().chain(word_starts).map(|at| (strsim::osa_distance(&typed, &name[at..]), at > 0));
-        ranks.min().filter(|&(edits, _)| edits <= most_edits)
+        let ranks = [0]
+            .into_iter()
+            .chain(word_starts)
+            .map(|at| (strsim::osa_distance(&typed, &name[at..]), name[..at].matches('.').count(), at > 0));
+        ranks.min().filter(|&(edits, ..)| edits <= most_edits)
     };
     let ranked = names.into_iter().filter_map(|name| Some((rank(name.as_ref())?, name)));
     ranked.min_by_key(|(rank, _)| *rank).map(|(_, name)| name)

@@ -49,6 +49,12 @@ impl RowId {
         assert!(copy < section.copies);
         Param::at(FIRST_PARAMS[self.section as usize] + copy * section.rows.len() + self.index)
     }
+
+    /// Its parameter in the same copy as another's, or else in that one's owner.
+    pub fn beside(self, other: Param) -> Param {
+        let has_members = SECTIONS[self.section as usize].members > 1;
+        self.of(if has_members { other.copy() } else { other.owner() })
+    }
 }
 
 /// One parameter. It displays as its id.
@@ -87,22 +93,34 @@ impl Param {
         usize::from(PLACES[self.index()][1])
     }
 
+    /// The first number in its id, from 0: the oscillator of an operator. With no second number, that is its copy.
+    pub fn owner(self) -> usize {
+        self.copy() / self.section().members
+    }
+
+    /// The second number in its id, from 0.
+    pub fn member(self) -> usize {
+        self.copy() % self.section().members
+    }
+
     pub fn row(self) -> &'static Row {
         &self.section().rows[usize::from(PLACES[self.index()][2])]
     }
 
     pub fn default(self) -> f32 {
-        self.row().defaults[self.copy().min(1)]
+        let place = if self.section().members > 1 { self.member() } else { self.copy() };
+        self.row().defaults[place.min(1)]
     }
 }
 
 impl fmt::Display for Param {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (prefix, key) = (self.section().prefix, self.row().key);
-        match prefix.split_once('#') {
-            Some((before, after)) => write!(f, "{before}{}{after}{key}", self.copy() + 1),
-            None => write!(f, "{prefix}{key}"),
+        let mut pieces = self.section().prefix.split('#');
+        f.write_str(pieces.next().unwrap_or_default())?;
+        for (piece, number) in pieces.zip([self.owner(), self.member()]) {
+            write!(f, "{}{piece}", number + 1)?;
         }
+        f.write_str(self.row().key)
     }
 }
 

@@ -12,6 +12,8 @@ pub enum Module {
     Oscillator,
     /// The sources beside the oscillators.
     ExtraSource,
+    /// Which notes a key plays.
+    Keys,
     Filter,
     Voice,
     Body,
@@ -21,6 +23,8 @@ pub enum Module {
     /// Opening one of its pages makes that LFO the source for Mod.
     Lfo,
     Macro,
+    /// Opening one of its pages makes that shape the source for Mod.
+    Shape,
     Effect,
     Matrix,
     Arp,
@@ -43,6 +47,14 @@ pub enum Picture {
     /// Where the players sit.
     Seats,
     GrainWindows,
+    /// An FM oscillator's algorithm, with each operator's level.
+    Algorithm,
+    OperatorEnvelope,
+    /// An operator's level across the keyboard.
+    KeyScaling,
+    PitchEnvelope,
+    /// The steps of a wave sequence.
+    Sequence,
     Wavetable,
     WarpedCycle,
     Recording,
@@ -60,6 +72,7 @@ pub enum Picture {
     Envelope,
     Lfo,
     LfoSteps,
+    Shape,
     /// The routes that read one macro.
     MacroRoutes,
     Routes,
@@ -75,6 +88,8 @@ pub enum Picture {
     ReverbDecay,
     ReverbImpulse,
     ArpPattern,
+    /// The remembered chord and the locked scale, over a keyboard.
+    Chord,
     /// The parts' key ranges, over a keyboard.
     Zones,
     /// The output's waveform over its spectrum.
@@ -99,6 +114,8 @@ pub enum Selector {
 pub enum Action {
     ClearRoute,
     RenameMacro,
+    /// Remembers the keys that are held.
+    LearnChord,
     /// Opens the import screen. A page with a file parameter and no other action has this one.
     Import,
     /// Starts or stops recording the live input, for the chapter's first file, or else for the first oscillator.

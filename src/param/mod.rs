@@ -8,6 +8,7 @@
 #[macro_use]
 mod declare;
 
+mod algorithm;
 mod common;
 mod format;
 mod hint;
@@ -20,6 +21,7 @@ mod unit;
 mod usage;
 mod values;
 
+pub use algorithm::Algorithm;
 pub use common::{Division, Switch};
 pub use declare::Choice;
 pub use format::Format;

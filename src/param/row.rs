@@ -47,6 +47,8 @@ pub enum Curve {
 pub enum Notation {
     /// A number with its unit, a choice's name, or a text or file name.
     Plain,
+    /// A multiple, which is turned in steps that land on whole numbers.
+    Ratio,
     /// A MIDI note number, written as `C4`.
     Key,
     /// A MIDI channel, with 0 for all.
@@ -72,7 +74,7 @@ pub struct Row {
     pub notation: Notation,
     pub kind: Kind,
     pub curve: Curve,
-    /// The default in the section's first copy, and the default in all later copies.
+    /// The default in the section's first copy, or in each owner's first member, and the default in all later ones.
     pub defaults: [f32; 2],
     /// Whether the matrix may modulate it.
     pub is_target: bool,

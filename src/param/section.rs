@@ -19,9 +19,12 @@ pub struct Section {
     pub title: &'static str,
     /// The title on the screen, which adds the copy's number.
     pub short_title: &'static str,
-    /// What its parameters' ids begin with. `#` stands for the copy's number, from 1.
+    /// What its parameters' ids begin with. `#` stands for the copy's number, from 1. If there are two, as in `osc#.op#.`,
+    /// they stand for an *owner* and for one of its `members`.
     pub prefix: &'static str,
+    /// Of all owners together.
     pub copies: usize,
+    pub members: usize,
     pub scope: Scope,
     pub module: Module,
     pub in_use: InUse,

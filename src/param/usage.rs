@@ -14,9 +14,9 @@ pub struct Condition {
 }
 
 impl Condition {
-    /// `copy` is that of the section that the condition is declared in.
-    pub fn holds(&self, copy: usize, values: &Values) -> bool {
-        self.accepted.contains(&(values[self.row.of(copy)] as usize))
+    /// `param` is in the section that the condition is declared in.
+    pub fn holds(&self, param: Param, values: &Values) -> bool {
+        self.accepted.contains(&(values[self.row.beside(param)] as usize))
     }
 }
 
@@ -37,7 +37,7 @@ impl Param {
     /// Whether its module is off, as with `filter1.kind = off` or `chorus.mix = 0`. The switch itself never is.
     pub fn is_switched_off(self, values: &Values) -> bool {
         let switch = match self.section().in_use {
-            InUse::UnlessOff(row) | InUse::ForKinds(Condition { row, .. }) => row.of(self.copy()),
+            InUse::UnlessOff(row) | InUse::ForKinds(Condition { row, .. }) => row.beside(self),
             InUse::Always | InUse::When(_) => return false,
         };
         switch != self && values[switch] == 0.0 && values.routes_to(switch).next().is_none()
@@ -45,7 +45,7 @@ impl Param {
 
     /// Whether changing it would change a sound that has these values.
     pub fn has_effect(self, values: &Values) -> bool {
-        let holds = |condition: Condition| condition.holds(self.copy(), values);
+        let holds = |condition: Condition| condition.holds(self, values);
         !self.is_switched_off(values)
             && (self.conditions().all(holds) || self.row().borrowed_when.is_some_and(holds))
     }
@@ -69,9 +69,10 @@ mod tests {
     fn a_condition_uses_the_choices_of_its_own_row_and_the_copy_of_its_own_section() {
         for param in Param::all() {
             for condition in param.conditions().chain(param.row().borrowed_when) {
-                let choice = condition.row.of(param.copy());
+                let choice = condition.row.beside(param);
                 assert_eq!(choice.row().kind, Kind::Choice(condition.names), "{param}");
-                assert!([1, param.section().copies].contains(&choice.section().copies), "{param}");
+                let (copies, members) = (param.section().copies, param.section().members);
+                assert!([1, copies, copies / members].contains(&choice.section().copies), "{param}");
             }
         }
     }

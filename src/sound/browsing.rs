@@ -2,7 +2,7 @@
 //! the player is to learn why a file does not work, and not wonder where it went.
 
 use super::kinds::{self, has_extension, may_be};
-use crate::formats::instrument;
+use crate::formats::{dx7, instrument};
 use crate::param::FileKind;
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
@@ -19,7 +19,8 @@ pub enum Found {
 }
 
 /// What becomes an item of the library, or several.
-static STORED: LazyLock<Vec<&str>> = LazyLock::new(|| [&["toml"], instrument::EXTENSIONS].concat());
+static STORED: LazyLock<Vec<&str>> =
+    LazyLock::new(|| [&["toml"], instrument::EXTENSIONS, dx7::EXTENSIONS].concat());
 
 fn extensions(kind: Option<FileKind>) -> &'static [&'static str] {
     kind.map_or(&STORED, |kind| kinds::describe(kind).extensions)

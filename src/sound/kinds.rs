@@ -89,8 +89,7 @@ pub fn framing_of(table: Param) -> Option<Param> {
 /// The choices with which a parameter's file is played: each parameter, and its value. The first is the kind of
 /// oscillator, body or reverb.
 pub fn choices_that_play(param: Param) -> Vec<(Param, f32)> {
-    let first_accepted =
-        |condition: Condition| (condition.row.of(param.copy()), condition.accepted[0] as f32);
+    let first_accepted = |condition: Condition| (condition.row.beside(param), condition.accepted[0] as f32);
     param.conditions().map(first_accepted).collect()
 }
 

@@ -2,6 +2,7 @@
 //! files. Nothing here is for the audio thread.
 
 mod browsing;
+mod dx7;
 pub mod factory;
 mod fields;
 mod item;
@@ -16,6 +17,8 @@ pub mod testing;
 mod tests;
 
 pub use browsing::{Found, browse, ensure_extension};
+#[cfg(any(test, fuzzing))]
+pub use dx7::patch_of;
 pub use item::{Collection, Item, tidy_category};
 pub use kinds::{
     choices_that_play, choices_that_suit, ensure_regular, framing, framing_of, likely_kind, locate, may_be,

@@ -22,7 +22,7 @@ pub mod testing;
 mod tests;
 
 pub use crate::sound::PARTS;
-pub use control::{Layer, contour, lfo_wave};
+pub use control::{Layer, Outline, contour, intervals, is_in_scale, lfo_wave};
 #[cfg(test)]
 pub use link::input_ring;
 pub use link::{InputSender, Notice, PartView, Snapshot};

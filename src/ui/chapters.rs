@@ -1,11 +1,14 @@
 //! The chapters, built from the sections' declarations, and which of them are listed for a sound.
 //!
 //! A *chapter* is one copy of a section: up to four pages of four columns, one page under each encoder's key.
-//! A section with many copies, such as the routes, is a single chapter whose first column selects the copy.
+//! A section with many copies, such as the routes, is a single chapter whose first column selects the copy. Where
+//! the copies are members, such as an oscillator's operators, each owner has such a chapter.
 
 use super::ENCODERS;
 use super::state::View;
-use crate::param::{Action, COLUMNS, InUse, Module, PageLayout, Param, Picture, SECTIONS, Section, Selector};
+use crate::param::{
+    Action, COLUMNS, Format, InUse, Module, PageLayout, Param, Picture, SECTIONS, Section, Selector,
+};
 use std::sync::LazyLock;
 
 const _: () = assert!(COLUMNS == ENCODERS);
@@ -29,9 +32,9 @@ impl Group {
 
     fn of(module: Module) -> Self {
         match module {
-            Module::Oscillator | Module::ExtraSource => Self::Source,
+            Module::Oscillator | Module::ExtraSource | Module::Keys => Self::Source,
             Module::Filter | Module::Voice | Module::Body => Self::Tone,
-            Module::Amp | Module::Envelope | Module::Lfo | Module::Macro => Self::Motion,
+            Module::Amp | Module::Envelope | Module::Lfo | Module::Macro | Module::Shape => Self::Motion,
             Module::Effect => Self::Effects,
             Module::Matrix => Self::Matrix,
             Module::Arp => Self::Arp,
@@ -69,7 +72,8 @@ pub struct Page {
 
 impl Page {
     fn new(section: &Section, layout: &PageLayout, copy: usize) -> Self {
-        let params = || layout.rows.iter().map(|row| row.of(copy));
+        let first = section.params(copy).next().expect("a section has rows");
+        let params = || layout.rows.iter().map(|row| row.beside(first));
         let mut cells = layout.selector.map(Cell::Selector).into_iter().chain(params().map(Cell::Param));
         let can_import = section.pages.len() < ENCODERS && params().any(|param| param.row().file.is_some());
         Self {
@@ -103,7 +107,7 @@ pub struct Chapter {
     pub title: String,
     pub group: Group,
     pub section: &'static Section,
-    /// Which copy of the section it shows; 0 if it shows them all.
+    /// Which copy of the section it shows, or whose members; 0 if it shows all copies.
     pub copy: usize,
     /// The pages of each copy that it shows.
     pub copies: Vec<Vec<Page>>,
@@ -113,7 +117,7 @@ pub struct Chapter {
 pub static CHAPTERS: LazyLock<Vec<Chapter>> = LazyLock::new(|| {
     let mut chapters: Vec<Chapter> = SECTIONS.iter().flat_map(Chapter::all_of).collect();
     chapters.sort_by_key(|Chapter { section, copy, .. }| {
-        (section.module, (section.module == Module::Oscillator).then_some(*copy))
+        (section.module, matches!(section.module, Module::Oscillator | Module::Shape).then_some(*copy))
     });
     chapters
 });
@@ -123,6 +127,22 @@ impl Chapter {
         let group = Group::of(section.module);
         let pages = |copy| section.pages.iter().map(|layout| Page::new(section, layout, copy)).collect();
         let copies = 0..section.copies;
+        if section.members > 1 {
+            let of_owner = |owner: usize| {
+                let (title, members) = (
+                    format!("{}s {}", section.short_title.trim_end_matches('s'), owner + 1),
+                    section.members,
+                );
+                Self {
+                    title,
+                    group,
+                    section,
+                    copy: owner,
+                    copies: (owner * members..).take(members).map(pages).collect(),
+                }
+            };
+            return (0..section.copies / section.members).map(of_owner).collect();
+        }
         if section.has_copy_selector() {
             let title = format!("{}s", section.short_title);
             return vec![Self { title, group, section, copy: 0, copies: copies.map(pages).collect() }];
@@ -134,21 +154,24 @@ impl Chapter {
 
     /// Whether the home page and Left and Right lead to it. One that is open stays open when it ceases to be listed.
     pub fn is_listed(&self, view: View) -> bool {
-        self.excluding_kind(view).is_none()
+        let is_too_new = !view.state.always_listed.is_empty()
+            && !matches!(self.section.in_use, InUse::ForKinds(_))
+            && self.section.rows.iter().all(|row| row.format > Format::One);
+        !is_too_new && self.excluding_kind(view).is_none()
     }
 
     /// The Kind parameter whose value keeps this chapter off the lists, if one does.
     pub fn excluding_kind(&self, view: View) -> Option<Param> {
         let InUse::ForKinds(condition) = self.section.in_use else { return None };
         let kind = condition.row.of(self.copy);
-        let is_listed = condition.holds(self.copy, &view.patch(kind).values)
+        let is_listed = condition.holds(kind, &view.patch(kind).values)
             || view.state.always_listed.contains(&self.section.id);
         (!is_listed).then_some(kind)
     }
 
     /// Whether nothing in it has an effect, but for the one parameter that would switch the rest on.
     pub fn is_switched_off(&self, view: View) -> bool {
-        let params = self.section.params(self.copy);
+        let params = self.section.params(self.copy * self.section.members);
         let with_effect = params.filter(|&param| param.has_effect(&view.patch(param).values)).count();
         with_effect <= usize::from(self.section.rows.len() > 1 && !self.section.has_copy_selector())
     }
@@ -158,7 +181,7 @@ impl Chapter {
 pub fn chapter_of(param: Param) -> usize {
     let has_it = |chapter: &Chapter| {
         chapter.section.id == param.section().id
-            && (chapter.copy == param.copy() || chapter.section.has_copy_selector())
+            && (chapter.copy == param.owner() || chapter.copies.len() == chapter.section.copies)
     };
     CHAPTERS.iter().position(has_it).expect("every copy of every section is in a chapter")
 }
@@ -171,6 +194,8 @@ pub fn copy_title(param: Param) -> String {
 fn title(section: &Section, copy: usize) -> String {
     if section.copies == 1 {
         section.short_title.into()
+    } else if section.members > 1 {
+        format!("{} {}.{}", section.short_title, copy / section.members + 1, copy % section.members + 1)
     } else {
         format!("{} {}", section.short_title, copy + 1)
     }

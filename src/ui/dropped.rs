@@ -75,7 +75,7 @@ fn candidates(path: &Path, open: &OpenScreen, view: View) -> Result<Vec<Param>> 
     let Some(likely) = sound::likely_kind(path) else {
         ensure!(
             path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")),
-            "{}: only {}, .wt, .sfz, .sf2, .zip, .springs, .scl, .ascl, .tun, .kbm and .toml files can be imported",
+            "{}: only {}, .wt, .sfz, .sf2, .zip, .syx, .springs, .scl, .ascl, .tun, .kbm and .toml files can be imported",
             path.file_name().unwrap_or_default().display(),
             audio_file::KINDS.replace(" or", ",")
         );
@@ -85,7 +85,8 @@ fn candidates(path: &Path, open: &OpenScreen, view: View) -> Result<Vec<Param>> 
     let is_likely = |param: &Param| param.row().file == Some(likely);
     let of_chapter = match open.place {
         Place::Chapter(index) => {
-            Some(CHAPTERS[index].copies[0].iter().flat_map(Page::params).filter(takes_it).collect::<Vec<_>>())
+            let pages = &CHAPTERS[index].copies[view.state.bookmarks.selected_copy(index)];
+            Some(pages.iter().flat_map(Page::params).filter(takes_it).collect::<Vec<_>>())
         }
         _ => None,
     };
@@ -100,7 +101,7 @@ fn candidates(path: &Path, open: &OpenScreen, view: View) -> Result<Vec<Param>> 
     }
     // Of a section's two tables or recordings, only the first is offered.
     let mut params: Vec<_> = screens::file_params(view).filter(takes_it).collect();
-    params.dedup_by_key(|param| (param.section().id, param.copy(), param.row().file));
+    params.dedup_by_key(|param| (param.section().id, param.owner(), param.row().file));
     params.sort_by_key(|param| !is_likely(param));
     Ok(params)
 }

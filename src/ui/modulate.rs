@@ -8,7 +8,8 @@ use super::state::{UiContext, View};
 use super::turn::Turn;
 use super::{Button, overlay};
 use crate::midi::{Message, cc};
-use crate::param::{Choice, Lfo, Param, Polarity, Route, Source, Values};
+use crate::param::{Choice, Lfo, Param, Polarity, Route, ShapePoint, Source, Values};
+use crate::synth::Outline;
 use anyhow::{Context, Result};
 use std::ops::RangeInclusive;
 
@@ -91,8 +92,15 @@ pub fn reach(param: Param, view: View) -> Option<Modulation> {
 fn is_bipolar(source: Source, values: &Values) -> bool {
     match source.lfo() {
         Some(lfo) => values.choice::<Polarity>(Lfo::Polarity.of(lfo)) == Polarity::Bipolar,
-        None => matches!(source, Source::Key | Source::Random | Source::Alternate | Source::Bend),
+        None => {
+            matches!(source, Source::Key | Source::Random | Source::Alternate | Source::Bend)
+                || source.shape().is_some_and(|shape| dips(Outline { values, shape }))
+        }
     }
+}
+
+fn dips(outline: Outline) -> bool {
+    (0..outline.points()).any(|point| outline.value(ShapePoint::Level, point) < 0.0)
 }
 
 /// Shows the depth in place of a parameter's value.

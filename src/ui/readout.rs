@@ -1,7 +1,7 @@
 //! Values as a player reads them: in real units, to about three digits.
 
 use super::chapters::copy_title;
-use crate::param::{Choice, Env, Kind, Lfo, Macro, Notation, Param, Patch, Source, Unit};
+use crate::param::{Choice, Env, Kind, Lfo, Macro, Notation, Param, Patch, Shape, Source, Unit};
 use std::fmt;
 use std::path::Path;
 
@@ -28,6 +28,7 @@ impl Readout {
         let (row, value) = (param.row(), patch.values[param]);
         match row.notation {
             Notation::Plain | Notation::MacroName => Self::plain(param, patch),
+            Notation::Ratio => ((100.0 * value).round() / 100.0).to_string().into(),
             Notation::Key => key_name(value as u8).into(),
             Notation::Channel if value == 0.0 => "All".into(),
             Notation::AudioDevice if patch.text(param).is_empty() => "Default".into(),
@@ -117,6 +118,8 @@ pub fn source_name(source: Source, patch: &Patch) -> String {
         copy_title(Env::Level.of(index))
     } else if let Some(index) = source.lfo() {
         copy_title(Lfo::Level.of(index))
+    } else if let Some(index) = source.shape() {
+        copy_title(Shape::Level.of(index))
     } else if source == Source::ReleaseVelocity {
         "Lift".into()
     } else {

@@ -3,7 +3,7 @@
 //! One slow detent is one step, a hundredth of the range or so, and lands on a round number. A fast half turn
 //! covers most of the range. Fine steps are a tenth as large, and stop at powers of two as well.
 
-use crate::param::{Curve, Kind, Row, Unit};
+use crate::param::{Curve, Kind, Notation, Row, Unit};
 use std::time::Duration;
 
 /// Pairs of milliseconds and steps: a detent that follows the last within that time counts as that many steps.
@@ -62,6 +62,12 @@ impl Turn {
         let (direction, share) = (self.detents.signum() as f32, if self.is_fine { 0.1 } else { 1.0 });
         let finest = if matches!(row.kind, Kind::Whole { .. }) { 1.0 } else { 1e-4 };
         let size = match (row.curve, row.unit) {
+            _ if row.notation == Notation::Ratio => match value + direction / 1000.0 {
+                _ if self.is_fine => 0.01,
+                ..2.0 => 0.25,
+                ..4.0 => 0.5,
+                _ => 1.0,
+            },
             (Curve::Linear, Unit::Semitones) => share,
             (Curve::Linear, _) => {
                 // A range that includes negative values has twice as many steps.

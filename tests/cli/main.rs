@@ -4,6 +4,7 @@ mod support;
 
 mod corpus;
 mod devices;
+mod dx7;
 mod exclusive;
 mod files;
 mod floods;

@@ -5,6 +5,7 @@ mod block_timer;
 mod bodies;
 mod control;
 mod convolution;
+mod fm;
 mod instruments;
 mod latency;
 mod live_run;
@@ -70,6 +71,8 @@ const BENCHMARKS: &[Benchmark] = &[
     ("grains-cpu", Requires::Nothing, recordings::grains_on_cpu),
     ("samples", Requires::Gpu, recordings::samples),
     ("samples-cpu", Requires::Nothing, recordings::samples_on_cpu),
+    ("fm", Requires::Gpu, fm::on_gpu),
+    ("fm-cpu", Requires::Nothing, fm::on_cpu),
     ("latency-short", Requires::Gpu, latency::short),
     ("latency-persistent", Requires::Gpu, latency::persistent),
     ("stage", Requires::Gpu, stage::run),

@@ -56,7 +56,10 @@ fn csound(Timing { rate_hz, frames }: Timing, opcode: &str, tables: &str, second
         "<CsoundSynthesizer>\n<CsInstruments>\nsr = {rate_hz}\nksmps = {frames}\nnchnls = 1\ninstr 1\nout {opcode}\nendin\n\
          </CsInstruments>\n<CsScore>\n{tables}\ni 1 0 {seconds}\n</CsScore>\n</CsoundSynthesizer>\n"
     )?;
-    cpu_seconds(Command::new("csound").args(["--nosound", "--nodisplays"]).arg(file.path()), "csound")
+    cpu_seconds(
+        Command::new("csound").args(["--nosound", "--nodisplays"]).arg(file.path()),
+        "Debian: apt install csound",
+    )
 }
 
 /// FluidSynth, with no effects, holding flute notes that are each a channel and a key.
@@ -89,15 +92,33 @@ pub fn fluidsynth_voices(timing: Timing, notes: &[[u8; 2]]) -> Result<f64> {
             &format!("-r{}", timing.rate_hz),
             GENERAL_MIDI_BANK,
         ]);
-        cpu_seconds(command.arg(song.path()), "fluidsynth timgm6mb-soundfont")
+        cpu_seconds(command.arg(song.path()), "Debian: apt install fluidsynth timgm6mb-soundfont")
     })
 }
 
-fn cpu_seconds(command: &mut Command, packages: &str) -> Result<f64> {
+/// Dexed's Mark I engine through `dexed-py`, with six operators sounding and feedback.
+pub fn dexed_voices(timing: Timing) -> Result<f64> {
+    const VOICES: usize = 100;
+    const SCRIPT: &str = "import dexed, sys
+rate, voices, seconds = map(float, sys.argv[1:])
+operator = [99, 99, 20, 99, 99, 99, 90, 0, 39, 0, 0, 0, 56, 0, 78, 2, 0]
+synth = dexed.DexedSynth(rate)
+synth.load_patch(dexed.Patch.from_packed(bytes(6 * operator + 4 * [99] + 4 * [50] + [0, 14, 35, 0, 0, 0, 0, 24] + 10 * [32])))
+for _ in range(int(voices)): synth.render(60, 100, seconds, seconds)";
+    in_real_time(VOICES, |seconds| {
+        let mut command = Command::new("python3");
+        command
+            .args(["-c", SCRIPT])
+            .args([timing.rate(), VOICES as f64, seconds].map(|number| number.to_string()));
+        cpu_seconds(&mut command, "pip install dexed-py")
+    })
+}
+
+/// `remedy` is how the program is installed.
+fn cpu_seconds(command: &mut Command, remedy: &str) -> Result<f64> {
     let (before, program) = (children_cpu_seconds(), command.get_program().display().to_string());
-    let output =
-        command.output().with_context(|| format!("cannot run {program} (Debian: apt install {packages})"))?;
-    ensure!(output.status.success(), "{program} failed");
+    let output = command.output().with_context(|| format!("cannot run {program} ({remedy})"))?;
+    ensure!(output.status.success(), "{program} failed ({remedy})");
     Ok(children_cpu_seconds() - before)
 }
 

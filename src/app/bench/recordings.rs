@@ -36,7 +36,7 @@ fn write_noise(path: &Path, seed: u32, seconds: u32) -> Result<()> {
 }
 
 /// The backend's time for each block of some held notes, each a channel and a key, after `settling_s`.
-fn time(mut driver: Driver, notes: &[[u8; 2]], settling_s: f32, blocks: usize) -> Result<Timings> {
+pub fn time(mut driver: Driver, notes: &[[u8; 2]], settling_s: f32, blocks: usize) -> Result<Timings> {
     let timing = driver.machine.synth.timing();
     (0..10).try_for_each(|_| driver.block().map(drop))?;
     notes.iter().for_each(|&[channel, key]| driver.send(Message::NoteOn { channel, key, velocity: 100 }));

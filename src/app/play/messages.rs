@@ -11,7 +11,12 @@ const MOST_UNREAD: usize = 64;
 pub enum PanelMessage {
     Info(String),
     Warning(String),
-    Status { status: Box<Status>, has_sound_card: bool },
+    Status {
+        status: Box<Status>,
+        has_sound_card: bool,
+    },
+    /// DX7 voices that have arrived at a port, as system exclusive.
+    Dumps(Vec<u8>),
 }
 
 /// From the panel thread to the main thread.

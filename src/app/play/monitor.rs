@@ -113,6 +113,11 @@ impl DeviceMonitor {
     }
 
     fn follow_ports(&mut self) {
+        let dumps: Vec<u8> =
+            std::iter::from_fn(|| self.ports.next_dump()).flat_map(|dump| dump.bytes().to_vec()).collect();
+        if !dumps.is_empty() {
+            self.announcer.post(PanelMessage::Dumps(dumps));
+        }
         for change in self.ports.changes() {
             match change {
                 Change::Connected(name) => self.announcer.say(format!("MIDI: {name} connected")),

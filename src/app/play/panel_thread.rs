@@ -13,7 +13,7 @@ use super::unkept::UnkeptTakes;
 use super::volume::MasterVolume;
 use crate::app::doctor::StickReporter;
 use crate::app::say;
-use crate::editor::{Editor, EditorEvent, Task};
+use crate::editor::{Editor, EditorEvent, LibraryRequest, Task};
 use crate::midi::Message;
 use crate::param::{Audio, Capture, Macro};
 use crate::platform::board::Board;
@@ -237,6 +237,11 @@ impl PanelThread {
             {
                 Ok(PanelMessage::Info(line)) => self.ui.say(line),
                 Ok(PanelMessage::Warning(line)) => self.ui.warn(line),
+                Ok(PanelMessage::Dumps(bytes)) => {
+                    if let Err(error) = self.editor.request(LibraryRequest::ImportDumps(bytes)) {
+                        self.warn(format!("{error:#}"));
+                    }
+                }
                 Ok(PanelMessage::Status { status, has_sound_card }) => {
                     self.legend.has_sound_card = has_sound_card;
                     self.set_status(*status);

@@ -81,7 +81,11 @@ pub fn run<V: Floats<LANES>>(
     let mut smoothed = V::load(&state[0]);
     let (mut taps, mut wholes) = ([[0.0; LANES]; 4], [0.0; LANES]);
     for (n, row) in audio.iter_mut().enumerate() {
-        let [delay, feedback, pole, wet, dry] = sweep.at(n);
+        let [mut delay, feedback, pole, wet, dry] = sweep.at(n);
+        if let Some(swing) = sweep.swing(n) {
+            let longest = (channels[lanes[0]].line.samples.len() - 8) as f32;
+            delay = V::load(&(delay / swing).to_array().map(|frames| frames.clamp(SHORTEST_FRAMES, longest)));
+        }
         for (lane, (&channel, frames)) in lanes.iter().zip(delay.to_array()).enumerate() {
             let whole = (frames as i32).max(2);
             wholes[lane] = whole as f32;

@@ -53,7 +53,12 @@ pub fn run<V: Floats<LANES>>(designs: &Designs, state: &mut [Row], audio: &mut [
     let sweep = Sweep::<V, { 3 * FORMANTS + 1 }>::new(designs, audio.len());
     let mut integrators: [V; 2 * FORMANTS] = load_all(state);
     for (n, row) in audio.iter_mut().enumerate() {
-        let (design, input) = (sweep.at(n), V::load(row));
+        let (mut design, input) = (sweep.at(n), V::load(row));
+        if let Some(swing) = sweep.swing(n) {
+            for i in 0..FORMANTS {
+                design[3 * i] = design[3 * i] * swing.sqrt();
+            }
+        }
         let mut sum = design[3 * FORMANTS] * input;
         for (i, pair) in integrators.as_chunks_mut().0.iter_mut().enumerate() {
             let [_, band, _] = step(pair, design[3 * i], design[3 * i + 1], input);

@@ -98,7 +98,10 @@ fn resonate<V: Floats<LANES>>(
 ) {
     let (mut states, one) = (load_all::<V, LANES, 4>(state), V::splat(1.0));
     for (n, pair) in pairs.iter_mut().enumerate() {
-        let [pole, k, _, makeup, mix] = sweep.at(first + n);
+        let [mut pole, k, _, makeup, mix] = sweep.at(first + n);
+        if let Some(swing) = sweep.swing(first + n) {
+            pole = pole * swing / pole.fast_mul_add(swing, one - pole);
+        }
         let (rest, squared) = (one - pole, pole * pole);
         let solved = one / (k * squared).fast_mul_add(squared, one);
         // Feedback takes the pass band down by 1 + k. Half of that is given back, or resonance would thin the bass.

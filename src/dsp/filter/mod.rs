@@ -127,21 +127,23 @@ impl Channel {
 }
 
 /// Filters a block in place. `lanes` says which of the `channels`, all tuned to this kind, is in each lane.
-pub fn process(kind: Kind, channels: &mut [Channel], lanes: &[usize], audio: &mut [Row]) {
-    simd::run(Batch { kind, channels, lanes, audio });
+/// `swings` multiply the cutoff frame by frame, unless there are none.
+pub fn process(kind: Kind, channels: &mut [Channel], lanes: &[usize], swings: &[Row], audio: &mut [Row]) {
+    simd::run(Batch { kind, channels, lanes, swings, audio });
 }
 
 struct Batch<'a> {
     kind: Kind,
     channels: &'a mut [Channel],
     lanes: &'a [usize],
+    swings: &'a [Row],
     audio: &'a mut [Row],
 }
 
 impl Kernel for Batch<'_> {
     #[inline(always)]
     fn run<S: Simd>(self) {
-        let Self { kind, channels, lanes, audio } = self;
+        let Self { kind, channels, lanes, swings, audio } = self;
         let (mut designs, mut state) = ([[[0.0; LANES]; COEFFICIENTS]; 2], [[0.0; LANES]; STATE_WORDS]);
         for lane in 0..LANES {
             // Spare lanes repeat the first one's coefficients, so that nothing in them divides by zero.
@@ -154,6 +156,7 @@ impl Kernel for Batch<'_> {
                 .zip(channel.state)
                 .for_each(|(row, kept)| row[lane] = kept);
         }
+        let designs = Designs { ends: designs, swings };
         match kind {
             Kind::StateVariable(pass) => {
                 state_variable::run::<S::F32x16, false>(pass, &designs, &mut state, audio)
@@ -174,24 +177,34 @@ impl Kernel for Batch<'_> {
     }
 }
 
-/// Every lane's coefficients at a block's start and end.
-type Designs = [[Row; COEFFICIENTS]; 2];
+struct Designs<'a> {
+    /// Every lane's coefficients at a block's start and end.
+    ends: [[Row; COEFFICIENTS]; 2],
+    swings: &'a [Row],
+}
 
 /// The first `N` coefficients, interpolated through a block.
-struct Sweep<V, const N: usize> {
+struct Sweep<'a, V, const N: usize> {
     start: [V; N],
     change: [V; N],
     share: f32,
+    swings: &'a [Row],
 }
 
-impl<V: Floats<LANES>, const N: usize> Sweep<V, N> {
+impl<'a, V: Floats<LANES>, const N: usize> Sweep<'a, V, N> {
     #[inline(always)]
-    fn new([start, end]: &Designs, frames: usize) -> Self {
+    fn new(Designs { ends: [start, end], swings }: &Designs<'a>, frames: usize) -> Self {
         let (start, mut change) = (load_all::<V, LANES, N>(start), load_all::<V, LANES, N>(end));
         for i in 0..N {
             change[i] = change[i] - start[i];
         }
-        Self { start, change, share: 1.0 / frames as f32 }
+        Self { start, change, share: 1.0 / frames as f32, swings }
+    }
+
+    /// What a frame multiplies the cutoff by.
+    #[inline(always)]
+    fn swing(&self, frame: usize) -> Option<V> {
+        self.swings.get(frame).map(|row| bytemuck::cast(*row))
     }
 
     #[inline(always)]

@@ -83,7 +83,10 @@ pub(super) fn run<V: Floats<LANES>, const STEEP: bool>(
     let sweep = Sweep::<V, 4>::new(designs, audio.len());
     let (mut first, mut second) = (load_all(state), load_all(&state[2..]));
     for (n, row) in audio.iter_mut().enumerate() {
-        let ([g, k, mix, band_gain], dry) = (sweep.at(n), V::load(row));
+        let ([mut g, k, mix, band_gain], dry) = (sweep.at(n), V::load(row));
+        if let Some(swing) = sweep.swing(n) {
+            g = g * swing;
+        }
         let input = if STEEP {
             pick(pass, step(&mut first, g, V::splat(STEEP_DAMPINGS[0]), dry), band_gain)
         } else {

@@ -39,13 +39,13 @@ fn in_lanes(
         for (lane, channel) in channels.iter_mut().enumerate() {
             channel.tune(kind, kind.design(&settings(lane, block), timing.rate() as f32));
         }
-        run(Batch { kind, channels: &mut channels, lanes: &lanes, audio });
+        run(Batch { swings: &[], kind, channels: &mut channels, lanes: &lanes, audio });
     }
     lanes.iter().map(|&lane| rows.iter().map(|row| row[lane]).collect()).collect()
 }
 
 fn native(batch: Batch) {
-    process(batch.kind, batch.channels, batch.lanes, batch.audio);
+    process(batch.kind, batch.channels, batch.lanes, batch.swings, batch.audio);
 }
 
 fn filtered(kind: Kind, settings: Settings, input: &[f32]) -> Vec<f32> {

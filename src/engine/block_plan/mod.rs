@@ -10,6 +10,7 @@ pub use allowance::{Allowance, Quality};
 
 use super::body::BodyWork;
 use super::body::plan::BodyJob;
+use super::cross::{self, plan::CrossBlock};
 use super::plan::{
     AssetRef, BODY_SLOTS, Job, Line, MAX_ROOMS, MAX_SOURCES, MAX_VOICES, PLAN_LINES, PlanHeader, StateRef,
     VOICE_SLOTS, VoiceJob,
@@ -24,13 +25,16 @@ const LINE: usize = size_of::<Line>();
 /// What is left of a packed plan for records when every list of jobs is full. Each list starts on a new line.
 const MAX_RECORD_LINES: usize = PLAN_LINES
     - size_of::<PlanHeader>().div_ceil(LINE)
-    - ((MAX_SOURCES + MAX_ROOMS) * size_of::<Job>() + MAX_VOICES * size_of::<(VoiceJob, BodyJob)>()) / LINE
-    - 5;
+    - ((MAX_SOURCES + MAX_ROOMS + VOICE_SLOTS) * size_of::<Job>()
+        + MAX_VOICES * size_of::<(VoiceJob, BodyJob)>())
+        / LINE
+    - 6;
 /// What is allocated up front: more than either backend can render in time.
 pub(super) const LIVE_SOURCES: usize = 8192;
 const LIVE_RECORD_LINES: usize = 65536;
 /// As if no two voices shared anything.
 const NEEDS: Needs = PreparedSource::NEEDS
+    .and(cross::NEEDS)
     .times(VOICE_SLOTS)
     .and(PreparedBody::NEEDS.times(BODY_SLOTS))
     .and(ROOM_NEEDS.times(MAX_ROOMS));
@@ -52,6 +56,7 @@ pub struct Plan {
     frames: usize,
     rooms: Vec<Job>,
     sources: Vec<Job>,
+    crosses: Vec<Job>,
     voices: Vec<VoiceJob>,
     /// In order of precedence.
     bodies: Vec<BodyJob>,
@@ -81,6 +86,7 @@ impl Plan {
             frames,
             rooms: Vec::with_capacity(MAX_ROOMS),
             sources: Vec::with_capacity(LIVE_SOURCES),
+            crosses: Vec::with_capacity(VOICE_SLOTS),
             voices: Vec::with_capacity(MAX_VOICES),
             bodies: Vec::with_capacity(MAX_VOICES),
             records: Vec::with_capacity(LIVE_RECORD_LINES),
@@ -96,6 +102,7 @@ impl Plan {
         (self.state_is_lost, self.further_rows, self.dropped) = (false, 0, 0);
         self.rooms.clear();
         self.sources.clear();
+        self.crosses.clear();
         self.voices.clear();
         self.bodies.clear();
         self.records.clear();
@@ -114,6 +121,7 @@ impl Plan {
         self.frames = other.frames;
         self.rooms.clone_from(&other.rooms);
         self.sources.clone_from(&other.sources);
+        self.crosses.clone_from(&other.crosses);
         self.voices.clone_from(&other.voices);
         self.bodies.clone_from(&other.bodies);
         self.records.clone_from(&other.records);
@@ -166,6 +174,13 @@ impl Plan {
         };
         self.sources.extend((0..slices as u16).map(|slice| Job { engine: engine as u16, slice, record }));
         self.voices[self.voice].sources += slices;
+    }
+
+    /// Adds the current voice's cross-modulation, which runs after all sources. Returns false if it was dropped.
+    pub fn add_cross(&mut self, block: &CrossBlock) -> bool {
+        let record = self.add_record([bytes_of(block), &[]], 1, self.crosses.len() < VOICE_SLOTS);
+        self.crosses.extend(record.map(|record| Job { engine: 0, slice: 0, record }));
+        record.is_some()
     }
 
     /// Adds a room's record, with a job for each of its slices. A whole thread block renders each, into a block of its

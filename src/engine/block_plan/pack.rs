@@ -15,6 +15,7 @@ impl Plan {
             frames: self.frames as u32,
             rooms: packer.list(&self.rooms),
             sources: packer.list(&self.sources),
+            crosses: packer.list(&self.crosses),
             voices: packer.list(&self.voices),
             free_bodies: packer.list(free),
             driven_bodies: packer.list(driven),

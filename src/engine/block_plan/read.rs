@@ -16,6 +16,10 @@ impl Plan {
         &self.sources
     }
 
+    pub fn crosses(&self) -> &[Job] {
+        &self.crosses
+    }
+
     pub fn voices(&self) -> &[VoiceJob] {
         &self.voices
     }

@@ -1,7 +1,8 @@
 //! The CPU backend: the same jobs as on the GPU, shared between worker threads and the thread that waits for them.
 
 use super::block_plan::LIVE_SOURCES;
-use super::plan::{MAX_FRAMES, MAX_ROOMS, MAX_VOICES, Output, Stereo, VoiceJob};
+use super::cross::{self, plan::CrossBlock};
+use super::plan::{MAX_FRAMES, MAX_ROOMS, MAX_VOICES, Output, Stereo, VOICE_SLOTS, VoiceJob};
 use super::registry::{self, Renderers};
 use super::{Backend, Capacity, Fault, Plan};
 use crate::rt::{self, Priority};
@@ -20,6 +21,9 @@ struct JobQueue {
     /// Each source job's audio. Only an offline plan can make the list grow.
     sources: AtomicRefCell<Vec<AtomicRefCell<Stereo>>>,
     bodies: Vec<AtomicRefCell<Stereo>>,
+    /// Each cross job's.
+    modulators: Vec<AtomicRefCell<[f32; MAX_FRAMES]>>,
+    /// Counts the cross jobs too.
     unfinished_sources: AtomicUsize,
     untaken: AtomicUsize,
     unfinished: AtomicUsize,
@@ -38,16 +42,20 @@ impl JobQueue {
         while let Ok(left) = self.untaken.fetch_update(AcqRel, Acquire, |left| left.checked_sub(1)) {
             let plan = self.plan.borrow();
             // Rooms go first, because they are the longest jobs, and bodies last, because they may need the sources.
-            let (sources, bodies) = (plan.sources().len(), plan.bodies().len());
-            if let Some(index) = (left - 1).checked_sub(sources + bodies) {
+            let (sources, crosses, bodies) =
+                (plan.sources().len(), plan.crosses().len(), plan.bodies().len());
+            if let Some(index) = (left - 1).checked_sub(sources + crosses + bodies) {
                 renderers.run_room(&plan, plan.rooms()[index], &mut self.rooms[index].borrow_mut());
-            } else if left > bodies {
-                let index = sources + bodies - left;
+            } else if left > crosses + bodies {
+                let index = sources + crosses + bodies - left;
                 renderers.run_source(
                     &plan,
                     plan.sources()[index],
                     &mut self.sources.borrow()[index].borrow_mut(),
                 );
+                self.unfinished_sources.fetch_sub(1, Release);
+            } else if left > bodies {
+                self.run_cross(&plan, crosses + bodies - left);
                 self.unfinished_sources.fetch_sub(1, Release);
             } else {
                 self.run_body(renderers, &plan, bodies - left);
@@ -58,13 +66,39 @@ impl JobQueue {
         self.busy_ns.fetch_add((rt::cpu_time() - started).as_nanos() as u64, Release);
     }
 
+    /// Every job that it waits for is by now in the hands of a running thread, so the wait ends.
+    fn await_sources(&self, left: usize) {
+        while self.unfinished_sources.load(Acquire) > left {
+            thread::yield_now();
+        }
+    }
+
+    fn run_cross(&self, plan: &Plan, index: usize) {
+        self.await_sources(plan.crosses().len());
+        let (block, frames): (&CrossBlock, _) = (plan.record(plan.crosses()[index]), plan.frames());
+        let CrossBlock { first_source, carriers, modulators, .. } = *block;
+        let [mut carrier, mut modulator] = [[[0.0; 2]; MAX_FRAMES]; 2];
+        self.sum_sources(VoiceJob { first_source, sources: carriers }, &mut carrier[..frames]);
+        self.sum_sources(
+            VoiceJob { first_source: first_source + carriers, sources: modulators },
+            &mut modulator[..frames],
+        );
+        cross::cpu::render(
+            plan,
+            block,
+            &mut carrier[..frames],
+            &modulator,
+            &mut *self.modulators[index].borrow_mut(),
+        );
+        for row in &self.sources.borrow()[first_source as usize..][..(carriers + modulators) as usize] {
+            *row.borrow_mut() = std::mem::replace(&mut carrier, [[0.0; 2]; _]);
+        }
+    }
+
     fn run_body(&self, renderers: &mut Renderers, plan: &Plan, index: usize) {
         let (body, mut oscillators) = (&plan.bodies()[index], [[0.0; 2]; MAX_FRAMES]);
         if body.excitation.is_driven() {
-            // Every source is by now in the hands of a running thread, so this wait ends.
-            while self.unfinished_sources.load(Acquire) > 0 {
-                thread::yield_now();
-            }
+            self.await_sources(0);
             self.sum_sources(plan.voices()[body.voice as usize], &mut oscillators[..plan.frames()]);
         }
         let force = body.excitation.force(&oscillators);
@@ -96,6 +130,7 @@ impl CpuBackend {
             rooms: (0..MAX_ROOMS).map(|_| silent_row()).collect(),
             sources: AtomicRefCell::new((0..LIVE_SOURCES).map(|_| silent_row()).collect()),
             bodies: (0..MAX_VOICES).map(|_| silent_row()).collect(),
+            modulators: (0..VOICE_SLOTS).map(|_| AtomicRefCell::new([0.0; _])).collect(),
             unfinished_sources: AtomicUsize::new(0),
             untaken: AtomicUsize::new(0),
             unfinished: AtomicUsize::new(0),
@@ -130,8 +165,9 @@ impl Backend for CpuBackend {
         if plan.sources().len() > self.queue.sources.borrow().len() {
             rt::allocating(|| self.queue.sources.borrow_mut().resize_with(plan.sources().len(), silent_row));
         }
-        let jobs = plan.rooms().len() + plan.sources().len() + plan.bodies().len();
-        self.queue.unfinished_sources.store(plan.sources().len(), Release);
+        let sources = plan.sources().len() + plan.crosses().len();
+        let jobs = plan.rooms().len() + sources + plan.bodies().len();
+        self.queue.unfinished_sources.store(sources, Release);
         self.queue.unfinished.store(jobs, Release);
         self.queue.untaken.store(jobs, Release);
         self.workers.iter().take(jobs).for_each(|worker| worker.thread().unpark());
@@ -152,6 +188,9 @@ impl Backend for CpuBackend {
         }
         for (voice, audio) in plan.voices().iter().zip(&mut self.output.voices) {
             self.queue.sum_sources(*voice, &mut audio.oscillators[..plan.frames()]);
+        }
+        for (&job, modulator) in plan.crosses().iter().zip(&self.queue.modulators) {
+            self.output.voices[plan.record::<CrossBlock>(job).voice as usize].modulator = *modulator.borrow();
         }
         for (body, row) in plan.bodies().iter().zip(&self.queue.bodies) {
             self.output.voices[body.row()].body = *row.borrow();

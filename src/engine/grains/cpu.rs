@@ -39,7 +39,11 @@ impl Kernel for Task<'_> {
         let grains = &mut page_as::<GrainPage>(&mut page).grains[..kept + born];
         grains[kept..].copy_from_slice(plan.list_after::<CloudPage, Grain>(job, born));
         let ring = (cloud.is_live != 0).then(|| plan.state(cloud.ring).borrow());
-        let words = ring.as_ref().map_or_else(|| plan.asset(cloud.recording).words(), |ring| ring);
+        let words = match &ring {
+            Some(ring) => &ring[..],
+            None => plan.asset(cloud.recording).words(),
+        };
+        fetch(cloud, grains, words, frames);
         let (mut sums, mut span) = ([[0.0; 8]; MAX_FRAMES], [0.0; _]);
         for grain in grains.iter_mut().filter(|grain| grain.age < grain.duration) {
             play::<S::F32x8>(cloud, grain, bytemuck::cast_slice(words), &mut span, &mut sums[..frames]);
@@ -48,6 +52,21 @@ impl Kernel for Task<'_> {
             *frame = [0, 1].map(|side| sum[side..].iter().step_by(2).sum());
         }
     }
+}
+
+/// Touches the cache lines that the grains are about to read. In one short loop, many are on their way at once.
+fn fetch(cloud: &CloudPage, grains: &[Grain], words: &[f32], frames: usize) {
+    const LINE_WORDS: usize = 16;
+    let mut touched = 0;
+    for grain in grains.iter().filter(|grain| grain.age < grain.duration && grain.rank < cloud.from.share) {
+        let first = cloud.levels[grain.level as usize].first as i32 + grain.frame;
+        let reach =
+            ((grain.ratio * cloud.to.pace).clamp(-FASTEST_GRAIN, FASTEST_GRAIN) * frames as f32) as i32;
+        let read = words.get((first + reach.min(0)) as usize..(first + reach.max(0)) as usize + LINE_WORDS);
+        touched ^=
+            read.unwrap_or_default().iter().step_by(LINE_WORDS).fold(0, |bits, word| bits ^ word.to_bits());
+    }
+    std::hint::black_box(touched);
 }
 
 /// Adds a grain's block to the sums, and moves it on.

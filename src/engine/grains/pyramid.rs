@@ -105,10 +105,14 @@ impl Stage {
                     for (taps, samples) in
                         self.phases[phase].as_chunks::<16>().0.iter().zip(input[..TAPS].as_chunks::<16>().0)
                     {
-                        sums = std::array::from_fn(|lane| taps[lane].mul_add(samples[lane], sums[lane]));
+                        for lane in 0..16 {
+                            sums[lane] = taps[lane].mul_add(samples[lane], sums[lane]);
+                        }
                     }
-                    let eight: [f32; 8] = std::array::from_fn(|lane| sums[lane] + sums[lane + 8]);
-                    *out = (0..4).map(|lane| eight[lane] + eight[lane + 4]).sum();
+                    *out = 0.0;
+                    for lane in 0..4 {
+                        *out += (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12]);
+                    }
                     phase += self.down;
                     while phase >= self.up {
                         (phase, input) = (phase - self.up, &input[1..]);

@@ -36,7 +36,9 @@ pub struct Instrument {
 
 /// The samples of files that some instrument holds.
 #[derive(Default)]
-struct Loaded(Mutex<HashMap<(Option<FileStamp>, SampleId), Weak<Sample>>>);
+struct Loaded(Mutex<HashMap<SampleKey, Weak<Sample>>>);
+
+type SampleKey = (Option<FileStamp>, SampleId);
 
 impl Sample {
     fn new(audio: &Audio, tags: SamplerTags, materials: &Materials) -> Result<Arc<Self>> {

@@ -48,6 +48,11 @@ impl Control {
         }
     }
 
+    /// Another that is in step with this one, and fades in from silence with a table of its own.
+    pub fn fork(&self) -> Self {
+        Self { unison: self.unison.silenced(), shape: None, first_cached: None, ..*self }
+    }
+
     /// Adds the next block to the plan's current voice, thinned as the plan's meter says.
     pub fn plan(&mut self, timing: Timing, target: &Target, wave: &Wave, plan: &mut Plan) {
         let wanted = Shape { harmonics: self.harmonics(timing, target), ..wave.shape };

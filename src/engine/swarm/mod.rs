@@ -12,6 +12,7 @@ mod cycle;
 pub mod factory;
 mod picture;
 pub mod plan;
+mod sequence;
 mod source;
 mod stage;
 mod table;
@@ -21,4 +22,6 @@ mod thinning;
 mod warp;
 mod wavetable;
 
+pub use sequence::Sequencer;
 pub use source::{Oscillator, Sub};
+pub(super) use table::Table;

@@ -2,11 +2,9 @@
 
 use super::plan::Shape;
 use super::table::Table;
-use super::wavetable::{BINS, add_slice};
 use crate::engine::picture::{Cycle, Waves};
 use crate::param::Values;
 use realfft::RealFftPlanner;
-use realfft::num_complex::Complex32;
 
 const POINTS: usize = 512;
 
@@ -27,8 +25,9 @@ impl Waves for TablePicture {
     fn cycle(&self, values: &Values) -> Cycle {
         let (shape, mut planner) = (Shape::of(values, self.osc), RealFftPlanner::new());
         let (inverse, forward) = (planner.plan_fft_inverse(POINTS), planner.plan_fft_forward(POINTS));
-        let (mut plain, mut bins) = (vec![Complex32::ZERO; BINS], inverse.make_input_vec());
-        add_slice(&mut plain, self.table.wavetable.words(), shape.position, 0.5);
+        let plain: Vec<_> =
+            self.table.wavetable.spectrum(shape.position).iter().map(|harmonic| 0.5 * harmonic).collect();
+        let mut bins = inverse.make_input_vec();
         let logarithms: Vec<f32> = (0..POINTS / 2).map(|h| (h.max(1) as f32).log2()).collect();
         shape.warps.spectrum(&plain, &logarithms, &mut bins[..POINTS / 2]);
 

@@ -43,6 +43,17 @@ impl Wavetable {
         inverse.process(&mut bins, points).expect("the buffers are the planner's own");
     }
 
+    pub fn frames(&self) -> usize {
+        self.frames as usize
+    }
+
+    /// At a position from 0 to 1.
+    pub fn spectrum(&self, position: f32) -> Vec<Complex32> {
+        let mut harmonics = vec![Complex32::ZERO; BINS];
+        add_slice(&mut harmonics, self.words(), position, 1.0);
+        harmonics
+    }
+
     pub(super) fn words(&self) -> &[f32] {
         self.spectra.words()
     }

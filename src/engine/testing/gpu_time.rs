@@ -11,6 +11,7 @@ use crate::engine::Plan;
 use crate::engine::body::plan::BodyJob;
 use crate::engine::cymbal::plan::Shell;
 use crate::engine::ensemble::plan::{DESKS, EnsembleBlock, JOB_DESKS};
+use crate::engine::fm::plan::{FmBlock, JOB_STREAMS};
 use crate::engine::gong::plan::Gong;
 use crate::engine::grains::plan::CloudPage;
 use crate::engine::impulse::plan::Impulse;
@@ -49,6 +50,12 @@ pub enum Work {
     /// A page of grains, and one that sounds.
     GrainPage,
     Grain,
+    /// A job of FM, each of its operators that reads a table, and each phase that it decimates.
+    FmJob,
+    FmTable,
+    FmPhase,
+    /// A voice's cross-modulation, with its delay.
+    Cross,
     /// An ensemble's job, one of its desks' modes, and a player at each of its desks.
     EnsembleJob,
     EnsembleMode,
@@ -99,6 +106,10 @@ impl Work {
             Self::SampleFilter => 150.0,
             Self::GrainPage => 500.0,
             Self::Grain => 58.0,
+            Self::FmJob => 4850.0,
+            Self::FmTable => 5000.0,
+            Self::FmPhase => 750.0,
+            Self::Cross => 11_000.0,
             Self::EnsembleJob => 3130.0,
             Self::EnsembleMode => 412.0,
             Self::EnsembleRow => 1490.0,
@@ -143,10 +154,12 @@ pub fn count(plan: &Plan, add: &mut impl FnMut(Work, u32)) {
             SourceEngine::Sample => count_sample(plan.record(job), job, add),
             SourceEngine::Ensemble => count_ensemble(plan.record(job), job, add),
             SourceEngine::Grains => count_grains(plan.record(job), add),
+            SourceEngine::Fm => count_fm(plan.record(job), add),
             // Their time is too little to tell from their voice's.
             SourceEngine::Noise | SourceEngine::Input => {}
         }
     }
+    add(Work::Cross, plan.crosses().len() as u32);
     plan.bodies().iter().for_each(|body| count_body(plan, body, add));
     for job in plan.rooms() {
         match job.engine() {
@@ -204,6 +217,12 @@ fn count_sample(playback: &Playback, job: Job, add: &mut impl FnMut(Work, u32)) 
     add(Work::SampleJob, 1);
     add(Work::SampleFilter, playback.filter.is_on);
     add(Work::SampleTap, players * (2.0 * ZERO_CROSSINGS as f32 * stretch) as u32);
+}
+
+fn count_fm(block: &FmBlock, add: &mut impl FnMut(Work, u32)) {
+    add(Work::FmJob, 1);
+    add(Work::FmTable, block.operators.iter().filter(|operator| operator.cycles > 0).count() as u32);
+    add(Work::FmPhase, block.factor.min(JOB_STREAMS as u32 / block.width));
 }
 
 /// It takes every grain of a page for one that sounds, as they do while a cloud is young.

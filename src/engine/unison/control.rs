@@ -35,6 +35,12 @@ impl Control {
         Self { unison, step: 0.0, apart_turns: 0.0, age_frames: -onset, started: false }
     }
 
+    /// As if it had ended the last block at a level of 0.
+    pub fn silenced(mut self) -> Self {
+        self.unison.to.gain = 0.0;
+        self
+    }
+
     /// How many players it has when nothing is thinned.
     pub fn count(&self) -> u32 {
         self.unison.count

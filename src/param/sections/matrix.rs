@@ -3,7 +3,8 @@
 
 use super::LISTED;
 use crate::param::{
-    Action, Env, InUse, Kind, Lfo, Macro, Notation, Param, Picture, Row, Scope, Selector, Values,
+    Action, Env, InUse, Kind, Lfo, Macro, Notation, Param, Picture, Row, Scope, Section, Selector, Shape,
+    Values,
 };
 
 choices!(Source {
@@ -15,7 +16,7 @@ choices!(Source {
     Velocity = "velocity", ReleaseVelocity = "release_velocity", Key = "key", Random = "random", Alternate = "alternate",
     Bend = "bend", Wheel = "wheel", Pressure = "pressure", Timbre = "timbre",
     Breath = "breath", Foot = "foot", Expression = "expression", Sustain = "sustain", Soft = "soft",
-    Dynamics = "dynamics", Place = "place",
+    Dynamics = "dynamics", Place = "place", Shape1 = "shape1", Shape2 = "shape2",
 });
 
 const SOURCES_IN_FORMAT_1: u8 = Source::Soft as u8 + 1;
@@ -48,6 +49,11 @@ impl Source {
     /// Which of the LFOs it is, counted from 0.
     pub fn lfo(self) -> Option<usize> {
         self.index_among(Self::Lfo1, Lfo::SECTION.copies)
+    }
+
+    /// Which of the drawn shapes it is, counted from 0.
+    pub fn shape(self) -> Option<usize> {
+        self.index_among(Self::Shape1, Shape::SECTION.copies)
     }
 
     /// Which of the macros it is, counted from 0.
@@ -119,7 +125,7 @@ const fn targets<const N: usize>() -> Targets<N> {
             if row.is_target && matches!(section.scope, Scope::Sound) {
                 if found.count < N {
                     found.params[found.count] = Param::at(index);
-                    found.ids[found.count] = id(section.prefix, i / section.rows.len(), row.key);
+                    found.ids[found.count] = id(section, i / section.rows.len(), row.key);
                 }
                 found.count += 1;
             }
@@ -130,12 +136,16 @@ const fn targets<const N: usize>() -> Targets<N> {
     found
 }
 
-const fn id(prefix: &str, copy: usize, key: &str) -> ([u8; LONGEST_ID], usize) {
-    assert!(copy < 9, "a target's copy has one digit");
+const fn id(section: &Section, copy: usize, key: &str) -> ([u8; LONGEST_ID], usize) {
+    let (prefix, mut number) = (section.prefix, copy / section.members);
     let (mut bytes, mut i) = ([0; LONGEST_ID], 0);
     while i < prefix.len() + key.len() {
         let byte = if i < prefix.len() { prefix.as_bytes()[i] } else { key.as_bytes()[i - prefix.len()] };
-        bytes[i] = if byte == b'#' { b'1' + copy as u8 } else { byte };
+        bytes[i] = byte;
+        if byte == b'#' {
+            assert!(number < 9, "a target's numbers have one digit");
+            (bytes[i], number) = (b'1' + number as u8, copy % section.members);
+        }
         i += 1;
     }
     (bytes, i)

@@ -35,7 +35,10 @@ sections! {
     sample: Sample, Zones;
     grains: Grain, GrainTiming;
     ensemble: Ensemble, Players;
+    fm: Fm, Operator, OperatorEnvelope, KeyScaling, FmMatrix, PitchEnvelope;
+    sequence: Sequence, SequenceStep;
     extra_sources: Sub, Noise, Input;
+    cross: Cross;
     table_files: TableFiles;
     body: Body, Exciter;
     plate: Plate, Pickup;
@@ -50,9 +53,11 @@ sections! {
     envelope: Amp, Env;
     lfo: Lfo, LfoSteps;
     macros: Macro;
+    shape: Shape, ShapePoint;
     effects: Drive, Equalizer, Chorus, Phaser, Delay, Compressor;
     reverb: Reverb, Hall, Convolution, ModalReverb;
     arp: Arp, ArpStep;
+    chord: Chord, ScaleLock;
     part: Part;
     master: Pitch, MasterEq, TuningFiles;
     midi: Midi, Mpe, Programs;

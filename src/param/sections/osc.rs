@@ -1,8 +1,11 @@
 //! What oscillators of every kind have: pitch, level, the unison and its variations.
 
-use crate::param::{Condition, FileKind, InUse, Picture, Row, Unit};
+use crate::param::{Condition, FileKind, InUse, Picture, Row, Unit, Values};
 
-choices!(OscKind { Off = "off", Swarm = "swarm", Spectral = "spectral", Sample = "sample", Ensemble = "ensemble", Grains = "grains", });
+choices!(OscKind {
+    Off = "off", Swarm = "swarm", Spectral = "spectral", Sample = "sample", Ensemble = "ensemble", Grains = "grains", Fm = "fm",
+    Sequence = "sequence",
+});
 
 choices!(DetuneShape { Even = "even", Supersaw = "supersaw", Clustered = "clustered", });
 choices!(Stack {
@@ -11,7 +14,8 @@ choices!(Stack {
 });
 
 /// A cloud of grains has none.
-const HAS_PLAYERS: Condition = when!(Osc::Kind is OscKind::Swarm | OscKind::Spectral | OscKind::Sample | OscKind::Ensemble | OscKind::Off);
+const HAS_PLAYERS: Condition = when!(Osc::Kind is OscKind::Swarm | OscKind::Spectral | OscKind::Sample | OscKind::Ensemble | OscKind::Fm
+    | OscKind::Sequence | OscKind::Off);
 
 section!(Osc {
     title: "Oscillator", short_title: "Osc", prefix: "osc#.", copies: 2, scope: Sound, module: Oscillator,
@@ -90,3 +94,11 @@ section!(Vary {
             .help("Each section's share of the other table: up to all of it."),
     }
 });
+
+impl Osc {
+    /// How far an oscillator is transposed.
+    pub fn cents(values: &Values, osc: usize) -> f32 {
+        let value = |row: Self| values[row.of(osc)];
+        1200.0 * value(Self::Octave) + 100.0 * value(Self::Semitone) + value(Self::Fine)
+    }
+}

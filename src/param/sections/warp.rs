@@ -4,7 +4,7 @@ use crate::param::{InUse, Osc, OscKind, Picture, Row, Unit};
 
 section!(Warp {
     title: "Warp", short_title: "Warp", prefix: "osc#.warp.", copies: 2, scope: Sound, module: Oscillator,
-    in_use: InUse::ForKinds(when!(Osc::Kind is OscKind::Swarm)),
+    in_use: InUse::ForKinds(when!(Osc::Kind is OscKind::Swarm | OscKind::Sequence)),
     pages: [
         page("Spectrum", [Tilt, Formant, OddEven, Comb], Picture::WarpedCycle),
         page("Shape", [Sync, Bend, PulseWidth, Fold], Picture::WarpedCycle),

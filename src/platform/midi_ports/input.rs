@@ -3,14 +3,16 @@
 use super::listing::Address;
 use super::stream::Stream;
 use super::{Intercept, Stamped};
-use crate::midi::{Message, Parser, PortFilter, Switches};
+use crate::midi::{Message, Parser, PortFilter, Switch, Switches, VoiceDump};
 use crate::rt::{self, Sender};
+use ringbuf::traits::Producer;
 use std::time::Instant;
 
 /// Where every input's messages go.
 pub struct Sink {
     pub messages: Sender<Stamped>,
     pub intercept: Intercept,
+    pub dumps: Sender<VoiceDump>,
     /// When the bytes that are being read arrived.
     pub at: Instant,
 }
@@ -32,6 +34,7 @@ pub struct Input {
     pub is_guest: bool,
     pub number: u8,
     parser: Parser,
+    dump: Box<VoiceDump>,
     filter: PortFilter,
 }
 
@@ -39,7 +42,16 @@ impl Input {
     /// With every switch off.
     pub fn new(address: Address, number: u8) -> Self {
         let (parser, filter) = (Parser::default(), PortFilter::new(Switches::NONE));
-        Self { address, title: String::new(), stream: None, is_guest: false, number, parser, filter }
+        Self {
+            address,
+            title: String::new(),
+            stream: None,
+            is_guest: false,
+            number,
+            parser,
+            dump: Box::default(),
+            filter,
+        }
     }
 
     /// It does not allocate, so no note waits for the allocator's lock.
@@ -49,6 +61,10 @@ impl Input {
                 if !(sink.intercept)(&self.title, message) {
                     sink.send(self.number, self.filter.pass(message));
                 }
+            }
+            for &byte in bytes.iter().filter(|_| self.filter.switches().has(Switch::Programs)) {
+                // Notes must not wait for the library, so a dump is dropped if more come than it can take.
+                self.dump.push(byte, |dump| _ = sink.dumps.try_push(dump.clone()));
             }
         });
     }
@@ -64,7 +80,7 @@ impl Input {
     /// Lets go of whatever the source holds down, and forgets any message that it had begun. `cause` is
     /// [`Message::PortLost`] or [`Message::PortMuted`].
     pub fn release(&mut self, cause: Message, sink: &mut Sink) {
-        self.parser = Parser::default();
+        (self.parser, *self.dump) = Default::default();
         (sink.intercept)(&self.title, Message::PortLost);
         sink.send(self.number, self.filter.pass(cause));
     }

@@ -5,8 +5,6 @@ use super::inputs::{Inputs, Order};
 use super::listing::Address;
 use super::scanner::Request;
 use super::sequencer::Reader;
-use super::{Intercept, Stamped};
-use crate::rt::Sender;
 use ringbuf::traits::Observer;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -31,11 +29,10 @@ impl Listener {
         sequencer: Option<Reader>,
         orders: mpsc::Receiver<Order>,
         requests: mpsc::Sender<Request>,
-        messages: Sender<Stamped>,
-        intercept: Intercept,
+        sink: Sink,
     ) -> Self {
         let own = sequencer.as_ref().map(|reader| Address::Sequencer(reader.address()));
-        let inputs = Inputs { all: Vec::new(), own, sink: Sink { messages, intercept, at: Instant::now() } };
+        let inputs = Inputs { all: Vec::new(), own, sink };
         Self { inputs, sequencer, polled: Vec::new(), orders, requests }
     }
 

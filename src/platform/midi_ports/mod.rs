@@ -27,19 +27,23 @@ mod tests;
 pub use daw::default_switches;
 pub use doctor::check;
 
-use crate::midi::Message;
+use crate::midi::{Message, VoiceDump};
 use crate::rt::{self, Priority, Receiver};
 use crate::sound::PortSettings;
 use crate::ui::PortStatus;
 use anyhow::{Context, Result};
+use input::Sink;
 use listener::Listener;
 use out::Outputs;
+use ringbuf::traits::Consumer;
 use scanner::{Links, Request, Scanner};
 use std::sync::mpsc;
 use std::time::Instant;
 
 /// When the ring is full the thread waits, and the port's own buffer fills: no note-off is dropped.
 const RING: usize = 8192;
+/// As many as a librarian sends when it sends a bank voice by voice.
+const WAITING_DUMPS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Stamped {
@@ -82,6 +86,7 @@ pub enum Change {
 /// The main thread's end of the ports.
 pub struct Ports {
     changes: mpsc::Receiver<Change>,
+    dumps: Receiver<VoiceDump>,
     requests: mpsc::Sender<Request>,
     /// Until there is a synth to send for.
     outputs: Option<Outputs>,
@@ -102,10 +107,12 @@ impl Ports {
         let outputs = Outputs::new(writer, routed, report.clone());
         let scanner =
             Scanner::new(selection, settings, Links { client, orders, destinations, changes: report })?;
-        let listener = Listener::new(reader, ordered, requests.clone(), messages, intercept);
+        let (dumps, dumped) = rt::ring(WAITING_DUMPS);
+        let sink = Sink { messages, intercept, dumps, at: Instant::now() };
+        let listener = Listener::new(reader, ordered, requests.clone(), sink);
         rt::spawn("tutti-midi-scan", Priority::Normal, move || scanner.run(&requested))?;
         rt::spawn("tutti-midi", Priority::RealTime, || listener.run())?;
-        Ok((Self { changes, requests, outputs: Some(outputs) }, received))
+        Ok((Self { changes, dumps: dumped, requests, outputs: Some(outputs) }, received))
     }
 
     /// Starts the thread that writes, which ends when the ring's sender is dropped.
@@ -117,6 +124,11 @@ impl Ports {
 
     pub fn set_switches(&self, settings: PortSettings) {
         let _ = self.requests.send(Request::Use(settings));
+    }
+
+    /// The oldest dump of DX7 voices that has arrived and has not been taken.
+    pub fn next_dump(&mut self) -> Option<VoiceDump> {
+        self.dumps.try_pop()
     }
 
     /// What has happened since the last call.

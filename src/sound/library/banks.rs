@@ -1,9 +1,12 @@
-//! Imports that make sounds: one for each preset of a sampled instrument's file.
+//! Imports that make sounds: one for each preset of a sampled instrument's file, or for each voice of a DX7 bank.
 
 use super::{Entry, Library, disk};
+use crate::formats::dx7::{self, Dump};
 use crate::formats::instrument::{self, Bank, Preset, Survey};
 use crate::param::{Amp, FileKind, Osc, OscKind, Patch, Spectral, Voicing, Zones};
+use crate::sound::dx7::patch_of;
 use crate::sound::fields::tidy_name;
+use crate::sound::kinds::{ensure_regular, has_extension};
 use crate::sound::{Collection, Item, Sound, tidy_category};
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
@@ -24,13 +27,22 @@ pub struct ImportedBank {
 
 /// Whether [`Library::import_bank`] is the way to import it.
 pub fn makes_sounds(path: &Path) -> bool {
-    instrument::is_bank(path) || path.is_dir()
+    instrument::is_bank(path) || has_extension(path, dx7::EXTENSIONS) || path.is_dir()
 }
 
 impl Library {
     /// It reads nothing outside the folder `within`. A second import of the same file adds nothing. `report` is told how
     /// far it has come, from 0 to 1.
     pub fn import_bank(&mut self, path: &Path, within: &Path, report: &dyn Fn(f32)) -> Result<ImportedBank> {
+        if has_extension(path, dx7::EXTENSIONS) && !path.is_dir() {
+            ensure_regular(path)?;
+            let dump = dx7::read(path).with_context(|| path.display().to_string())?;
+            return self.import_voices(
+                &dump,
+                &path.file_stem().unwrap_or_default().to_string_lossy(),
+                report,
+            );
+        }
         let (file, presets, survey) =
             self.copy_instrument(path, within, &|share| report(COPYING_SHARE * share))?;
         let title = file.rsplit_once('.').map_or(&file[..], |(stem, _)| stem);
@@ -47,6 +59,23 @@ impl Library {
             self.add_sounds(sounds, &|share| report(COPYING_SHARE + (1.0 - COPYING_SHARE) * share))?;
         let numbers = presets.iter().map(|preset| preset.numbers);
         Ok(ImportedBank { sounds: entries.into_iter().zip(numbers).collect(), ignored: survey.ignored })
+    }
+
+    /// `title` becomes their category.
+    pub fn import_voices(&mut self, dump: &Dump, title: &str, report: &dyn Fn(f32)) -> Result<ImportedBank> {
+        let sound = |(voice, number): (&dx7::Voice, usize)| {
+            let name = Some(tidy_name(&voice.name)).filter(|name| !name.is_empty());
+            Sound {
+                name: name.unwrap_or(format!("Voice {number}")),
+                category: tidy_category(title),
+                patch: patch_of(voice),
+            }
+        };
+        let entries = self.add_sounds(dump.voices.iter().zip(1..).map(sound).collect(), report)?;
+        Ok(ImportedBank {
+            sounds: entries.into_iter().map(|entry| (entry, None)).collect(),
+            ignored: dump.losses.iter().cloned().collect(),
+        })
     }
 
     /// Checks an instrument's file and keeps it as one file among the recordings. Returns that one's name first.

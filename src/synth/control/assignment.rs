@@ -30,6 +30,8 @@ pub struct Note {
     pub pitch: f64,
     /// Tuned and not transposed: the share of `pitch` that a change of tuning replaces.
     pub key_pitch: f64,
+    /// The share of `pitch` that is from chord memory and the scale lock. It tells one key's notes apart.
+    pub interval: i8,
     pub part: usize,
     pub layer: usize,
     /// Notes of one layer that have the same line share one voice.

@@ -25,7 +25,8 @@ pub use body_view::{ask_for_picture, show_body};
 pub use input::Input;
 pub use layer::Layer;
 pub use layers::Layers;
-pub use modulation::{contour, lfo_wave};
+pub use modulation::{Outline, contour, lfo_wave};
+pub use part::{intervals, is_in_scale};
 
 use super::link::{Monitor, Notice, Notices};
 use super::mix::MixPlan;

@@ -118,6 +118,8 @@ impl SharedBody {
             amp: [0.0; MAX_FRAMES],
             pan: [last_pan, pan],
             filters: FilterSettings::of(values, context.note.hz),
+            cutoff_swing: [0.0; 2],
+            has_dc: false,
             body,
         })
     }

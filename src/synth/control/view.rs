@@ -28,7 +28,7 @@ impl ControlStage {
         view.keys = assignments
             .filter(|assignment| assignment.is_held())
             .fold(0, |keys, assignment| keys | 1 << assignment.note.key);
-        (view.newest, view.playheads) = (None, [None; 2]);
+        (view.newest, view.playheads, view.operator_levels) = (None, [None; 2], [None; 2]);
         let Some(place) = layers.current(part) else { return };
         let (modulation, newest) = (&layers[place].modulation, pool.newest_voice(place));
         let modulators = newest.map_or(modulation.part(), |(_, voice)| &voice.modulators);

@@ -6,7 +6,7 @@ use crate::dsp::units::db_to_gain;
 use crate::dsp::{Frame, Timing};
 use crate::engine::body::BodyView;
 use crate::midi::Message;
-use crate::param::{Choice, Env, Lfo, Source, Values};
+use crate::param::{Choice, Env, Lfo, OPERATORS, Shape, Source, Values};
 use crate::sound::PARTS;
 use triple_buffer::{Input, Output};
 
@@ -46,6 +46,8 @@ pub struct PartView {
     pub newest: Option<NoteView>,
     /// Its places in each spectral oscillator's two recordings, from 0 to 1.
     pub playheads: [Option<[f32; 2]>; 2],
+    /// Its gain in each operator of each FM oscillator.
+    pub operator_levels: [Option<[f32; OPERATORS]>; 2],
     /// As modulated for the newest voice of the current sound or, with none, for the part.
     pub values: Values,
     /// Each modulation source's value.
@@ -63,6 +65,8 @@ pub struct NoteView {
     pub seed: u32,
     pub amp: Envelope,
     pub envelopes: [Envelope; Env::SECTION.copies],
+    /// For each shape, the point that it is on its way to, and the share of the way that it has come.
+    pub shapes: [(usize, f32); Shape::SECTION.copies],
 }
 
 impl Default for Snapshot {
@@ -92,6 +96,7 @@ impl Default for PartView {
             keys: 0,
             newest: None,
             playheads: [None; 2],
+            operator_levels: [None; 2],
             values: Values::default(),
             levels: [0.0; Source::ALL.len()],
             lfo_turns: [0.0; Lfo::SECTION.copies],

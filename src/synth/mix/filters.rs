@@ -19,6 +19,8 @@ pub const PACK: usize = LANES / 2;
 const PIVOT_NOTE: f64 = 60.0;
 /// How long held notes take to dip, and again to return, around a change of topology.
 const DIP_S: f32 = 0.005;
+const DC_CORNER_HZ: f32 = 5.0;
+const WIDEST_SWING_OCTAVES: f32 = 8.0;
 
 /// What one voice's filters are set to at a block's end.
 #[derive(Clone, Copy)]
@@ -123,8 +125,12 @@ pub struct Filters {
     /// For each filter, the left and right channels of each slot in turn.
     channels: [Vec<Channel>; FILTERS],
     balances: [Ramp; BODY_SLOTS],
+    /// The DC that is being taken off each slot's oscillators, once they can have any.
+    offsets: [Option<Frame>; BODY_SLOTS],
     /// One pack's audio, and a copy for the second filter when the two are parallel.
     audio: Box<[[Row; MAX_FRAMES]; 2]>,
+    /// What each frame multiplies the cutoff by.
+    swings: Box<[Row; MAX_FRAMES]>,
 }
 
 impl Filters {
@@ -133,7 +139,9 @@ impl Filters {
         Self {
             channels,
             balances: [Ramp::default(); BODY_SLOTS],
+            offsets: [None; BODY_SLOTS],
             audio: Box::new([[[0.0; LANES]; MAX_FRAMES]; 2]),
+            swings: Box::new([[1.0; LANES]; MAX_FRAMES]),
         }
     }
 
@@ -154,8 +162,17 @@ impl Filters {
             for (row, frame) in audio.iter_mut().zip(&rendered.oscillators) {
                 row.as_chunks_mut().0[member] = *frame;
             }
+            let offset = &mut self.offsets[voice.slot];
+            *offset = offset.filter(|_| !voice.fresh).or(voice.has_dc.then_some([0.0; 2]));
+            if let Some(offset) = offset {
+                block_dc(timing, offset, audio.iter_mut().map(|row| &mut row.as_chunks_mut().0[member]));
+            }
         }
         let Topology { kinds, is_parallel } = routing.topology;
+        let is_swung =
+            kinds != [None; FILTERS] && pack.iter().any(|(voice, _)| voice.cutoff_swing != [0.0; 2]);
+        let swings = &mut self.swings[..if is_swung { timing.frames } else { 0 }];
+        write_swings(pack, swings);
         if is_parallel {
             beside.copy_from_slice(audio);
         }
@@ -165,7 +182,7 @@ impl Filters {
             }
             if let Some(kind) = kinds[copy] {
                 let audio = if is_parallel && copy == 1 { &mut *beside } else { &mut *audio };
-                filter::process(kind, channels, &lanes[..2 * pack.len()], audio);
+                filter::process(kind, channels, &lanes[..2 * pack.len()], swings, audio);
             }
         }
         for (member, (voice, _)) in pack.iter().enumerate() {
@@ -186,6 +203,28 @@ impl Filters {
                 .for_each(|(n, row)| *row = row.map(|sample| sample * smoothstep(dip.at(n))));
         }
         bytemuck::cast_slice(audio)
+    }
+}
+
+fn block_dc<'a>(timing: Timing, offset: &mut Frame, frames: impl Iterator<Item = &'a mut Frame>) {
+    let (share, mut now) = (std::f32::consts::TAU * DC_CORNER_HZ / timing.rate() as f32, *offset);
+    for frame in frames {
+        *frame = [frame[0] - now[0], frame[1] - now[1]];
+        now = [now[0] + share * frame[0], now[1] + share * frame[1]];
+    }
+    *offset = now.map(|side| if side.abs() > 1e-9 && side.is_finite() { side } else { 0.0 });
+}
+
+fn write_swings(pack: &[(&VoiceMix, &VoiceAudio)], swings: &mut [Row]) {
+    swings.fill([1.0; LANES]);
+    for (member, (voice, rendered)) in
+        pack.iter().enumerate().filter(|(_, (voice, _))| voice.cutoff_swing != [0.0; 2])
+    {
+        let octaves = Line::between(voice.cutoff_swing[0], voice.cutoff_swing[1], swings.len());
+        for (n, (row, modulator)) in swings.iter_mut().zip(&rendered.modulator).enumerate() {
+            let ratio = (octaves.at(n) * modulator).clamp(-WIDEST_SWING_OCTAVES, WIDEST_SWING_OCTAVES).exp2();
+            row.as_chunks_mut().0[member] = [ratio; 2];
+        }
     }
 }
 

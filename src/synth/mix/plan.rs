@@ -19,6 +19,10 @@ pub struct VoiceMix {
     /// At the block's start and end, from -1 to 1.
     pub pan: [f32; 2],
     pub filters: FilterSettings,
+    /// The octaves by which the row's modulator swings their cutoff, at the block's start and end.
+    pub cutoff_swing: [f32; 2],
+    /// Whether its oscillators can have DC, as FM has whenever a sideband falls on 0 Hz.
+    pub has_dc: bool,
     pub body: Option<BodyMix>,
 }
 

@@ -14,7 +14,7 @@ impl Version {
         let mut hasher = DefaultHasher::new();
         Param::all()
             .filter(|param| {
-                param.row().is_prepared && param.section().module == module && param.copy() == copy
+                param.row().is_prepared && param.section().module == module && param.owner() == copy
             })
             .for_each(|param| patch.typed(param).hash(&mut hasher));
         Self(hasher.finish())
@@ -39,6 +39,11 @@ impl<T> Revisable<T> {
 
     pub fn current(&self) -> &T {
         &self.current.1
+    }
+
+    /// The current one first.
+    pub fn versions(&self) -> impl Iterator<Item = &T> {
+        [&self.current.1, &self.previous.1].into_iter()
     }
 
     /// None for a version that has been let go.

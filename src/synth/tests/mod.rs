@@ -3,8 +3,10 @@
 mod bodies;
 mod capacity;
 mod convolution;
+mod cross;
 mod endurance;
 mod ensemble;
+mod fm;
 mod grains;
 mod input;
 mod mixing;

@@ -2,7 +2,7 @@
 
 use super::{PLOT, Scene, output};
 use crate::param::{Part, Voicing};
-use crate::synth::PARTS;
+use crate::synth::{PARTS, intervals, is_in_scale};
 use crate::ui::paint::theme::{BACKGROUND, DIM, FAINT, KNOBS, PICTURE, RAISED, TEXT};
 use crate::ui::paint::{Canvas, Colour, Rect, Style};
 use crate::ui::state::View;
@@ -86,6 +86,26 @@ pub fn voices(canvas: &mut Canvas, scene: &Scene) {
         canvas.disc(field.cell(voice, 32, 4).centre(), radius, colour);
     }
     keyboard(canvas, scene.playing.keys, KNOBS[2]);
+}
+
+/// Three octaves around the lowest key that is held, or around C4: the scale's notes, and those that this key plays.
+pub fn chord(canvas: &mut Canvas, scene: &Scene) {
+    const SHOWN: i32 = 37;
+    let key = if scene.playing.keys == 0 { 60 } else { scene.playing.keys.trailing_zeros() as i32 };
+    let notes: Vec<i32> = intervals(scene.values, key).map(|interval| key + i32::from(interval)).collect();
+    for (place, note) in (key - 12..key - 12 + SHOWN).enumerate() {
+        let cell = Rect { height: 68.0, ..PLOT }.cell(place, SHOWN as usize, 1).inset(1.0, 0.0);
+        let colour = match is_in_scale(scene.values, note) {
+            _ if notes.contains(&note) => scene.accent(),
+            true => DIM,
+            false => RAISED,
+        };
+        let is_short = is_black(note.rem_euclid(12) as u8);
+        canvas.rounded(Rect { height: if is_short { 44.0 } else { cell.height }, ..cell }, 2.0, colour);
+    }
+    let sounding =
+        notes.iter().filter(|note| (0..128).contains(*note)).fold(0, |keys, note| keys | 1 << note);
+    keyboard(canvas, sounding, scene.accent());
 }
 
 /// The output's waveform, and a dot over the key that the panel plays.

@@ -3,6 +3,7 @@
 //! To add one, write `pub fn draw(canvas, scene)` in a file of its own, add a variant to [`Picture`] and match it in
 //! [`painter`]. The canvas is clipped to [`PICTURE`].
 
+mod algorithm;
 mod body;
 mod cloud;
 mod decay;
@@ -13,6 +14,7 @@ mod help;
 mod impulse;
 mod keys;
 mod lfo;
+mod operator;
 mod output;
 mod pattern;
 mod players;
@@ -20,6 +22,8 @@ mod recording;
 mod response;
 mod routes;
 mod sample;
+mod sequence;
+mod shape;
 mod sweep;
 mod wavetable;
 mod zones;
@@ -45,7 +49,7 @@ pub struct Scene<'a> {
     pub values: &'a Values,
     /// As stored, without modulation.
     pub patch: &'a Patch,
-    /// The page's first parameter, and which copy of its section that is in.
+    /// The page's first parameter, and which copy of its section that is in, or whose member.
     pub first: Param,
     pub copy: usize,
     pub live: &'a Snapshot,
@@ -75,6 +79,11 @@ impl<'a> Scene<'a> {
     /// Whether a parameter is on this page.
     pub fn shows(&self, param: impl Into<Param>) -> bool {
         self.colour(param) != DIM
+    }
+
+    /// The operator, step or point that the page edits, if it edits one.
+    pub fn member(&self) -> Option<usize> {
+        (self.first.section().members > 1).then(|| self.first.member())
     }
 
     /// Whether some route reads a source. An envelope or an LFO runs only then.
@@ -110,7 +119,16 @@ fn painter(picture: Picture, scene: &Scene) -> fn(&mut Canvas, &Scene) {
             SourcePicture::Waveform(_) => sample::draw,
             SourcePicture::Zones(_) => zones::draw,
             SourcePicture::Players(_) => players::resonances,
+            SourcePicture::Operators(_) => algorithm::draw,
+            SourcePicture::Steps(_) => sequence::draw,
         },
+        Picture::Algorithm => algorithm::draw,
+        Picture::OperatorEnvelope => operator::envelope,
+        Picture::KeyScaling => operator::key_scaling,
+        Picture::PitchEnvelope => operator::pitch_envelope,
+        Picture::Sequence => sequence::draw,
+        Picture::Shape => shape::draw,
+        Picture::Chord => keys::chord,
         Picture::Unison => cloud::draw,
         Picture::Resonances => players::resonances,
         Picture::Pitches => players::pitches,
@@ -169,7 +187,7 @@ pub fn draw(canvas: &mut Canvas, page: &Page, view: View) {
     }
     let (live, time_s) = (&view.state.live, view.state.now.as_secs_f64());
     let scene =
-        Scene { view, values: &values, patch, first, copy: first.copy(), live, playing, time_s, page };
+        Scene { view, values: &values, patch, first, copy: first.owner(), live, playing, time_s, page };
     painter(page.picture, &scene)(canvas, &scene);
     if page.params().any(|param| param.is_switched_off(&patch.values)) {
         canvas.tint(PICTURE, BACKGROUND, 0.55);

@@ -12,6 +12,7 @@ const POINTS: usize = 128;
 fn table<'a>(scene: &Scene<'a>) -> Option<&'a dyn Waves> {
     match &scene.pictures().oscillators[scene.copy] {
         SourcePicture::Waves(waves) => Some(&**waves),
+        SourcePicture::Steps(steps) => Some(&*steps[0]),
         _ => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Place, Screen, Subject};
 use crate::editor::Operation;
-use crate::param::{Action, Kind, Macro, Module, Notation, Param, Route, Selector, Source, Spectral};
+use crate::param::{Action, Chord, Kind, Macro, Module, Notation, Param, Route, Selector, Source, Spectral};
 use crate::sound::Collection;
 use crate::ui::chapters::{CHAPTERS, Cell, Chapter, Group, Page};
 use crate::ui::controls::{Column, Controls, Gauge, SoftKey};
@@ -11,7 +11,7 @@ use crate::ui::readout::Readout;
 use crate::ui::state::{UiContext, UiState, View};
 use crate::ui::turn::Turn;
 use crate::ui::{ENCODERS, Request, modulate, pictures};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::collections::BTreeSet;
 
 /// The names that turning a macro's Name offers. Rename spells out any other.
@@ -41,15 +41,17 @@ pub struct Pages {
 }
 
 impl Pages {
-    /// Opening an envelope or an LFO makes it the source for Mod, and opening a part makes it the one edited.
+    /// Opening an envelope, an LFO or a shape makes it the source for Mod, and opening a part makes it the one edited.
     pub fn open(index: usize, state: &mut UiState) -> Self {
         let Chapter { group, section, copy, .. } = CHAPTERS[index];
         match section.module {
             Module::Part => state.part = copy,
             Module::Envelope => state.source = Some(modulate::nth(Source::Env1, copy)),
             Module::Lfo => state.source = Some(modulate::nth(Source::Lfo1, copy)),
+            Module::Shape => state.source = Some(modulate::nth(Source::Shape1, copy)),
             Module::Oscillator
             | Module::ExtraSource
+            | Module::Keys
             | Module::Filter
             | Module::Voice
             | Module::Body
@@ -72,7 +74,10 @@ impl Pages {
 
     /// The indices of the open page and of the selected copy.
     fn bookmark(&self, state: &UiState) -> (usize, usize) {
-        state.bookmarks.chapters.get(&self.index).copied().unwrap_or_default()
+        (
+            state.bookmarks.pages.get(&self.index).copied().unwrap_or(0),
+            state.bookmarks.selected_copy(self.index),
+        )
     }
 
     fn page(&self, state: &UiState) -> &'static Page {
@@ -81,7 +86,8 @@ impl Pages {
     }
 
     fn choose_copy(&self, state: &mut UiState, choose: impl FnOnce(usize, usize) -> usize) {
-        let (_, copy) = state.bookmarks.chapters.entry(self.index).or_default();
+        let copy =
+            state.bookmarks.copies.entry((self.chapter().section.prefix, self.chapter().copy)).or_default();
         *copy = choose(*copy, self.chapter().copies.len());
     }
 
@@ -160,6 +166,7 @@ impl Screen for Pages {
             Some(Action::RenameMacro) => {
                 context.state.going_to = Some(Place::Naming(Subject::Text(Macro::Name.of(copy))))
             }
+            Some(Action::LearnChord) => learn_chord(context)?,
             Some(Action::Import) => context.state.going_to = Some(Place::Import),
             Some(Action::Record) => {
                 // The same key stops it, perhaps after a program change.
@@ -175,7 +182,7 @@ impl Screen for Pages {
                 context.state.requests.push(Request::Record);
             }
             None if encoder < self.chapter().copies[0].len() => {
-                context.state.bookmarks.chapters.insert(self.index, (encoder, copy));
+                context.state.bookmarks.pages.insert(self.index, encoder);
             }
             None => {}
         }
@@ -196,10 +203,26 @@ impl Screen for Pages {
     }
 }
 
+/// The lowest key that is held becomes the one that plays the chord.
+fn learn_chord(context: &mut UiContext) -> Result<()> {
+    let held = context.view().playing().keys;
+    let keys: Vec<u8> = (0..128).filter(|key| held >> key & 1 == 1).collect();
+    let most = Chord::NOTES.len() + 1;
+    ensure!((2..=most).contains(&keys.len()), "Hold a chord of 2 to {most} keys, and press Learn");
+    context.editor.end_gesture();
+    context.set(Chord::On.into(), 1.0)?;
+    for (place, row) in Chord::NOTES.into_iter().enumerate() {
+        let interval = keys.get(place + 1).map_or(0, |key| key - keys[0]);
+        context.editor.set(context.state.part, row, interval.into());
+    }
+    Ok(())
+}
+
 fn action_key(action: Action, view: View) -> SoftKey {
     match action {
         Action::ClearRoute => SoftKey::new("Clear"),
         Action::RenameMacro => SoftKey::new("Rename"),
+        Action::LearnChord => SoftKey::new("Learn"),
         Action::Import => SoftKey::new("Import"),
         Action::Record if view.status.is_recording => SoftKey::new("Stop").lit(true),
         Action::Record => SoftKey::new("Record"),
@@ -234,7 +257,11 @@ fn names(param: Param, view: View) -> (Vec<String>, usize) {
         }
         Notation::AudioDevice => view.status.audio_devices.clone(),
         Notation::MacroName => macro_names(param, view),
-        Notation::Key | Notation::Channel | Notation::RouteSource | Notation::RouteTarget => Vec::new(),
+        Notation::Ratio
+        | Notation::Key
+        | Notation::Channel
+        | Notation::RouteSource
+        | Notation::RouteTarget => Vec::new(),
     };
     let own = view.patch(param).text(param);
     let default = if let Kind::Text(default) = param.row().kind { default } else { "" };

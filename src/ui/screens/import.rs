@@ -37,7 +37,7 @@ pub struct Import {
 /// keeps the list short, and keeps its places for scripts.
 pub fn file_params(view: View) -> impl Iterator<Item = Param> {
     let is_in_use = move |param: &Param| {
-        param.conditions().take(1).all(|kind| kind.holds(param.copy(), &view.patch(*param).values))
+        param.conditions().take(1).all(|kind| kind.holds(*param, &view.patch(*param).values))
     };
     Param::all().filter(move |param| {
         param.row().file.is_some() && (param.row().format == Format::One || is_in_use(param))

@@ -108,11 +108,18 @@ pub enum Place {
 pub struct Bookmarks {
     /// For each encoder of the home page, the chapter last chosen, as an index into [`CHAPTERS`].
     home: [Option<usize>; ENCODERS],
-    /// By chapter, the page and the copy.
-    chapters: HashMap<usize, (usize, usize)>,
+    /// By chapter.
+    pages: HashMap<usize, usize>,
+    /// By the start of the ids and by owner, so that an operator stays selected through all its chapters.
+    copies: HashMap<(&'static str, usize), usize>,
 }
 
 impl Bookmarks {
+    pub fn selected_copy(&self, chapter: usize) -> usize {
+        let chapter = &CHAPTERS[chapter];
+        self.copies.get(&(chapter.section.prefix, chapter.copy)).copied().unwrap_or(0)
+    }
+
     /// The listed chapters of one of the home page's encoders, and the position of the chosen one among them. While
     /// the bookmarked chapter is not listed, the chapter with its Kind parameter takes its place.
     fn home_list(&self, encoder: usize, view: View) -> (Vec<usize>, usize) {

@@ -29,12 +29,18 @@ fn listed(player: &mut Player, encoder: usize) -> String {
 fn only_the_chapters_of_the_kinds_in_use_are_listed() {
     let mut player = Player::new();
     for (assignments, encoder, end) in [
-        ("", 1, "Osc 1, Swarm 1, Warp 1, File 1, Osc 2, Swarm 2, Sub, Noise, Input"),
+        ("", 1, "Osc 1, Swarm 1, Warp 1, File 1, Osc 2, Swarm 2, Sub, Noise, Input, Cross, Chord, Scale"),
         (
             "osc1.kind=off osc2.kind=spectral",
             1,
-            "Osc 1, Swarm 1, Osc 2, Swarm 2, Rec 2, Partials 2, Sub, Noise, Input",
+            "Osc 1, Swarm 1, Osc 2, Swarm 2, Rec 2, Partials 2, Sub, Noise, Input, Cross, Chord, Scale",
         ),
+        (
+            "osc2.kind=fm",
+            1,
+            "FM 2, Ops 2, Op envs 2, Op keys 2, Op links 2, Pitch 2, Sub, Noise, Input, Cross, Chord, Scale",
+        ),
+        ("", 3, "Macros, Shape 1, Points 1, Shape 2, Points 2"),
         ("", 2, "Body, Exciter"),
         ("body.kind=gong", 2, "Body, Exciter, Plate, Pickup 1, Pickup 2"),
         ("body.kind=springs", 2, "Body, Exciter, Springs"),
@@ -46,6 +52,47 @@ fn only_the_chapters_of_the_kinds_in_use_are_listed() {
         let titles = listed(&mut player, encoder);
         assert!(titles.ends_with(end), "{assignments}: {titles}");
     }
+}
+
+#[test]
+fn any_operators_value_is_two_presses_from_home_and_the_operator_stays_selected() {
+    let mut player = Player::new();
+    load(&mut player, "osc1.kind=fm osc2.kind=fm");
+    let (mut reached, tour) = (Vec::new(), crate::ui::script::tour(&player.runner));
+    for visit in tour.iter().filter(|visit| visit.title.starts_with("Op")) {
+        assert_eq!(
+            visit.way.iter().filter(|action| matches!(action, crate::ui::script::Action::Press(_))).count(),
+            2
+        );
+        player.does("press home");
+        visit.way.iter().for_each(|action| player.runner.perform(action).unwrap());
+        for _ in 0..6 {
+            reached.extend(
+                (1..4).filter_map(|encoder| player.runner.ui.open.screen.param(encoder, player.view())),
+            );
+            player.does("turn 1 1");
+        }
+        player.does("turn 1 -6");
+    }
+    assert!(
+        crate::param::Param::all()
+            .filter(|param| param.section().prefix == "osc#.op#.")
+            .all(|param| reached.contains(&param))
+    );
+    player.opens("Ops 2").does("turn 1 3; turn 2 4").opens("Op envs 2").does("turn 4 2");
+    assert_eq!([player.value("osc2.op4.ratio"), player.value("osc2.op4.tracking")], ["2", "2"]);
+}
+
+#[test]
+fn a_chord_is_learned_from_the_keys_that_are_held() {
+    let mut player = Player::new();
+    assert!(player.opens("Chord").presses("Learn").message().starts_with("Hold a chord"));
+    player.does("midi 90 39 64 3c 64 40 64 47 64; wait 100").presses("Learn");
+    assert_eq!(
+        ["on", "note2", "note3", "note4", "note5"].map(|id| player.value(&format!("chord.{id}"))),
+        ["on", "3", "7", "14", "0"]
+    );
+    assert_eq!(player.does("shift left").value("chord.on"), "off");
 }
 
 #[test]

@@ -206,7 +206,7 @@ fn a_file_that_cannot_be_read_is_listed_and_says_why() {
         ("turn 2 1; press enc4", "Imported"),
         (
             "turn 1 100; press enc2",
-            "pad.fxp: Tutti reads a sound only from a .toml or .sfz or .sf2 or .sf3 or .zip file",
+            "pad.fxp: Tutti reads a sound only from a .toml or .sfz or .sf2 or .sf3 or .zip or .syx file",
         ),
         ("turn 1 -2; press enc4", "pad.fxp: Tutti reads a scale only from a .scl or .ascl or .tun file"),
     ] {

@@ -1,5 +1,6 @@
 //! Imported sounds against other programs that play the same files. `make peer-test` installs those and runs these.
 
+mod dx7;
 mod sfz;
 mod soundfont;
 mod spectra;

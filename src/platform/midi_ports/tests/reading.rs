@@ -48,7 +48,7 @@ fn the_sequencers_events_become_the_bytes_of_a_cable() {
 #[test]
 fn each_program_has_its_own_notes_and_the_switches_of_our_port() {
     let ((messages, mut received), own) = (rt::ring(64), Address::Sequencer(OWN));
-    let sink = Sink { messages, intercept: Box::new(|_, _| false), at: Instant::now() };
+    let sink = Sink { messages, intercept: Box::new(|_, _| false), dumps: rt::ring(1).0, at: Instant::now() };
     let mut inputs = Inputs { all: Vec::new(), own: Some(own.clone()), sink };
     let mut heard = || received.pop_iter().map(|stamped| (stamped.port, stamped.message)).collect::<Vec<_>>();
     inputs.obey(Order::Add {

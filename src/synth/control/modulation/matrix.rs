@@ -2,7 +2,7 @@
 //! means the same number of octaves anywhere on a frequency's range, and the sum stops at the range's ends.
 
 use super::Levels;
-use crate::param::{Env, Lfo, Param, Route, Row, Source, Values};
+use crate::param::{Env, Lfo, Param, Route, Row, Shape, Source, Values};
 use std::ops::Range;
 
 const ROUTES: usize = Route::SECTION.copies;
@@ -33,7 +33,7 @@ pub struct Matrix {
 }
 
 fn belongs_to_a_modulator(param: Param) -> bool {
-    [Env::SECTION.id, Lfo::SECTION.id].contains(&param.section().id)
+    [Env::SECTION.id, Lfo::SECTION.id, Shape::SECTION.id].contains(&param.section().id)
 }
 
 impl Matrix {
@@ -87,6 +87,13 @@ impl Matrix {
 
     pub fn reaches(&self, param: Param) -> bool {
         self.targets.iter().any(|target| target.param == param)
+    }
+
+    /// With every source at its full level. None if the parameter is no target.
+    pub fn highest(&self, param: Param) -> Option<f32> {
+        let target = self.targets.iter().find(|target| target.param == param)?;
+        let pull: f32 = self.routes[target.routes.clone()].iter().map(|route| route.depth.abs()).sum();
+        Some(target.row.at_travel(target.travel + pull))
     }
 
     /// Writes the targets that envelopes and LFOs read.

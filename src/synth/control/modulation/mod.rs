@@ -10,18 +10,21 @@ mod controllers;
 mod lfo;
 mod matrix;
 mod modulators;
+mod shape;
 
 pub use lfo::lfo_wave;
 pub use modulators::{Modulators, contour};
+pub use shape::Outline;
 
 use super::assignment::{Assignment, Gate};
 use super::smoothing::Smoothed;
 use crate::dsp::Timing;
 use crate::midi::Channels;
-use crate::param::{Choice, Env, Lfo, Param, Source, Values};
+use crate::param::{Choice, Env, Lfo, Param, Shape, Source, Values};
 use matrix::Matrix;
 
 pub const ENVELOPES: usize = Env::SECTION.copies;
+pub const SHAPES: usize = Shape::SECTION.copies;
 pub const LFOS: usize = Lfo::SECTION.copies;
 
 /// Each [`Source`]'s value.
@@ -66,6 +69,12 @@ impl Modulation {
 
     pub fn is_target(&self, param: impl Into<Param>) -> bool {
         self.matrix.reaches(param.into())
+    }
+
+    /// The most that its routes could take a parameter to.
+    pub fn highest(&self, param: impl Into<Param>) -> f32 {
+        let param = param.into();
+        self.matrix.highest(param).unwrap_or(self.modulated[param])
     }
 
     pub fn part(&self) -> &Modulators {

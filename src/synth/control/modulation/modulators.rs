@@ -3,7 +3,8 @@
 use super::controllers::Controllers;
 use super::lfo::LfoState;
 use super::matrix::Matrix;
-use super::{BlockContext, ENVELOPES, LFOS, Levels};
+use super::shape::{Outline, ShapeState};
+use super::{BlockContext, ENVELOPES, LFOS, Levels, SHAPES};
 use crate::dsp::envelope::{Contour, Envelope, Slope};
 use crate::dsp::random::{bipolar, hash};
 use crate::param::{Amp, Body, Choice, Env, Lfo, LfoMode, Macro, Source, Values};
@@ -17,6 +18,7 @@ pub struct Modulators {
     pub controllers: Controllers,
     pub envelopes: [Envelope; ENVELOPES],
     lfos: [LfoState; LFOS],
+    pub shapes: [ShapeState; SHAPES],
     /// Since the key was last struck.
     age_s: f64,
     levels: Levels,
@@ -54,6 +56,7 @@ impl Default for Modulators {
             controllers: Controllers::default(),
             envelopes: Default::default(),
             lfos: Default::default(),
+            shapes: Default::default(),
             age_s: 0.0,
             levels,
         }
@@ -87,7 +90,7 @@ impl Modulators {
         self.read_note(assignment, values);
         matrix.move_modulators(&self.levels, values);
         if assignment.strike_at.is_some() {
-            self.age_s = 0.0;
+            (self.age_s, self.shapes) = (0.0, Default::default());
             self.envelopes.iter_mut().for_each(Envelope::trigger);
             self.lfos
                 .iter_mut()
@@ -118,6 +121,14 @@ impl Modulators {
                 _ => self.lfos[index].advance(values, index, block, struck_s),
             }
             self.levels[Source::Lfo1 as usize + index] = self.lfos[index].level(values, index, self.age_s());
+        }
+        for shape in matrix.used(Source::Shape1, SHAPES) {
+            self.levels[Source::Shape1 as usize + shape] = self.shapes[shape].advance(
+                Outline { values, shape },
+                assignment.is_held(),
+                block.tempo_bpm,
+                struck_s,
+            );
         }
     }
 

@@ -86,7 +86,7 @@ impl Arp {
             self.chord.clear();
             self.count = 0;
         }
-        self.forget(|other| (other.home, other.key) == (note.home, note.key));
+        self.forget(|other| (other.home, other.key, other.interval) == (note.home, note.key, note.interval));
         if self.chord.len() == MOST_NOTES {
             self.chord.remove(0);
         }

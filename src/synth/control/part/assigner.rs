@@ -108,7 +108,7 @@ impl VoiceAssigner {
             None if (old.note.layer, old.note.line) != (note.layer, None) => false,
             // A voice is there for as long as its body rings.
             None => match layer.body_owner {
-                Owner::Key => old.note.key == note.key,
+                Owner::Key => (old.note.key, old.note.interval) == (note.key, note.interval),
                 Owner::Range => true,
                 Owner::Note | Owner::Part => false,
             },

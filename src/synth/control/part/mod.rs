@@ -5,10 +5,12 @@
 
 mod arp;
 mod assigner;
+mod chord;
 mod grid;
 mod keys;
 mod portamento;
 
+pub use chord::{intervals, is_in_scale};
 pub use portamento::SourceKey;
 
 use super::Layers;
@@ -57,7 +59,7 @@ impl Part {
         self.arp.step()
     }
 
-    /// Plays a note, if it is in the part's ranges. `velocity` is as it was received.
+    /// Plays a key's note or chord, if it is in the part's ranges. `velocity` is as it was received.
     pub fn key_down(
         &mut self,
         note: Note,
@@ -77,7 +79,6 @@ impl Part {
             return;
         }
         let note = Note {
-            serial: context.pool.next_serial(),
             part: self.index,
             layer,
             pitch: note.pitch + f64::from(value(Transpose)),
@@ -85,13 +86,21 @@ impl Part {
                 * (1.0 - SOFTENING * value(Soft) * context.channels[note.home].share(cc::SOFT)),
             ..note
         };
-        if let Some(oldest) = self.keys.press(note, values) {
-            Self::close(&mut self.arp, &mut self.assigner, oldest, Gate::Released, context);
-        }
-        if self.arp.layer == Some(layer) {
-            self.arp.add(note)
-        } else {
-            self.assigner.start(note, source, context)
+        for interval in intervals(values, note.transposed_key()) {
+            let note = Note {
+                serial: context.pool.next_serial(),
+                pitch: note.pitch + f64::from(interval),
+                interval,
+                ..note
+            };
+            if let Some(oldest) = self.keys.press(note, values) {
+                Self::close(&mut self.arp, &mut self.assigner, oldest, Gate::Released, context);
+            }
+            if self.arp.layer == Some(layer) {
+                self.arp.add(note)
+            } else {
+                self.assigner.start(note, source, context)
+            }
         }
     }
 

@@ -94,7 +94,8 @@ impl Voice {
         };
         let body = self.body.plan(&layer.bodies, context, playing, plan);
         self.apply_dry(timing, layer, &mut amp);
-        self.sources.plan(timing, values, &layer.sources, hz, &self.gesture(block, assignment), plan);
+        let gesture = self.gesture(block, assignment);
+        let cutoff_swing = self.sources.plan(timing, &layer.modulation, &layer.sources, hz, &gesture, plan);
         VoiceMix {
             slot,
             row,
@@ -103,6 +104,8 @@ impl Voice {
             amp,
             pan: self.advance_pan(assignment, values),
             filters: FilterSettings::of(values, hz),
+            cutoff_swing,
+            has_dc: self.sources.have_dc(),
             body,
         }
     }
@@ -169,7 +172,7 @@ impl Voice {
 
     /// For the screen, if this is its part's newest voice.
     pub fn show(&self, assignment: &Assignment, view: &mut PartView) {
-        view.playheads = self.sources.playheads();
+        (view.playheads, view.operator_levels) = (self.sources.playheads(), self.sources.levels());
         view.newest = Some(NoteView {
             #[cfg(test)]
             key: assignment.note.key,
@@ -178,6 +181,7 @@ impl Voice {
             seed: assignment.seed,
             amp: *self.amp.envelope(),
             envelopes: self.modulators.envelopes,
+            shapes: self.modulators.shapes.map(|shape| shape.place()),
         });
     }
 

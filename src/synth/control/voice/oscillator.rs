@@ -4,12 +4,14 @@ use crate::dsp::random::hash;
 use crate::dsp::units::cents_to_ratio;
 use crate::engine::Materials;
 use crate::engine::Plan;
+use crate::engine::cross;
 use crate::engine::registry::{AnySource, PreparedSource};
 use crate::engine::source::{SourceContext, Start};
 use crate::engine::unison::{Settings, Target};
-use crate::param::{DetuneShape, Osc, OscKind, Patch, Stack, Values};
+use crate::param::{DetuneShape, OPERATORS, Osc, OscKind, Patch, Stack, Values};
 use crate::synth::mix::{Revisable, Version};
 use anyhow::Result;
+use std::sync::Arc;
 
 const MOST_STACKED: usize = 4;
 /// How long a held note takes to change over to another layout, table or kind.
@@ -18,12 +20,15 @@ pub const CHANGE_S: f32 = 0.02;
 pub struct PreparedOscillator {
     pub source: PreparedSource,
     is_on: bool,
+    /// Only for a second oscillator that is on.
+    pub cross: Option<Arc<cross::Prepared>>,
 }
 
 impl PreparedOscillator {
     pub fn new(patch: &Patch, osc: usize, materials: &Materials) -> Result<Self> {
         let is_on = patch.values.choice::<OscKind>(Osc::Kind.of(osc)) != OscKind::Off;
-        Ok(Self { source: PreparedSource::oscillator(patch, osc, materials)?, is_on })
+        let cross = (is_on && osc == 1).then(|| cross::Prepared::shared(materials)).transpose()?;
+        Ok(Self { source: PreparedSource::oscillator(patch, osc, materials)?, is_on, cross })
     }
 }
 
@@ -41,7 +46,7 @@ impl Oscillator {
         Self { osc, playing: Stacked::new(Layout::of(values, osc, version), seed), leaving: None }
     }
 
-    /// `note` has the note's own pitch.
+    /// `note` has the note's own pitch, and the oscillator's level.
     pub fn plan(&mut self, prepared: &Revisable<PreparedOscillator>, note: &SourceContext, plan: &mut Plan) {
         let layout = Layout::of(note.values, self.osc, prepared.version());
         match &mut self.leaving {
@@ -74,6 +79,10 @@ impl Oscillator {
 
     pub fn playheads(&self) -> Option<[f32; 2]> {
         self.playing.sources[0].as_ref()?.playheads()
+    }
+
+    pub fn levels(&self) -> Option<[f32; OPERATORS]> {
+        self.playing.sources[0].as_ref()?.levels()
     }
 }
 
@@ -136,15 +145,15 @@ impl Stacked {
         share: f32,
         plan: &mut Plan,
     ) {
-        let Some(PreparedOscillator { source: prepared, is_on: true }) = prepared.get(self.layout.version)
+        let Some(PreparedOscillator { source: prepared, is_on: true, .. }) =
+            prepared.get(self.layout.version)
         else {
             return;
         };
-        let value = |row: Osc| note.values[row.of(osc)];
         let (settings, ratios) = (Settings::of(note.values, osc), self.layout.ratios());
-        let cents = 1200.0 * value(Osc::Octave) + 100.0 * value(Osc::Semitone) + value(Osc::Fine);
-        let (hz, pitches) = (note.target.hz * cents_to_ratio(cents.into()), ratios.len() as u32);
-        let level = share * value(Osc::Level) / (pitches as f32).sqrt();
+        let (hz, pitches) =
+            (note.target.hz * cents_to_ratio(Osc::cents(note.values, osc).into()), ratios.len() as u32);
+        let level = share * note.target.level / (pitches as f32).sqrt();
         for (i, (source, ratio)) in (0u32..).zip(self.sources.iter_mut().zip(ratios)) {
             let context =
                 SourceContext { target: Target { settings: &settings, hz: hz * ratio, level }, ..*note };

@@ -47,6 +47,13 @@ fn workloads() -> Vec<Workload> {
         sample("osc1.unison=128 osc1.sample.loop=forward osc1.sample.loop_end=0.001", 48..72),
         plain("osc1.kind=grains osc1.grain.size=2 osc1.grain.density=20000 osc1.grain.spray=1", 48..72),
         plain("osc1.kind=grains osc1.grain.size=2 osc1.grain.density=6000 osc1.grain.scatter=24", 36..100),
+        plain("osc1.kind=fm osc1.unison=64 osc1.fm.oversample=4", 36..100),
+        plain("osc1.kind=fm osc1.fm.oversample=16", 36..100),
+        plain(
+            "osc1.kind=fm osc1.unison=128 osc1.fm.oversample=off osc1.op1.table=saw osc1.op2.table=vowels",
+            36..100,
+        ),
+        plain("osc1.kind=fm osc2.kind=fm osc1.cross.pm=2", 36..100),
         ensemble("osc1.unison=64"),
         ensemble("osc1.unison=64 osc1.ensemble.instrument=strings"),
         ensemble("osc1.unison=1024"),

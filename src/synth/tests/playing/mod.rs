@@ -4,6 +4,7 @@ mod arp;
 mod basics;
 mod changes;
 mod channels;
+mod chords;
 mod clock;
 mod edits;
 mod exclusive;
@@ -14,10 +15,11 @@ mod mpe;
 mod parts;
 mod pedals;
 mod portamento;
+mod shapes;
 mod solo;
 mod tuning;
 
-use crate::dsp::measure::{Spectrum, db, peak, rms};
+use crate::dsp::measure::{Spectrum, db, peak, rms, roughness};
 use crate::dsp::units::note_to_hz;
 use crate::midi::{Event, Message};
 use crate::param::Param;
@@ -59,12 +61,6 @@ fn pitch_of(audio: &[f32]) -> f64 {
     let rising = audio.windows(2).enumerate().filter(|(_, pair)| pair[0] < 0.0 && pair[1] >= 0.0);
     let at: Vec<f64> = rising.map(|(n, pair)| n as f64 + f64::from(pair[0] / (pair[0] - pair[1]))).collect();
     69.0 + 12.0 * (RATE * (at.len() - 1) as f64 / (at[at.len() - 1] - at[0]) / 440.0).log2()
-}
-
-/// The largest third difference. A sine below 600 Hz at the usual level stays under 0.0001; a click is of the size of
-/// its step.
-fn roughness(audio: &[f32]) -> f64 {
-    peak(&audio.windows(4).map(|x| x[3] - 3.0 * x[2] + 3.0 * x[1] - x[0]).collect::<Vec<_>>())
 }
 
 /// The first frame and the length of each stretch of sound.
