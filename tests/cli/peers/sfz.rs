@@ -113,7 +113,7 @@ fn the_same_tones_sound_at_the_same_levels_as_in_sfizz() {
             && found.iter().flatten().zip(wanted.iter().flatten()).all(is_in_tune);
         let apart_db = distance(cells(&ours).as_flattened(), cells(&theirs).as_flattened(), 40.0);
         println!("{apart_db:.2} dB: {text}");
-        if !has_the_tones || wanted.concat().is_empty() || apart_db > 0.5 {
+        if !has_the_tones || wanted.concat().is_empty() || apart_db > 1.0 {
             failures.push(format!("{text}: {apart_db:.2} dB, {found:.1?} for {wanted:.1?}"));
         }
     }

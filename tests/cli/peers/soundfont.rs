@@ -9,6 +9,8 @@ use std::time::Instant;
 const BANKS: &str = "/usr/share/sounds/sf2";
 const LENGTH_MS: u32 = 12_000;
 const DRUMS: u64 = 128;
+/// From here on the programs are sound effects, which are played far from their samples' pitches.
+const FIRST_EFFECT: u8 = 120;
 
 fn fluidsynth(studio: &Studio, file: &str, (bank, preset): (u64, u8), events: &[Event]) -> Vec<f32> {
     let channel = if bank == DRUMS { 9 } else { 0 };
@@ -17,7 +19,10 @@ fn fluidsynth(studio: &Studio, file: &str, (bank, preset): (u64, u8), events: &[
         .map(|&(at_ms, [status, key, velocity])| (at_ms, [status | channel, key, velocity]))
         .collect();
     write_song(studio, &[&[0xc0 | channel, preset]], &events, LENGTH_MS);
-    let arguments = ["-niq", "-R0", "-C0", "-r48000", "-Traw", "-Ofloat", "-Fa.raw", file, "a.mid"];
+    // Its usual interpolator has aliases that show in noisy samples.
+    studio.write("best.cfg", "interp 7\n");
+    let arguments =
+        ["-niq", "-fbest.cfg", "-R0", "-C0", "-r48000", "-Traw", "-Ofloat", "-Fa.raw", file, "a.mid"];
     output(Command::new("fluidsynth").args(arguments).current_dir(studio.path("")));
     let stereo = floats(&std::fs::read(studio.path("a.raw")).unwrap());
     stereo.chunks(2).map(|frame| frame[0] + frame[1]).take(48 * LENGTH_MS as usize).collect()
@@ -73,7 +78,8 @@ fn every_melodic_preset_and_the_drums_sound_as_in_fluidsynth() {
         );
         // Percussion and effects have no pitch to speak of.
         found[0] *= f64::from(numbers.0 != DRUMS && numbers.1 < 112);
-        if found.iter().zip([3.0, 3.0, 2.0, 3.0]).any(|(found, limit)| *found > limit) {
+        let spectrum_limit = if numbers.0 != DRUMS && numbers.1 >= FIRST_EFFECT { 3.0 } else { 2.0 };
+        if found.iter().zip([3.0, 3.0, spectrum_limit, 3.0]).any(|(found, limit)| *found > limit) {
             failures.push(format!("{name} {numbers:?}: {found:.1?}"));
         }
         worst = std::array::from_fn(|i| worst[i].max(found[i]));
