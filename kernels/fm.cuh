@@ -203,7 +203,7 @@ __device__ __noinline__ void mix(const float* any_taps, const FmBlock& any_block
   }
 }
 
-__device__ inline void render(const Inputs& in, Job job, float2* out) {
+__device__ __noinline__ void render(Inputs in, Job job, float2* out) {
   const FmBlock& block = in.record<FmBlock>(job);
   const int frames = uniform(in.frames), slice = uniform(job.slice);
   __syncwarp();

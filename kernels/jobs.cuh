@@ -64,6 +64,17 @@ __device__ __noinline__ void run_bodies(const DeviceState& device, float* memory
   }
 }
 
+__device__ __noinline__ void run_crosses(DeviceState& device, float* memory, Output& output) {
+  const PackedPlan plan = {*Inputs::in_global(reinterpret_cast<const PlanHeader*>(device.plan))};
+  const Inputs in = {plan.items<uint4>(plan.header.records), memory, int(plan.header.frames)};
+  const uint32_t crosses = uniform(plan.header.crosses.count);
+  uint32_t finished = 0;
+  for (uint32_t i; (i = take_for_warp(device.counters.crosses_taken)) < crosses; ++finished)
+    cross::render(in, plan.items<Job>(plan.header.crosses)[i], device.partials, output);
+  count_finished(device.counters.crosses_done, finished);
+  await_count(device.counters.crosses_done, crosses);
+}
+
 __device__ inline void run_jobs(DeviceState& device, float* memory, Output& output) {
   const PackedPlan plan = {*reinterpret_cast<const PlanHeader*>(device.plan)};
   const Inputs in = {plan.items<uint4>(plan.header.records), memory, int(plan.header.frames)};
@@ -85,13 +96,7 @@ __device__ inline void run_jobs(DeviceState& device, float* memory, Output& outp
   // A running warp has taken every source by now, so this wait is no longer than one job.
   await_count(counters.sources_done, sources);
 
-  if (const uint32_t crosses = uniform(plan.header.crosses.count)) {
-    finished = 0;
-    for (uint32_t i; (i = take_for_warp(counters.crosses_taken)) < crosses; ++finished)
-      cross::render(in, plan.items<Job>(plan.header.crosses)[i], device.partials, output);
-    count_finished(counters.crosses_done, finished);
-    await_count(counters.crosses_done, crosses);
-  }
+  if (plan.header.crosses.count) run_crosses(device, memory, output);
 
   for (uint32_t i = blockIdx.x + warp_index() * gridDim.x; i < plan.header.voices.count; i += WARPS * gridDim.x) {
     const VoiceJob voice = plan.items<VoiceJob>(plan.header.voices)[i];

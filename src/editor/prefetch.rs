@@ -82,8 +82,7 @@ impl Prefetcher {
 
     fn warm_factory(&mut self, materials: &Materials) {
         let (timing, is_closing) = (self.timing, self.is_closing.clone());
-        // The engines' pools of signal state are quick to make, so the synth gets only those that are played.
-        let materials = materials.clone().for_new_synth(timing);
+        let materials = materials.clone();
         self.factory = Some(Task::spawn(THREAD, move || {
             // SAFETY: it takes no pointer, and on Linux lowers the priority of this thread alone.
             unsafe { libc::nice(5) };

@@ -94,6 +94,17 @@ impl Materials {
         Ok(made)
     }
 
+    /// The same, for memory that is quick to make. The synth is spared it until a sound that needs it is really loaded.
+    pub fn shared_once_wanted<T: Send + Sync + 'static>(
+        &self,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        match self.demand {
+            Demand::Real => self.shared(make),
+            Demand::Speculative => make().map(Arc::new),
+        }
+    }
+
     pub fn assets(&self) -> &Arc<Assets> {
         &self.assets
     }

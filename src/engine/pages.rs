@@ -14,6 +14,8 @@ use std::sync::{Arc, OnceLock};
 
 /// Played live there is one pool. Offline more are added as they are needed, up to most of the GPU's arena.
 const MOST_POOLS: usize = 8;
+/// A pool of this size takes about 10 ms to make.
+const QUICK_BYTES: usize = 16 << 20;
 
 /// What one job of an engine keeps from block to block.
 pub trait Page: Send + Sync + 'static {
@@ -44,7 +46,12 @@ pub struct Pages<P> {
 impl<P: Page> Pages<P> {
     /// Those that all the sounds of a synth share.
     pub fn shared(materials: &Materials) -> Result<Arc<Self>> {
-        materials.shared(|| Self::new(materials.assets().clone()))
+        let make = || Self::new(materials.assets().clone());
+        if P::IN_A_POOL * size_of::<P>() <= QUICK_BYTES {
+            materials.shared_once_wanted(make)
+        } else {
+            materials.shared(make)
+        }
     }
 
     pub fn new(assets: Arc<Assets>) -> Result<Self> {

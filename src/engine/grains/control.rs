@@ -88,7 +88,7 @@ impl Source for Oscillator {
     fn prepare(patch: &Patch, osc: usize, materials: &Materials) -> Result<Prepared> {
         let source = Spectral::Source.of(osc);
         let material = Material::named(patch.text(source), materials).with_context(|| source.to_string())?;
-        let pool = materials.shared(|| {
+        let pool = materials.shared_once_wanted(|| {
             let shared =
                 Shared { pages: Slots::new(PAGES), births: Vec::with_capacity(PAGE_GRAINS), room: (1.0, 0) };
             Ok(Pool {
