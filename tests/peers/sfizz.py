@@ -4,16 +4,18 @@
 """
 
 import sys
+from pathlib import Path
 
 import pysfizz
 
 
 def main(path: str, length_ms: str, *events: str) -> None:
     player = pysfizz.Synth(48000, 48)
-    player.load_sfz_file(path)
+    # On a busy machine, sfizz drops a note whose sample it has yet to stream.
+    in_memory = Path(path).with_suffix(".memory.sfz")
+    in_memory.write_text("<control> hint_ram_based=1\n" + Path(path).read_text())
+    player.load_sfz_file(in_memory)
     synth = player._synth
-    # Otherwise a note falls silent when it overtakes the thread that reads its sample.
-    synth.enable_freewheeling()
     handlers = {0x80: synth.note_off, 0x90: synth.note_on, 0xB0: synth.cc}
     messages = [[int(field) for field in event.split(":")] for event in events]
     for now_ms in range(int(length_ms)):
