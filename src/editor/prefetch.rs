@@ -81,8 +81,7 @@ impl Prefetcher {
     }
 
     fn warm_factory(&mut self, materials: &Materials) {
-        let (timing, is_closing) = (self.timing, self.is_closing.clone());
-        let materials = materials.clone();
+        let (materials, timing, is_closing) = (materials.clone(), self.timing, self.is_closing.clone());
         self.factory = Some(Task::spawn(THREAD, move || {
             // SAFETY: it takes no pointer, and on Linux lowers the priority of this thread alone.
             unsafe { libc::nice(5) };

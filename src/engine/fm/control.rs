@@ -205,9 +205,9 @@ impl Oscillator {
         let gains_of = |envelopes: &[Envelope; OPERATORS]| {
             from_fn(|k| operators.gain(k, envelopes[k].level_db(&contours[k])))
         };
-        let mut now = self.last.map_or_else(|| gains_of(&self.envelopes), |last| last.gains);
-        // A level that has been changed must get there in one straight line, and not within the first segment.
         let settled: [f32; OPERATORS] = gains_of(&self.envelopes);
+        let mut now = self.last.map_or(settled, |last| last.gains);
+        // A level that has been changed must get there in one straight line, and not within the first segment.
         let lags: [f32; OPERATORS] =
             from_fn(|k| if settled[k] > 0.0 { now[k] / settled[k] - 1.0 } else { 0.0 });
         let mut gains = [now; SEGMENT_ENDS];

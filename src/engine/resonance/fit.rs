@@ -4,7 +4,8 @@
 //! the resonance has no trace of the recording's pitch. A knock, a scale or a long passage gives the most detail.
 
 use super::plan::RESONANCE_MODES;
-use super::{Mode, Resonance, interpolate};
+use super::{Mode, Resonance};
+use crate::dsp::curve::through;
 use crate::formats::audio_file::Audio;
 use anyhow::{Context, Result};
 use realfft::RealFftPlanner;
@@ -33,7 +34,7 @@ pub fn resonance(audio: &Audio) -> Result<Resonance> {
     let centres: [f32; RESONANCE_MODES] = std::array::from_fn(|k| BAND_HZ[0] * ratio.powi(k as i32));
     let around = |hz: f32| [-0.375, -0.125, 0.125, 0.375].map(|step| hz * ratio.powf(step));
     // The sawtooth's own slope is taken out.
-    let body = |hz: f32| interpolate(&tops, hz).exp() * hz.min(tops[tops.len() - 1][0]).powi(2);
+    let body = |hz: f32| through(&tops, hz).exp() * hz.min(tops[tops.len() - 1][0]).powi(2);
     let wanted = centres.map(|hz| around(hz).map(body).iter().sum::<f32>());
     let highest = wanted.into_iter().fold(0.0, f32::max);
 

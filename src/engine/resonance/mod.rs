@@ -162,10 +162,3 @@ fn fitted(name: &str, materials: &Materials) -> Result<Resonance> {
         Ok((fit::resonance(&audio).with_context(|| name.to_owned())?, size_of::<Resonance>()))
     })
 }
-
-/// The value at `x` of the straight lines through some points, which are in order. Beyond the ends it is level.
-fn interpolate(points: &[[f32; 2]], x: f32) -> f32 {
-    let after = points.partition_point(|point| point[0] < x).clamp(1, points.len() - 1);
-    let ([x0, y0], [x1, y1]) = (points[after - 1], points[after]);
-    y0 + (y1 - y0) * ((x - x0) / (x1 - x0)).clamp(0.0, 1.0)
-}

@@ -2,7 +2,8 @@
 //!
 //! Its response has poles only, so the formants' frequencies decide their levels too. They are its partial fractions.
 
-use super::{Mode, Resonance, interpolate};
+use super::{Mode, Resonance};
+use crate::dsp::curve::through;
 use realfft::num_complex::Complex32;
 
 pub const CORNERS_HZ: [f32; 2] = [1400.0, 12_000.0];
@@ -47,7 +48,7 @@ const BEAMING_DB: [[f32; 2]; 2] = [[3000.0, 0.0], [7000.0, 7.0]];
 
 /// The voice in the middle of whose range a note lies, from 0 for a bass to 3 for a soprano.
 pub fn voice_for(note: f32) -> f32 {
-    interpolate(&[[49.0, 0.0], [57.0, 1.0], [65.0, 2.0], [72.0, 3.0]], note)
+    through(&[[49.0, 0.0], [57.0, 1.0], [65.0, 2.0], [72.0, 3.0]], note)
 }
 
 pub fn resonance(voice: f32, vowel: f32, pitch_hz: f32) -> Resonance {
@@ -65,7 +66,7 @@ pub fn resonance(voice: f32, vowel: f32, pitch_hz: f32) -> Resonance {
         let through_others: Complex32 =
             others.map(|(_, other)| other.norm_sqr() / ((pole - other) * (pole - other.conj()))).product();
         let residue = through_others * pole.norm_sqr() / (pole - pole.conj());
-        let gain = beyond(pole.im / spacing_hz) * 10f32.powf(interpolate(&BEAMING_DB, pole.im) / 20.0);
+        let gain = beyond(pole.im / spacing_hz) * 10f32.powf(through(&BEAMING_DB, pole.im) / 20.0);
         Mode { hz: pole.im, width_hz: -pole.re, gain: residue * gain / -pole.re }
     };
     poles.iter().enumerate().map(mode).collect()

@@ -4,7 +4,8 @@
 //! differ from one instrument to the next, and only their outline is typical, with the bridge's hill near its top.
 
 use super::plan::RESONANCE_MODES;
-use super::{Mode, Resonance, interpolate};
+use super::{Mode, Resonance};
+use crate::dsp::curve::through;
 use crate::dsp::random::{bipolar, hash};
 use crate::dsp::units::db_to_gain;
 
@@ -90,7 +91,7 @@ impl Body {
             let draw = |which: u32| bipolar(hash(hash(first_hz as u32 + which) ^ k as u32));
             let hz =
                 first_hz * (last_hz / first_hz).powf((k as f32 + STRAY_PLACE * draw(0)) / (count - 1) as f32);
-            mode(hz, db_to_gain(interpolate(self.outline, hz) + STRAY_DB * draw(1)).copysign(draw(2)))
+            mode(hz, db_to_gain(through(self.outline, hz) + STRAY_DB * draw(1)).copysign(draw(2)))
         });
         self.signature.iter().map(|&[hz, gain]| mode(hz, gain)).chain(upper).collect()
     }
