@@ -51,6 +51,7 @@ peer-test: setup
 
 docs: build
 	$(TUTTI) params --markdown >docs/parameters.md
+	$(TUTTI) params --midi >docs/midi-chart.md
 
 demo: build
 	$(TUTTI) demo --out demo.wav $(ARGS)

@@ -1,12 +1,12 @@
 //! The audio thread. It owns the synth and the output, and never allocates, locks, logs or calls CUDA.
 
-use crate::dsp::Frame;
+use crate::dsp::{Frame, Timing};
 use crate::engine::plan::MAX_FRAMES;
 use crate::midi::{Event, Sequence};
 use crate::platform::audio::Output;
-use crate::platform::midi_ports::Stamped;
+use crate::platform::midi_ports::{Stamped, Timed, TimedSender};
 use crate::rt::{self, Receiver};
-use crate::synth::{GpuState, Health, Live};
+use crate::synth::{GpuState, Health, Live, Sent};
 use ringbuf::traits::{Consumer, Producer};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -50,6 +50,7 @@ pub struct AudioThread {
     /// From the MIDI thread, the panel, or any other live source.
     pub inputs: Vec<Receiver<Stamped>>,
     pub song: Option<Sequence>,
+    pub midi_out: Option<TimedSender>,
     pub audio_status: Arc<AudioStatus>,
     /// A copy of the output, for the browser panel. What does not fit is dropped.
     pub tap: Option<rt::Sender<Frame>>,
@@ -72,17 +73,23 @@ impl AudioThread {
                 if self.live.takes_events() {
                     self.gather(end, &mut events);
                 }
+                let synth = self.live.synth_mut();
+                synth.direct_outputs().open(self.output.pairs());
+                synth.set_midi_wanted(self.midi_out.as_ref().map(TimedSender::wanted).unwrap_or_default());
                 // Half of what the card still has to play is left for the mixing.
                 let health =
                     self.live.process(events.drain(..), block, wanted_at + self.output.reserve() / 2);
-                if self.audio_status.closing.load(Relaxed) {
-                    for frame in &mut *block {
-                        gain = (gain - 1.0 / (CLOSING_FADE_S * timing.rate() as f32)).max(0.0);
-                        *frame = frame.map(|sample| sample * gain);
-                    }
-                }
+                self.send_midi(end);
                 self.report(health);
-                self.output.write(block);
+                let direct = self.live.synth_mut().direct_outputs();
+                if self.audio_status.closing.load(Relaxed) {
+                    let from = gain;
+                    [&mut *block]
+                        .into_iter()
+                        .chain(direct.blocks())
+                        .for_each(|block| gain = fade(from, timing, block));
+                }
+                self.output.write([&*block].into_iter().chain(direct.blocks().map(|block| &*block)));
                 self.tap.as_mut().map(|tap| tap.push_slice(block));
             }
             self.output.finish();
@@ -110,6 +117,21 @@ impl AudioThread {
         }
     }
 
+    /// Each message leaves as its frame is heard. `wanted_at` is when the card had space for the block.
+    fn send_midi(&mut self, wanted_at: Instant) {
+        let (synth, written_heard_at) = (self.live.synth_mut(), wanted_at + self.output.reserve());
+        let (delay_frames, rate) = (synth.delay_frames(), synth.timing().rate());
+        let timed = synth.take_midi().map(|Sent { frame, kind, source, message }| Timed {
+            at: written_heard_at + Duration::from_secs_f64((delay_frames + frame) as f64 / rate),
+            kind,
+            source,
+            message,
+        });
+        if let Some(out) = &mut self.midi_out {
+            out.send(timed);
+        }
+    }
+
     fn report(&mut self, health: Health) {
         self.log.as_mut().map(|log| log.try_push(health));
         let (audio_status, load) = (&self.audio_status, health.load);
@@ -131,6 +153,15 @@ impl AudioThread {
         audio_status.is_silent.store(self.live.synth().is_silent(), Relaxed);
         audio_status.song_has_ended.store(self.song.as_ref().is_some_and(Sequence::has_ended), Relaxed);
     }
+}
+
+/// Takes a block further down the closing fade, and returns the gain that it reaches.
+fn fade(mut gain: f32, timing: Timing, block: &mut [Frame]) -> f32 {
+    for frame in block {
+        gain = (gain - 1.0 / (CLOSING_FADE_S * timing.rate() as f32)).max(0.0);
+        *frame = frame.map(|sample| sample * gain);
+    }
+    gain
 }
 
 /// The span of time whose events go into a block. It follows the card's clock but not the jitter of the thread's

@@ -56,6 +56,14 @@ pub enum LaunchChoice {
     Persistent,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TempoChoice {
+    /// The performance's or its sounds', or MIDI clock's
+    Sound,
+    /// The MIDI file's tempo map
+    Song,
+}
+
 /// What to play it on.
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Engine")]

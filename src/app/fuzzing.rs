@@ -96,8 +96,10 @@ pub fn song(bytes: &[u8]) {
 /// No system exclusive message makes the output louder, or puts a key more than two semitones outside MIDI's range.
 fn obey_exclusive(messages: impl Iterator<Item = Message>) {
     let (mut master, mut tuning) = (Master::default(), Tuning::default());
+    let mut state_dump = crate::midi::state_dump::Assembler::default();
     for message in messages {
         match message {
+            Message::State(piece) => _ = state_dump.push(piece),
             Message::Master(control) => master.set(control),
             Message::Retune { change, .. } => tuning.apply(change),
             _ => {}

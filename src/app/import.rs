@@ -12,7 +12,7 @@ const PROGRESS_STEPS: u64 = 1000;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// An instrument (.sf2, .sfz, a .zip of those, or a folder of samples), a DX7 bank (.syx), a sound, a recording, a table or a tuning
+    /// An instrument (.sf2, .sfz, a .zip of those, or a folder of samples), a DX7 bank (.syx), a sound, a recording, a table, a tuning or a MIDI file
     file: PathBuf,
     /// Print JSON
     #[arg(long)]

@@ -62,7 +62,8 @@ pub fn run(options: &Options) -> Result<()> {
         Some(FileKind::Table) => Reading::Wavetable,
         Some(FileKind::Scale | FileKind::Keymap) => Reading::Tuning,
         Some(FileKind::Network) => Reading::Network,
-        Some(FileKind::Recording | FileKind::Impulse | FileKind::Model) => Reading::Audio,
+        Some(FileKind::Recording | FileKind::Impulse | FileKind::Model | FileKind::Take) => Reading::Audio,
+        Some(FileKind::Song) => Reading::Midi,
         None if is_song => Reading::Midi,
         None => Reading::Sound,
     });
@@ -170,8 +171,8 @@ fn stored(item: &Item, with_defaults: bool) -> Value {
             "parts": performance.parts.each_ref().map(|part| part.as_ref().map(sound)),
         }),
         Item::SetList(list) => {
-            let steps: Vec<_> =
-                list.steps.iter().map(|step| json!({ step.collection.noun(): step.name })).collect();
+            let describe = |step: &crate::sound::Step| Value::from_iter(step.fields());
+            let steps: Vec<_> = list.steps.iter().map(describe).collect();
             json!({ "name": list.name, "steps": steps })
         }
     }

@@ -11,12 +11,14 @@ pub mod fuzzing;
 mod import;
 mod inspect;
 mod machine;
+mod midi_chart;
 mod panel;
 mod params;
 mod play;
 mod render;
 mod sound_options;
 mod sounds;
+mod stem_files;
 
 use clap::Parser;
 use cli::{Cli, Command};
@@ -78,4 +80,8 @@ fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
         signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
     }
     Ok(interrupted)
+}
+
+fn is_same_file(one: &std::path::Path, other: &std::path::Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

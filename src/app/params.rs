@@ -1,6 +1,6 @@
 //! `tutti params`: the parameter table.
 
-use crate::param::{Kind, Notation, Param, SECTIONS, Scope};
+use crate::param::{Kind, Notation, NrpnTable, Param, SECTIONS, Scope};
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -12,6 +12,9 @@ pub struct Options {
     /// Print the manual's reference page
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
+    /// Print the MIDI implementation chart
+    #[arg(long, conflicts_with_all = ["json", "markdown"])]
+    midi: bool,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -20,6 +23,9 @@ pub fn run(options: &Options) -> Result<()> {
     }
     if options.markdown {
         return super::print(reference());
+    }
+    if options.midi {
+        return super::print(super::midi_chart::page());
     }
     let line = |param: Param| {
         format!("{:<26} {:<8} {:<28} {}", param.to_string(), default(param), range(param), param.row().help)
@@ -67,6 +73,7 @@ fn reference() -> String {
 fn describe(param: Param) -> Value {
     let row = param.row();
     let mut entry = json!({ "id": param.to_string(), "unit": row.unit.name(), "label": row.label, "help": row.help, "default": default(param) });
+    NrpnTable::get().number(param).into_iter().for_each(|number| entry["nrpn"] = number.into());
     match row.kind {
         Kind::Number { min, max } | Kind::Whole { min, max } => {
             for (key, value) in [("min", min), ("max", max), ("default", param.default())] {

@@ -1,5 +1,6 @@
 //! What to play, as the command line says it.
 
+use super::cli::TempoChoice;
 use crate::editor::{Editor, Mode};
 use crate::formats::midi_file;
 use crate::midi::{Message, Song};
@@ -71,7 +72,7 @@ impl SoundOptions {
         }
         let mut settings = editor.settings().clone();
         let (mut performance, set_list) = self.chosen(editor.library())?;
-        let (mut has_edits, mut typed) = (false, Vec::new());
+        let (stored, mut has_edits, mut typed) = (performance.patch.values.clone(), false, Vec::new());
         for assignment in &self.set {
             let param = assign(assignment, &mut performance, &mut settings)
                 .with_context(|| format!("--set {assignment}"))?;
@@ -96,13 +97,14 @@ impl SoundOptions {
             editor.resume(Performance::solo(sound::factory::sounds().next().unwrap_or_default()));
         } else {
             editor.start_with(performance, set_list)?;
+            editor.remote().note_stored_mutes(&stored);
         }
         Ok(editor)
     }
 
     /// Sequencers open a song with a program change. A sound chosen on the command line overrules those that come
     /// before the first note.
-    pub fn song(&self, path: &Path) -> Result<Song> {
+    pub fn song(&self, path: &Path, tempo: TempoChoice) -> Result<Song> {
         let mut song = Song::from(midi_file::read(path)?);
         if self.sound.as_ref().is_some_and(|sound| sound != "init")
             || !self.set.iter().all(|assignment| is_setting(assignment))
@@ -116,7 +118,7 @@ impl SoundOptions {
                 at_s > first_note_s || !matches!(message, Message::Program { .. })
             });
         }
-        Ok(song)
+        Ok(if tempo == TempoChoice::Song { song.with_tempo_map() } else { song })
     }
 
     /// What `--sound` names. For a set list, that is its first step and the list.
@@ -126,8 +128,8 @@ impl SoundOptions {
             Item::SetList(list) => {
                 let first =
                     list.steps.first().with_context(|| format!("{name}: the set list has no steps"))?;
-                let performance = library.as_performance(first.collection, &first.name);
-                Ok((performance.with_context(|| format!("{name}: step 1"))?, Some(list)))
+                let performance = library.loaded_by(first).with_context(|| format!("{name}: step 1"))?;
+                Ok((performance.unwrap_or_default(), Some(list)))
             }
             item => Ok((item.into_performance()?, None)),
         }

@@ -3,19 +3,21 @@
 //!
 //! The settings are not in it, because neither a load nor an undo changes them.
 
-use crate::param::{Framing, Param, Part, Patch, Scope};
-use crate::sound::{Item, LastState, PARTS, Performance, SetList, Sound, choices_that_play, framing_of};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use crate::param::{Framing, Param, Part, Patch, Scope, Sequencer};
+use crate::sound::{
+    Item, LastState, LoopEdit, PARTS, Performance, SetList, Sound, choices_that_play, framing_of,
+};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
 /// Identifies one act of loading. Edits keep it, so two documents with the same id hold versions of the same sound,
 /// whatever their names and values.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct LoadId(u64);
+pub struct LoadId(u32);
 
 impl LoadId {
     fn new() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
+        static NEXT: AtomicU32 = AtomicU32::new(1);
         Self(NEXT.fetch_add(1, Relaxed))
     }
 }
@@ -130,7 +132,7 @@ impl Document {
     }
 
     /// Loads a sound. If it replaces the only one, the performance goes with that, and so do the part's settings, such
-    /// as a transposition. The MIDI channel stays, since it is how the instrument is wired. A sound for one of the
+    /// as a transposition, unless the sequencer has something. The MIDI channel stays, since it is how the instrument is wired. A sound for one of the
     /// player's parts removes a song's, which would keep it from being heard on their channels.
     pub fn choose_sound(&mut self, part: usize, sound: Sound, origin: Origin<Sound>) {
         if !self.is_song_part(part) {
@@ -139,7 +141,11 @@ impl Document {
         let (mut patch, channel) = (Patch::default(), Part::Channel.of(part));
         patch.copy(channel, &self.performance.patch);
         let is_only_sound = self.performance.sound_count() == 1 && self.sound(part).is_some();
-        if is_only_sound && !(self.performance.name.is_empty() && self.performance.patch == patch) {
+        let has_loops = !self.performance.loops.is_empty();
+        if is_only_sound
+            && !has_loops
+            && !(self.performance.name.is_empty() && self.performance.patch == patch)
+        {
             self.take_sounds(&Self::new(Performance { patch, ..Performance::default() }, Origins::default()));
             self.performance.parts = Default::default();
         }
@@ -159,6 +165,18 @@ impl Document {
         if let Some(patch) = self.patch_mut(part, param) {
             patch.values.set(param, value);
         }
+    }
+
+    /// It makes the edits up to the first that fails.
+    pub fn edit_loops(&mut self, edits: Vec<LoopEdit>, tempo_bpm: Option<f32>) -> anyhow::Result<()> {
+        let Performance { loops, patch, .. } = &mut self.performance;
+        let beats = patch.values[Sequencer::Beats] as u32;
+        let edited = edits.into_iter().try_for_each(|edit| loops.edit(edit, beats));
+        tempo_bpm
+            .filter(|_| !loops.is_empty())
+            .into_iter()
+            .for_each(|bpm| patch.values.set(Sequencer::Tempo, bpm));
+        edited
     }
 
     /// Naming another table also returns its frame size to automatic.

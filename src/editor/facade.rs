@@ -5,6 +5,7 @@ use super::autosave::Autosave;
 use super::document::{Document, OpenSetList, Selection};
 use super::history::Gesture;
 use super::missing::MissingFiles;
+use super::notices::Sequel;
 use super::operation::Operation;
 use super::prefetch::Prefetcher;
 use super::reclaim::Reclaimer;
@@ -14,7 +15,7 @@ use super::{EditorEvent, Mode, Reason, Storage, notices, origins, programs};
 use crate::midi::{Event, Switches};
 use crate::param::{Param, Patch, Scope};
 use crate::sound::{Collection, LastState, Library, Performance, SetList, Sound};
-use crate::synth::{Remote, Synth};
+use crate::synth::{JOURNAL_ENTRIES, Remote, Synth};
 use anyhow::Result;
 use std::ops::Deref;
 use std::time::{Duration, Instant};
@@ -22,13 +23,13 @@ use std::time::{Duration, Instant};
 /// All that can be read of it is in its [`EditorView`], which it dereferences to.
 pub struct Editor {
     /// The large parts are boxed, so that an editor can be moved on a small stack.
-    view: Box<EditorView>,
-    remote: Remote,
+    pub(super) view: Box<EditorView>,
+    pub(super) remote: Remote,
     mode: Mode,
     prefetcher: Prefetcher,
     reclaimer: Reclaimer,
     autosave: Box<Autosave>,
-    events: Vec<EditorEvent>,
+    pub(super) events: Vec<EditorEvent>,
 }
 
 impl Deref for Editor {
@@ -124,6 +125,8 @@ impl Editor {
 
     /// To be called every few milliseconds, or offline after every block. It never waits.
     pub fn poll(&mut self) -> Vec<EditorEvent> {
+        // First, so that a move which begins a recording is a part of its step of undo.
+        self.poll_rig();
         self.receive_notices();
         let collected = self.collect_outcomes();
         self.report(collected);
@@ -157,9 +160,11 @@ impl Editor {
     }
 
     fn sync(&mut self, mode: Mode) -> Result<()> {
+        self.sync_rig();
         let synced = self.view.loader.sync(self.view.workspace.front(), &mut self.remote, mode);
         if synced.is_err() {
             self.view.workspace.revert();
+            self.sync_rig();
             let reverted = self.view.loader.sync(self.view.workspace.front(), &mut self.remote, mode);
             self.report(reverted);
         }
@@ -180,10 +185,19 @@ impl Editor {
 impl Editor {
     /// Live, an error in preparing the sounds comes later, as an event.
     pub fn apply(&mut self, operation: Operation) -> Result<()> {
-        self.perform(operation.gesture(), operation)
+        if operation == Operation::Undo {
+            self.commit_recorded(None);
+        }
+        self.perform(self.joining_recording(operation.gesture()), operation)
     }
 
-    fn perform(&mut self, gesture: Gesture, operation: Operation) -> Result<()> {
+    /// The knobs that are turned while the sequencer records are undone with what it has recorded.
+    fn joining_recording(&self, gesture: Gesture) -> Gesture {
+        let is_a_move = matches!(gesture, Gesture::Turn { .. } | Gesture::Controllers);
+        if is_a_move && self.view.rig.overdub.is_recording() { Gesture::Recording } else { gesture }
+    }
+
+    pub(super) fn perform(&mut self, gesture: Gesture, operation: Operation) -> Result<()> {
         let performed = operation.perform(gesture, &mut self.view.workspace, &mut self.view.storage);
         performed.and(self.sync(self.mode)).and(self.finish_offline())
     }
@@ -197,6 +211,7 @@ impl Editor {
         }
         let edited = self.apply(Operation::Set(part, param, value));
         self.report(edited);
+        self.remote.note_move(part, param, self.view.get(part, param));
     }
 
     pub fn set_text(&mut self, part: usize, param: impl Into<Param>, text: &str) -> Result<()> {
@@ -268,11 +283,12 @@ impl Editor {
 /// MIDI: program changes, footswitches, and controllers that move or learn parameters.
 impl Editor {
     /// Offline, a program change must be heard by the very next note. This takes those of a block, with their banks, the
-    /// footswitches and any reset, out of its events, and acts on them before the block is rendered.
+    /// footswitches, dumps of the state and any reset, out of its events, and acts on them before the block is rendered.
     pub fn apply_program_changes(&mut self, synth: &mut Synth, events: &mut Vec<Event>) {
         let changes = programs::extract(events, self.settings());
-        if !changes.is_empty() {
-            synth.receive_now(&changes);
+        for changes in changes.chunks(JOURNAL_ENTRIES / 2) {
+            synth.receive_now(changes);
+            self.read_journal();
             self.receive_notices();
         }
     }
@@ -296,13 +312,16 @@ impl Editor {
             return;
         }
         for notice in notices {
-            let result = match notices::follow(notice, &mut self.view, &mut self.remote) {
-                Ok(Some((gesture @ Gesture::Controllers, operation))) => {
-                    operation.perform(gesture, &mut self.view.workspace, &mut self.view.storage)
-                }
-                Ok(Some((gesture, operation))) => self.perform(gesture, operation),
-                other => other.map(drop),
-            };
+            let result =
+                notices::follow(notice, &mut self.view, &mut self.remote).and_then(|sequel| match sequel {
+                    Sequel::Change(Gesture::Controllers, operation) => {
+                        let gesture = self.joining_recording(Gesture::Controllers);
+                        operation.perform(gesture, &mut self.view.workspace, &mut self.view.storage)
+                    }
+                    Sequel::Change(gesture, operation) => self.perform(gesture, operation),
+                    Sequel::Call(method) => method(self),
+                    Sequel::Nothing => Ok(()),
+                });
             self.report(result);
         }
         let synced = self.sync(self.mode);
@@ -351,6 +370,8 @@ impl Editor {
 
     /// Finishes every request, autosaves, and waits for the disk.
     pub fn flush(&mut self) -> Result<()> {
+        self.read_journal();
+        self.commit_recorded(None);
         let earlier = self.view.storage.wait().and_then(|()| self.collect_outcomes());
         self.autosave.report_next_error();
         self.autosave_now();
@@ -385,6 +406,10 @@ impl Editor {
                     None => self.sync(self.mode)?,
                 }
                 self.events.extend(event);
+            }
+            Outcome::KeptIdea(name, end) => {
+                self.view.rig.recent.forget_before(end);
+                self.events.push(EditorEvent::Done(format!("Kept as {name}")));
             }
             Outcome::ImportedSetting(param, name) => {
                 self.set_text(0, param, &name)?;

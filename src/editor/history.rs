@@ -24,6 +24,10 @@ pub enum Gesture {
     Programs,
     /// Turning through the set lists. It has no time limit.
     ChooseSetList,
+    /// All that the sequencer records at one go, with the knobs that are turned meanwhile. It has no time limit.
+    Recording,
+    /// Turning a track's length or its grid.
+    TurnTrack,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -81,7 +85,7 @@ impl History {
     fn is_continuing(&self, gesture: Gesture) -> bool {
         self.latest.is_some_and(|(latest, at)| match gesture {
             Gesture::Single => false,
-            Gesture::ChooseSetList => latest == gesture,
+            Gesture::ChooseSetList | Gesture::Recording => latest == gesture,
             _ => latest == gesture && self.now < at + PAUSE,
         })
     }

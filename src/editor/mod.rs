@@ -13,6 +13,7 @@
 //! | `ActiveSettings` | the settings, which no load or undo changes |
 //! | [`LibraryRequest`] | a change to the library |
 //! | [`Storage`] | the thread that makes every such change |
+//! | `Rig` | the sequencer's recording and score, the cued song, and the recorders of MIDI and of the output |
 //! | `Autosave` | when the state and the settings are written for the next start |
 //!
 //! The document is always what was last asked for. While a sound is being prepared the old one plays, and if it cannot
@@ -31,6 +32,7 @@ mod prefetch;
 mod programs;
 mod reclaim;
 mod request;
+mod rig;
 mod saved;
 mod set_aside;
 mod settings;
@@ -39,6 +41,7 @@ mod storage;
 mod task;
 #[cfg(test)]
 mod tests;
+mod transport;
 mod view;
 mod workspace;
 
@@ -46,6 +49,7 @@ pub use document::{LoadId, Selection};
 pub use facade::Editor;
 pub use operation::Operation;
 pub use request::LibraryRequest;
+pub use rig::clock_time;
 pub use set_aside::Reason;
 pub use storage::Storage;
 pub use task::Task;
@@ -71,5 +75,9 @@ pub enum EditorEvent {
     Deleted(String),
     /// An item is back from the trash.
     Recovered(String),
+    /// A line about something else that has been done.
+    Done(String),
+    /// A footswitch asks for [`Editor::toggle_take`].
+    ToggleTake,
     Error(String),
 }

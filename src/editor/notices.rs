@@ -2,40 +2,57 @@
 
 use super::history::Gesture;
 use super::operation::Operation;
-use super::programs;
 use super::view::EditorView;
+use super::{Editor, EditorEvent, programs};
 use crate::param::Scope;
 use crate::sound::PARTS;
 use crate::synth::{Notice, Remote};
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-/// Brings the settings up to date with a notice, and returns the change that it makes to the document, if any.
-pub fn follow(
-    notice: Notice,
-    view: &mut EditorView,
-    remote: &mut Remote,
-) -> Result<Option<(Gesture, Operation)>> {
+/// What is left for the editor to do about a notice.
+pub enum Sequel {
+    Nothing,
+    Change(Gesture, Operation),
+    Call(fn(&mut Editor) -> Result<()>),
+}
+
+/// Brings the settings up to date with a notice.
+pub fn follow(notice: Notice, view: &mut EditorView, remote: &mut Remote) -> Result<Sequel> {
+    let of_programs = |operation| Sequel::Change(Gesture::Programs, operation);
     Ok(match notice {
         Notice::Program(change) => {
             programs::choose(change, view.document(), view.settings(), view.library())?
-                .map(|operation| (Gesture::Programs, operation))
+                .map_or(Sequel::Nothing, of_programs)
         }
-        Notice::Reset => (view.document().song_channels != [0; PARTS])
-            .then_some((Gesture::Programs, Operation::RemoveSongParts)),
-        Notice::Step(steps) => Some((Gesture::Programs, Operation::Step(steps))),
+        Notice::Reset if view.document().song_channels == [0; PARTS] => Sequel::Nothing,
+        Notice::Reset => of_programs(Operation::RemoveSongParts),
+        Notice::Step(steps) => of_programs(Operation::Step(steps)),
         Notice::Moved { param, value, .. } if param.section().scope == Scope::Settings => {
             view.settings.note_moved(param, value);
-            None
+            Sequel::Nothing
         }
         Notice::Moved { part, param, value } => {
             view.loader.note_moved(part, param, value);
             // A move of the demo's sound is no edit of the one that is being prepared.
             let is_edit = !view.loader.is_leaving_demo(view.document());
-            is_edit.then_some((Gesture::Controllers, Operation::Set(part, param, value)))
+            if is_edit {
+                Sequel::Change(Gesture::Controllers, Operation::Set(part, param, value))
+            } else {
+                Sequel::Nothing
+            }
         }
         Notice::Learned(binding) => {
             view.settings.bind(binding, remote);
-            None
+            Sequel::Nothing
+        }
+        Notice::StateRequest => Sequel::Call(Editor::send_state),
+        Notice::KeepIdea => Sequel::Call(Editor::keep_idea),
+        Notice::ToggleTake => Sequel::Call(|editor| {
+            editor.events.push(EditorEvent::ToggleTake);
+            Ok(())
+        }),
+        Notice::CableLoop => {
+            bail!("MIDI that Tutti sends is coming back, and is ignored: look for a loop of cables")
         }
     })
 }

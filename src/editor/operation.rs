@@ -9,7 +9,7 @@ use super::set_aside::Reason;
 use super::storage::Storage;
 use super::workspace::Workspace;
 use crate::param::Param;
-use crate::sound::{Collection, Item, PARTS, Performance, SetList, Sound, choices_that_suit};
+use crate::sound::{Collection, Item, LoopEdit, PARTS, Performance, SetList, Sound, choices_that_suit};
 use anyhow::{Context, Result};
 
 /// A `usize` beside a sound or a parameter is a part. An edit changes the document that is heard, even a preview or the
@@ -36,6 +36,9 @@ pub enum Operation {
         sound: Box<Sound>,
     },
     RemoveSongParts,
+    /// Keeps a preview first, which is what they were played with. The number becomes the performance's tempo.
+    EditLoops(Vec<LoopEdit>, Option<f32>),
+    LoadPerformance(Box<Performance>),
     /// Gives the whole instrument to the library's sound or performance, or to a set list's first step.
     Recall(Collection, String),
 
@@ -81,6 +84,11 @@ impl Operation {
         match *self {
             Self::Set(part, param, _) | Self::SetText(part, param, _) => Gesture::Turn { part, param },
             Self::ChooseSetList(_) => Gesture::ChooseSetList,
+            Self::EditLoops(ref edits, _)
+                if matches!(edits[..], [LoopEdit::SetSteps(..) | LoopEdit::SetGrid(..)]) =>
+            {
+                Gesture::TurnTrack
+            }
             _ => Gesture::Single,
         }
     }
@@ -124,6 +132,15 @@ impl Operation {
                 workspace.commit(gesture, |document| document.give_channel_to(part, channel, *sound, origin));
             }
             Self::RemoveSongParts => workspace.commit(gesture, Document::remove_song_parts),
+            Self::EditLoops(edits, tempo_bpm) => {
+                let mut edited = Ok(());
+                workspace.keep_preview();
+                workspace.commit(gesture, |document| edited = document.edit_loops(edits, tempo_bpm));
+                edited?
+            }
+            Self::LoadPerformance(performance) => {
+                load(&origins::loaded(*performance, library), gesture, workspace)
+            }
             Self::Recall(Collection::SetLists, name) => {
                 go_to(OpenSetList::new(storage.set_list(&name)?, 0), gesture, workspace, storage)?
             }
@@ -200,7 +217,7 @@ fn open_list(workspace: &Workspace) -> Option<&SetList> {
 /// The list moves even if that step cannot be read, so that one lost sound does not block the rest.
 fn go_to(open: OpenSetList, gesture: Gesture, workspace: &mut Workspace, storage: &Storage) -> Result<()> {
     let library = storage.library();
-    let read = open.list.steps.get(open.step).map(|step| library.as_performance(step.collection, &step.name));
+    let read = open.list.steps.get(open.step).and_then(|step| library.loaded_by(step).transpose());
     let loaded = read.transpose().map(|read| read.map(|performance| origins::loaded(performance, library)));
     workspace.commit(gesture, |document| {
         if let Ok(Some(loaded)) = &loaded {

@@ -64,8 +64,7 @@ impl Prefetcher {
         let (library, materials, timing) = (library.clone(), loader.materials().clone(), self.timing);
         let keeps_layers = document.set_list.is_some();
         self.neighbours = Some(Task::spawn(THREAD, move || {
-            let performances =
-                steps.iter().filter_map(|step| library.as_performance(step.collection, &step.name).ok());
+            let performances = steps.iter().filter_map(|step| library.loaded_by(step).ok().flatten());
             let sounds = performances.flat_map(|performance| performance.parts.into_iter().enumerate());
             // A sound that fails now will fail again when it is wanted, and be reported then.
             let prepared =
@@ -132,7 +131,7 @@ fn factory_neighbours(document: &Document, library: &Library) -> Vec<Step> {
     let index = sound.and_then(|sound| entries.iter().position(|entry| entry.name == sound.name));
     let neighbours = index.into_iter().flat_map(|index| either_side(entries, index));
     let of_factory = neighbours.filter(|entry| entry.is_factory());
-    of_factory.map(|entry| Step { collection: entry.collection, name: entry.name.clone() }).collect()
+    of_factory.map(|entry| Step::of(entry.collection, &entry.name)).collect()
 }
 
 #[cfg(test)]

@@ -70,7 +70,7 @@ fn is_kit(ProgramChange { channel, bank: [bank, _], .. }: ProgramChange) -> bool
     KIT_BANKS.contains(&bank) || channel == DRUM_CHANNEL && bank != MELODY_BANK
 }
 
-/// Takes the program changes, bank selects and footswitches out of a block's events. A reset must stay ahead of those
+/// Takes the program changes, bank selects, footswitches and dumps of the state out of a block's events. A reset must stay ahead of those
 /// that follow it, so it is taken too, with all that comes before it.
 pub fn extract(events: &mut Vec<Event>, settings: &Patch) -> Vec<Event> {
     let footswitches =
@@ -79,7 +79,7 @@ pub fn extract(events: &mut Vec<Event>, settings: &Patch) -> Vec<Event> {
         Message::Control { number, .. } => {
             [cc::BANK, cc::BANK_FINE].contains(&number) || footswitches.contains(&number)
         }
-        message => matches!(message, Message::Program { .. }),
+        message => matches!(message, Message::Program { .. } | Message::State(_)),
     };
     let reset_end = events.iter().rposition(|event| event.message.is_reset()).map_or(0, |last| last + 1);
     let mut taken: Vec<_> = events.drain(..reset_end).collect();

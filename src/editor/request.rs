@@ -4,14 +4,16 @@ use super::EditorEvent;
 use super::autosave::{Write, Written};
 use super::document::{Document, Selection};
 use super::operation::Operation;
+use super::rig::sampling;
 use crate::engine::Progress;
 use crate::formats::dx7;
-use crate::param::{Framing, Param, Scope};
+use crate::param::{FileKind, Framing, Param, Scope};
 use crate::sound::{
     Collection, Discarded, ImportedBank, Item, Library, Performance, SetList, Settings, Sound, UnusedFile,
-    choices_that_suit, tidy_category,
+    choices_that_suit, remove_file, tidy_category,
 };
 use anyhow::{Context, Result, ensure};
+use std::io::Write as _;
 use std::path::PathBuf;
 
 pub enum LibraryRequest {
@@ -36,6 +38,14 @@ pub enum LibraryRequest {
     ImportBank(PathBuf, PathBuf),
     /// Makes sounds of DX7 voices from a port. It recalls a lone voice, which is how a librarian has one heard.
     ImportDumps(Vec<u8>),
+    /// Adds a MIDI file of what was played before this frame to the songs.
+    KeepIdea(Vec<u8>, u64),
+    /// Copies a song or a take into the library or, with a stick, to that.
+    CopyFile(FileKind, PathBuf, Option<PathBuf>),
+    /// Deletes a song or a take for good.
+    DeleteFile(PathBuf),
+    /// Makes a sound of a take, and gives it to a part.
+    SampleTake(PathBuf, usize),
     /// Reads the library again. It holds what `settings.toml` was last known to have.
     Rescan(Option<Box<Settings>>),
     Autosave(Box<Write>),
@@ -46,6 +56,7 @@ pub enum Outcome {
     Changed(Option<Operation>, Option<EditorEvent>),
     /// A file has been copied in under this name, for a setting.
     ImportedSetting(Param, String),
+    KeptIdea(String, u64),
     /// With the stored settings, if they are not the known ones.
     Rescanned(Result<Option<Box<Settings>>>),
     Autosaved(Written),
@@ -78,7 +89,12 @@ impl LibraryRequest {
     pub(super) fn is_import(&self) -> bool {
         matches!(
             self,
-            Self::ImportFile(..) | Self::ImportItem(_) | Self::ImportBank(..) | Self::ImportDumps(_)
+            Self::ImportFile(..)
+                | Self::ImportItem(_)
+                | Self::ImportBank(..)
+                | Self::ImportDumps(_)
+                | Self::CopyFile(..)
+                | Self::SampleTake(..)
         )
     }
 
@@ -163,6 +179,30 @@ impl LibraryRequest {
                 let lone = (imported.sounds.len() == 1).then(|| imported.sounds[0].0.name.clone());
                 let operation = lone.map(|name| Operation::Recall(Collection::Sounds, name));
                 Outcome::Changed(operation, Some(EditorEvent::Imported(summary(&imported))))
+            }
+            Self::KeepIdea(bytes, end) => Outcome::KeptIdea(
+                library.keep(FileKind::Song, "idea.mid", |mut file| Ok(file.write_all(&bytes)?))?,
+                end,
+            ),
+            Self::CopyFile(kind, path, None) => Outcome::Changed(
+                None,
+                Some(EditorEvent::Imported(library.import(kind, &path, Framing::Auto)?)),
+            ),
+            Self::CopyFile(kind, path, Some(stick)) => {
+                let name = Library::on_stick(&stick).import(kind, &path, Framing::Auto)?;
+                Outcome::Changed(None, Some(EditorEvent::Done(format!("{name} is on the stick"))))
+            }
+            Self::DeleteFile(path) => {
+                remove_file(&path)?;
+                Outcome::Changed(
+                    None,
+                    Some(EditorEvent::Deleted(path.file_name().unwrap_or_default().display().to_string())),
+                )
+            }
+            Self::SampleTake(path, part) => {
+                let sound = sampling::sound_of(&path, library)?;
+                let event = EditorEvent::Done(format!("C4 plays {}", sound.name));
+                Outcome::Changed(Some(Operation::ChooseSound(part, sound.into())), Some(event))
             }
             Self::Rescan(known) => {
                 library.rescan();

@@ -58,7 +58,10 @@ impl SavedVersions {
             && self.sound(part) != Some(sound)
         {
             compared.parts[part] = Some(self.sound(part).context("This sound has no saved version")?.clone());
-        } else if performance.name.is_empty() && performance.sound_count() == 1 {
+        } else if performance.name.is_empty()
+            && performance.sound_count() == 1
+            && performance.loops.is_empty()
+        {
             compared.patch = Patch::default();
         } else {
             let saved = self.performance.clone().filter(|_| !performance.name.is_empty());
@@ -67,10 +70,14 @@ impl SavedVersions {
         Ok(compared)
     }
 
-    /// One sound with no name for the performance and no settings for the parts needs no performance saved.
+    /// One sound with no name for the performance, no settings for the parts and no patterns needs no performance saved.
     pub fn is_performance_edited(&self, performance: &Performance) -> bool {
         match performance.name.is_empty() {
-            true => performance.sound_count() > 1 || performance.patch != Patch::default(),
+            true => {
+                performance.sound_count() > 1
+                    || performance.patch != Patch::default()
+                    || !performance.loops.is_empty()
+            }
             false => self.performance.as_ref() != Some(performance),
         }
     }

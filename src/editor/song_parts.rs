@@ -4,7 +4,7 @@
 //! player's: it goes at the next reset or choice of a sound, and is not in the state that a restart brings back.
 
 use super::document::{Document, Origin};
-use crate::param::{Param, Part, Patch, Scope};
+use crate::param::{Param, Part, Patch};
 use crate::sound::{PARTS, Sound};
 
 impl Document {
@@ -55,9 +55,7 @@ impl Document {
 
     fn reset_part_settings(&mut self, part: usize) {
         let defaults = Patch::default();
-        for param in
-            Param::all().filter(|param| param.section().scope == Scope::Performance && param.copy() == part)
-        {
+        for param in Param::all().filter(|param| param.part() == Some(part)) {
             self.performance.patch.copy(param, &defaults);
         }
     }

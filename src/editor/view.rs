@@ -2,14 +2,17 @@
 
 use super::document::{Document, Selection};
 use super::loader::Loader;
+use super::rig::{Rig, TakeProgress, TakeRecorder};
 use super::saved::SavedVersions;
 use super::settings::ActiveSettings;
 use super::workspace::Workspace;
 use super::{Mode, Reason, Storage};
 use crate::engine::{Materials, Pictures};
+use crate::midi::Message;
 use crate::param::{Param, Patch, Scope};
 use crate::sound::{Learned, Library, Performance, PortSettings, SetList, Sound};
 use anyhow::Result;
+use std::path::Path;
 use std::sync::LazyLock;
 
 /// Only the [`Editor`](super::Editor) changes these, since it has to keep them in step.
@@ -19,6 +22,7 @@ pub struct EditorView {
     pub(super) saved: SavedVersions,
     pub(super) loader: Loader,
     pub(super) storage: Storage,
+    pub(super) rig: Rig,
 }
 
 impl EditorView {
@@ -29,6 +33,7 @@ impl EditorView {
             saved: SavedVersions::default(),
             loader: Loader::new(materials.in_library(library.folder())),
             storage: Storage::new(library, mode),
+            rig: Rig::default(),
         }
     }
 
@@ -125,6 +130,21 @@ impl EditorView {
 
     pub fn library(&self) -> &Library {
         self.storage.library()
+    }
+
+    /// The MIDI file that Play plays in place of the tracks.
+    pub fn cued_song(&self) -> Option<&Path> {
+        self.rig.song.path()
+    }
+
+    /// While the output is being recorded.
+    pub fn take_progress(&self) -> Option<TakeProgress> {
+        self.rig.take.as_ref().map(TakeRecorder::progress)
+    }
+
+    /// What the player's keys and controllers have sent between the last two polls.
+    pub fn played(&self) -> &[Message] {
+        &self.rig.played
     }
 
     pub fn port_settings(&self) -> &PortSettings {

@@ -19,7 +19,8 @@ pub fn load(name: &str, materials: &Materials) -> Result<Arc<Audio>> {
         Ok((Arc::new(audio), bytes))
     };
     if material_names(FileKind::Impulse).contains(&plain.as_str()) {
-        let was_used = materials.keep(FileKind::Impulse, name, (), |_| Ok((Arc::<AtomicBool>::default(), 0)))?;
+        let was_used =
+            materials.keep(FileKind::Impulse, name, (), |_| Ok((Arc::<AtomicBool>::default(), 0)))?;
         if !was_used.swap(true, Relaxed) {
             return Ok(make(materials)?.0);
         }

@@ -69,5 +69,6 @@ pub use cuda::{CudaBackend, Launch};
 pub use materials::{Materials, Progress};
 pub use meter::{Cost, CostMeter, Price, Processor};
 pub use needs::Needs;
+pub use pages::Reservations;
 pub use picture::Pictures;
 pub use surroundings::Surroundings;

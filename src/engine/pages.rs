@@ -110,7 +110,7 @@ impl Pool {
 }
 
 /// Which of some numbered places are in use. The atomics only let sounds share it. The audio thread alone touches them.
-pub(super) struct Reservations {
+pub struct Reservations {
     /// The first block in which each is free.
     free_from: Vec<AtomicU64>,
     /// Where the search of the block `searched` has come to. Low places come first, which keeps those in use together.

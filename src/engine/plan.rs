@@ -8,8 +8,8 @@ use bytemuck::{Pod, Zeroable};
 pub const MAX_FRAMES: usize = 128;
 /// 128 voices, and 32 more for stolen ones to fade in.
 pub const VOICE_SLOTS: usize = 160;
-/// A body for each voice, and one for each sound that can be alive, whose notes may share it.
-pub const BODY_SLOTS: usize = VOICE_SLOTS + 12;
+/// A body for each voice, and those that all the notes of a sound share.
+pub const BODY_SLOTS: usize = VOICE_SLOTS + 16;
 /// The rows of the output: one for each slot, and more for bodies whose jobs have several slices.
 pub const MAX_VOICES: usize = 256;
 /// The most jobs of sources and of rooms that a backend takes in a block.

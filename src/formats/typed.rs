@@ -89,8 +89,17 @@ fn normalise(text: &str) -> String {
 /// Every value of a TOML document, in the order of its lines.
 pub fn entries(text: &str) -> Result<Vec<Entry>> {
     let uncommented = text.split('\n').filter(|line| !line.trim_start().starts_with('#'));
-    let separators =
-        uncommented.flat_map(str::bytes).filter(|byte| matches!(byte, b'=' | b',' | b'.' | b'[' | b'{'));
+    // A list's text on a line of its own, as a track's events are, counts as its comma alone.
+    let is_item = |line: &str| {
+        line.trim()
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix("\","))
+            .is_some_and(|text| !text.contains(['"', '\'']))
+    };
+    let separators = uncommented
+        .map(|line| if is_item(line) { "," } else { line })
+        .flat_map(str::bytes)
+        .filter(|byte| matches!(byte, b'=' | b',' | b'.' | b'[' | b'{'));
     ensure!(
         separators.count() <= MOST_SEPARATORS,
         "it has more than {MOST_SEPARATORS} keys and values, the limit for TOML files"

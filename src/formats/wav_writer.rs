@@ -1,9 +1,12 @@
 //! Writes stereo 32-bit float WAV files, whole or as a stream whose length is not known in advance.
 
+use super::Replacement;
 use crate::dsp::Frame;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use hound::{SampleFormat, WavSpec};
+use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
+use std::path::Path;
 
 /// The file's size is a 32-bit field, and includes the header.
 const MOST_FRAMES: u64 = (u32::MAX as u64 - HEADER_BYTES) / size_of::<Frame>() as u64;
@@ -42,7 +45,6 @@ impl<W: Write + Seek> WavWriter<W> {
     }
 
     /// Makes the file a valid WAV of all that has been pushed, so that a crash loses only what follows.
-    #[cfg_attr(not(test), expect(dead_code, reason = "every file so far is finished before it is read"))]
     pub fn flush(&mut self) -> Result<()> {
         Ok(self.0.flush()?)
     }
@@ -50,6 +52,34 @@ impl<W: Write + Seek> WavWriter<W> {
     /// Completes the header. Dropping the writer does so too, but ignores errors.
     pub fn finish(self) -> Result<()> {
         Ok(self.0.finalize()?)
+    }
+}
+
+/// A file that takes the place of any other at its path only once it is whole. Its errors name the path.
+pub struct NewWav {
+    writer: WavWriter<File>,
+    replacement: Replacement,
+    name: String,
+}
+
+impl NewWav {
+    pub fn create(path: &Path, rate_hz: u32) -> Result<Self> {
+        let name = path.display().to_string();
+        let replacement = Replacement::of(path).context(name.clone())?;
+        let writer = WavWriter::new(replacement.file().try_clone()?, rate_hz).context(name.clone())?;
+        Ok(Self { writer, replacement, name })
+    }
+
+    pub fn ensure_fits(&self, frames: u64) -> Result<()> {
+        self.writer.ensure_fits(frames).with_context(|| self.name.clone())
+    }
+
+    pub fn push(&mut self, frames: &[Frame]) -> Result<()> {
+        self.writer.push(frames).with_context(|| self.name.clone())
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.writer.finish().and_then(|()| self.replacement.commit()).context(self.name)
     }
 }
 

@@ -26,6 +26,7 @@ pub const PORTAMENTO_SOURCE: u8 = 84;
 pub const DATA_UP: u8 = 96;
 pub const DATA_DOWN: u8 = 97;
 pub const NRPN_FINE: u8 = 98;
+pub const NRPN: u8 = 99;
 pub const RPN_FINE: u8 = 100;
 pub const RPN: u8 = 101;
 pub const ALL_SOUND_OFF: u8 = 120;
@@ -33,6 +34,11 @@ pub const RESET_CONTROLLERS: u8 = 121;
 pub const ALL_NOTES_OFF: u8 = 123;
 pub const MONO: u8 = 126;
 pub const POLY: u8 = 127;
+
+/// Whether a track records it, and a part passes it on to an outside instrument. The others are protocol.
+pub fn is_performed(number: u8) -> bool {
+    is_learnable(number) || matches!(number, SUSTAIN | SOSTENUTO)
+}
 
 /// Whether MIDI learn may give it another meaning. Those that it may not are protocol, or could leave a note stuck.
 pub fn is_learnable(number: u8) -> bool {

@@ -9,13 +9,17 @@ const WIDEST_BEND_SEMITONES: f32 = 96.0;
 /// The glides that CC 5 asks for, just above 0 and at 127. Equal steps in between multiply the time.
 const PORTAMENTO_RANGE_S: [f32; 2] = [0.004, 4.0];
 
-/// A registered parameter that has just been given a value.
+/// A parameter that has just been given a value.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum RpnChange {
     BendRange(f32),
     /// MPE's configuration message, with its number of member channels.
     Zone(u8),
     TuningProgram,
+    Unregistered {
+        number: u16,
+        data: u16,
+    },
 }
 
 /// What CC 65 and CC 5 ask for. Each is `None` until it has been sent, which leaves it to the sound.
@@ -131,6 +135,12 @@ impl Channel {
         self.control_ports[usize::from(number)] = None;
     }
 
+    /// Whether a controller is a part of an NRPN, as the channel now is.
+    pub fn is_of_nrpn(&self, number: u8) -> bool {
+        matches!(number, cc::NRPN_FINE | cc::NRPN)
+            || matches!(number, cc::DATA | cc::DATA_FINE) && !self.is_registered
+    }
+
     pub(super) fn bank(&self) -> [u8; 2] {
         [cc::BANK, cc::BANK_FINE].map(|number| self.value(number))
     }
@@ -155,8 +165,16 @@ impl Channel {
 
     /// What CC 121 does. Volume, pan, CC 5 and 74, the bank and registered parameters stay.
     pub(super) fn reset_controllers(&mut self) {
-        let others =
-            [cc::WHEEL, cc::BREATH, cc::FOOT, cc::EXPRESSION, cc::PORTAMENTO_SOURCE, cc::RPN, cc::RPN_FINE];
+        let others = [
+            cc::WHEEL,
+            cc::BREATH,
+            cc::FOOT,
+            cc::EXPRESSION,
+            cc::PORTAMENTO_SOURCE,
+            cc::RPN,
+            cc::RPN_FINE,
+            cc::NRPN,
+        ];
         others.into_iter().chain(PEDALS).for_each(|number| self.reset(number));
         self.reset_bend_and_pressure();
     }
@@ -223,6 +241,11 @@ impl Channel {
                 return Some(RpnChange::TuningProgram);
             }
             (true, 0, 6) if number == cc::DATA => return Some(RpnChange::Zone(self.value(cc::DATA))),
+            (false, ..) if self.is_of_nrpn(number) => {
+                let wide = |coarse, fine| u16::from(self.value(coarse)) << 7 | u16::from(self.value(fine));
+                let (number, data) = (wide(cc::NRPN, cc::NRPN_FINE), wide(cc::DATA, cc::DATA_FINE));
+                return Some(RpnChange::Unregistered { number, data });
+            }
             _ => {}
         }
         None

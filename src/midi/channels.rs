@@ -1,15 +1,26 @@
-//! The sixteen channels together: the rules of channel modes and of MPE.
+//! The channels together: the rules of channel modes and of MPE.
 //!
 //! Every channel has a *home*: itself, or its zone's manager if it is a member. Pedals and controllers count only at
 //! home. A single note's own bend, pressure and timbre are its [`NoteExpression`].
 
 use super::channel::{Channel, RpnChange};
 use super::zones::{Zone, Zones};
-use super::{Message, NoteEvent, ProgramChange, cc};
+use super::{ChannelSetup, Message, NoteEvent, ProgramChange, cc};
 
 /// The bend ranges that MPE's configuration message sets.
 const MANAGER_BEND_SEMITONES: f32 = 2.0;
 const MEMBER_BEND_SEMITONES: f32 = 48.0;
+
+/// The sixteen of the wire, and then one for each of the sequencer's tracks, so that each has its own pedals and wheels.
+pub const CHANNELS: usize = 32;
+
+pub fn channel_of_track(track: usize) -> u8 {
+    16 + track as u8
+}
+
+pub fn track_of(channel: u8) -> Option<usize> {
+    usize::from(channel).checked_sub(16)
+}
 
 /// One note's own expression, which adds to that of its home channel.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +33,9 @@ pub struct NoteExpression {
 }
 
 pub struct Channels {
-    all: [Channel; 16],
+    all: [Channel; CHANNELS],
+    /// By track and key.
+    track_expression: [[NoteExpression; 128]; 16],
     zones: Zones,
     /// The zones as the settings have them, which come back when an announced one ends.
     configured: Zones,
@@ -33,7 +46,8 @@ pub struct Channels {
 impl Default for Channels {
     fn default() -> Self {
         let (all, zones, configured) = Default::default();
-        Self { all, zones, configured, is_general_midi: [false; 256] }
+        let track_expression = [[NoteExpression::default(); _]; _];
+        Self { all, track_expression, zones, configured, is_general_midi: [false; 256] }
     }
 }
 
@@ -43,6 +57,9 @@ impl Channels {
     }
 
     pub fn expression(&self, channel: u8, key: u8) -> NoteExpression {
+        if let Some(track) = track_of(channel) {
+            return self.track_expression[track][usize::from(key)];
+        }
         let own = &self[channel];
         match self.zones.joined_by(channel) {
             Some(zone) => NoteExpression {
@@ -52,6 +69,29 @@ impl Channels {
                 timbre: own.share(cc::TIMBRE),
             },
             None => NoteExpression { pressure: own.key_pressure(key), ..NoteExpression::default() },
+        }
+    }
+
+    /// It lasts until the key's note-off.
+    pub fn set_track_expression(
+        &mut self,
+        track: usize,
+        key: u8,
+        semitones: f32,
+        pressure: f32,
+        timbre: f32,
+    ) {
+        let bend = (semitones / MEMBER_BEND_SEMITONES).clamp(-1.0, 1.0);
+        self.track_expression[track][usize::from(key)] =
+            NoteExpression { bend, bend_semitones: semitones, pressure, timbre };
+    }
+
+    pub fn setup(&self) -> ChannelSetup {
+        let is_member = |zone, channel| self.zones.joined_by(channel) == Some(zone);
+        ChannelSetup {
+            members: Zone::BOTH.map(|zone| (0..16).filter(|&channel| is_member(zone, channel)).count() as u8),
+            member_bend_semitones: self.zones.bend_semitones,
+            bend_semitones: std::array::from_fn(|channel| self.all[channel].bend_range_semitones),
         }
     }
 
@@ -65,7 +105,10 @@ impl Channels {
                 self[home].reset(cc::PORTAMENTO_SOURCE);
             }
             Message::NoteOff { channel, key, velocity } => {
-                act(self, NoteEvent::KeyUp { channel, key, velocity })
+                act(self, NoteEvent::KeyUp { channel, key, velocity });
+                track_of(channel)
+                    .into_iter()
+                    .for_each(|track| self.set_track_expression(track, key, 0.0, 0.0, 0.0));
             }
             Message::KeyPressure { channel, key, pressure } => {
                 self.claim_expression(port, channel).key_pressures[usize::from(key)] = pressure;
@@ -117,7 +160,7 @@ impl Channels {
     }
 
     pub fn reset_controllers(&mut self) {
-        (0..16).for_each(|channel| self.reset_controllers_of(channel));
+        (0..CHANNELS as u8).for_each(|channel| self.reset_controllers_of(channel));
     }
 
     /// In a zone CC 74 is a finger's position. Elsewhere it is a knob's, which stays.
@@ -206,6 +249,15 @@ impl Channels {
                 self.zones.bend_semitones[zone as usize] = semitones
             }
             (Some(RpnChange::TuningProgram), None) => act(self, NoteEvent::Retuned { channel }),
+            // A General MIDI song's are meant for another maker's instrument.
+            (Some(RpnChange::Unregistered { number: selected, data }), None)
+                if !self.is_general_midi[usize::from(port)] =>
+            {
+                act(
+                    self,
+                    NoteEvent::Nrpn { channel, number: selected, data, is_whole: number == cc::DATA_FINE },
+                )
+            }
             (None, None) => match (number, was_down, self[channel].is_down(number)) {
                 (cc::SOSTENUTO, false, true) => act(self, NoteEvent::SostenutoDown { channel }),
                 (cc::SUSTAIN | cc::SOSTENUTO, true, false) => act(self, NoteEvent::PedalUp),
@@ -219,7 +271,7 @@ impl Channels {
         match number {
             cc::ALL_SOUND_OFF => act(self, NoteEvent::Silence { channel }),
             cc::RESET_CONTROLLERS => {
-                for other in 0..16 {
+                for other in 0..CHANNELS as u8 {
                     if self.home(other) == channel {
                         self.reset_controllers_of(other);
                     }

@@ -1,10 +1,10 @@
-//! The system exclusive messages that the instrument answers: the universal ones, and Roland's and Yamaha's resets.
+//! The system exclusive messages that the instrument answers: the universal ones, and Roland's and Yamaha's resets, and its own.
 //!
 //! Each becomes one or more small [`Message`]s, so none of its bytes reach the audio thread. The instrument has no
 //! device number, and answers to all. Checksums are not compared, because senders disagree on what they cover.
 
 use super::tuning::{Retune, TuningProgram};
-use super::{MasterControl, Message, Request};
+use super::{MasterControl, Message, Request, state_dump};
 
 const ROLAND: u8 = 0x41;
 const YAMAHA: u8 = 0x43;
@@ -56,7 +56,10 @@ pub fn decode(bytes: &[u8], mut emit: impl FnMut(Message)) {
         [kind @ (NON_REAL_TIME | REAL_TIME), _, TUNING, ref rest @ ..] => {
             decode_tuning(rest, |change| emit(Message::Retune { change, is_real_time: kind == REAL_TIME }))
         }
-        _ => {}
+        _ => bytes
+            .strip_prefix(&state_dump::HEADER)
+            .into_iter()
+            .for_each(|rest| state_dump::decode(rest, &mut emit)),
     }
 }
 

@@ -39,7 +39,7 @@ impl PortFilter {
             PortMuted => return Some(message),
             NoteOn { .. } | NoteOff { .. } => Switch::Notes,
             Control { number: cc::ALL_SOUND_OFF | cc::ALL_NOTES_OFF.., .. } => Switch::Notes,
-            Program { .. } | Control { number: cc::BANK | cc::BANK_FINE, .. } => Switch::Programs,
+            Program { .. } | State(_) | Control { number: cc::BANK | cc::BANK_FINE, .. } => Switch::Programs,
             Clock | Start | Continue | Stop | SongPosition(_) => Switch::Clock,
             _ => Switch::Controllers,
         };
@@ -84,10 +84,10 @@ mod tests {
     #[test]
     fn only_turning_off_notes_or_controllers_lifts_the_keys() {
         for off in Switch::ALL {
-            let mut filter = PortFilter::new(Switches::ALL);
+            let mut filter = PortFilter::new(Switches::USUAL);
             let lifts = matches!(off, Switch::Notes | Switch::Controllers);
             assert_eq!(filter.set(without(off)), lifts.then_some(Message::PortMuted));
-            assert_eq!((filter.set(without(off)), filter.set(Switches::ALL)), (None, None));
+            assert_eq!((filter.set(without(off)), filter.set(Switches::USUAL)), (None, None));
             assert_eq!(filter.set(Switches::NONE), Some(Message::PortLost));
         }
     }

@@ -1,6 +1,7 @@
 //! MIDI 1.0 messages. Channels count from 0.
 
-use super::{MasterControl, Request, Retune};
+use super::state_dump::Piece;
+use super::{MasterControl, Request, Retune, cc};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message {
@@ -55,6 +56,13 @@ pub enum Message {
         is_real_time: bool,
     },
     Request(Request),
+    StateRequest,
+    State(Piece),
+    /// Not on the wire: a song's tempo from here on, and how far into the song that is.
+    Tempo {
+        beats: f64,
+        bpm: f32,
+    },
     /// Not on the wire: the port has gone, and whatever it holds down must be let go.
     PortLost,
     /// Not on the wire: the port is still there, but its releases may not arrive, so whatever it holds down must be let go.
@@ -86,6 +94,68 @@ impl Message {
         })
     }
 
+    /// Its bytes, padded with zeros, and how many there are. `None` for system exclusive, and for what is not on the wire.
+    pub fn to_bytes(self) -> Option<([u8; 3], usize)> {
+        let wide = |status: u8, value: u16| ([status, value as u8 & 0x7f, (value >> 7) as u8], 3);
+        Some(match self {
+            Self::NoteOff { channel, key, velocity } => ([0x80 | channel, key, velocity], 3),
+            Self::NoteOn { channel, key, velocity } => ([0x90 | channel, key, velocity], 3),
+            Self::KeyPressure { channel, key, pressure } => ([0xa0 | channel, key, pressure], 3),
+            Self::Control { channel, number, value } => ([0xb0 | channel, number, value], 3),
+            Self::Program { channel, program } => ([0xc0 | channel, program, 0], 2),
+            Self::Pressure { channel, pressure } => ([0xd0 | channel, pressure, 0], 2),
+            Self::Bend { channel, bend } => wide(0xe0 | channel, (bend + 8192) as u16),
+            Self::SongPosition(sixteenths) => wide(0xf2, sixteenths),
+            Self::Clock => ([0xf8, 0, 0], 1),
+            Self::Start => ([0xfa, 0, 0], 1),
+            Self::Continue => ([0xfb, 0, 0], 1),
+            Self::Stop => ([0xfc, 0, 0], 1),
+            _ => return None,
+        })
+    }
+
+    pub fn bytes(self) -> impl Iterator<Item = u8> {
+        self.to_bytes().into_iter().flat_map(|(bytes, length)| bytes.into_iter().take(length))
+    }
+
+    /// For a message about a key, a holding pedal or the bend: what returns that to rest, and whether it leaves it off its rest.
+    pub fn release(self) -> Option<(Self, bool)> {
+        Some(match self {
+            Self::NoteOn { channel, key, .. } | Self::NoteOff { channel, key, .. } => {
+                (Self::NoteOff { channel, key, velocity: 64 }, matches!(self, Self::NoteOn { .. }))
+            }
+            Self::Control { channel, number: number @ (cc::SUSTAIN | cc::SOSTENUTO), value } => {
+                (Self::Control { channel, number, value: 0 }, value > 0)
+            }
+            Self::Bend { channel, bend } => (Self::Bend { channel, bend: 0 }, bend != 0),
+            _ => return None,
+        })
+    }
+
+    /// `None` for a message that is for no channel.
+    pub fn channel(mut self) -> Option<u8> {
+        self.channel_mut().copied()
+    }
+
+    /// The same message on another channel.
+    pub fn on(mut self, channel: u8) -> Self {
+        self.channel_mut().into_iter().for_each(|own| *own = channel);
+        self
+    }
+
+    fn channel_mut(&mut self) -> Option<&mut u8> {
+        match self {
+            Self::NoteOn { channel, .. }
+            | Self::NoteOff { channel, .. }
+            | Self::KeyPressure { channel, .. }
+            | Self::Control { channel, .. }
+            | Self::Program { channel, .. }
+            | Self::Pressure { channel, .. }
+            | Self::Bend { channel, .. } => Some(channel),
+            _ => None,
+        }
+    }
+
     /// Whether it ends every note and returns every controller to rest.
     pub fn is_reset(self) -> bool {
         matches!(self, Self::Reset | Self::GeneralMidiOn | Self::GeneralMidiOff)
@@ -106,6 +176,8 @@ impl Event {
     pub const SONG_PORT: u8 = 0;
     /// The port of the front panel's own keys.
     pub const PANEL_PORT: u8 = 1;
+    /// The port of the sequencer's tracks.
+    pub const TRACK_PORT: u8 = 2;
     /// Devices are numbered from here.
-    pub const FIRST_DEVICE_PORT: u8 = 2;
+    pub const FIRST_DEVICE_PORT: u8 = 3;
 }

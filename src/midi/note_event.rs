@@ -43,6 +43,13 @@ pub enum NoteEvent {
         channel: u8,
     },
     Program(ProgramChange),
+    /// Data has been entered for an NRPN. Unless it `is_whole`, its low seven bits may follow.
+    Nrpn {
+        channel: u8,
+        number: u16,
+        data: u16,
+        is_whole: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

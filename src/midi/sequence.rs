@@ -8,6 +8,9 @@ pub struct Sequence {
     length: u64,
     next: usize,
     now: u64,
+    rate: f64,
+    /// The last change of tempo that has been played: its frame, its place in beats, and the tempo.
+    tempo: Option<(u64, f64, f32)>,
 }
 
 impl Sequence {
@@ -17,11 +20,29 @@ impl Sequence {
         let mut messages: Vec<_> =
             song.messages.iter().map(|&(at_s, message)| (frame(at_s), message)).collect();
         messages.push((frame(song.seconds), Message::PortLost));
-        Self { messages, length: frame(song.seconds), next: 0, now: 0 }
+        Self { messages, length: frame(song.seconds), next: 0, now: 0, rate, tempo: None }
     }
 
     pub fn length_frames(&self) -> u64 {
         self.length
+    }
+
+    /// How far it has been played, and its length.
+    pub fn progress_s(&self) -> [f64; 2] {
+        [self.now.min(self.length), self.length].map(|frames| frames as f64 / self.rate)
+    }
+
+    pub fn rewind(&mut self) {
+        (self.next, self.now, self.tempo) = (0, 0, None);
+    }
+
+    /// What tells the clock where it is, after a pause.
+    pub fn tempo(&self) -> Option<Message> {
+        let (since, beats, bpm) = self.tempo?;
+        Some(Message::Tempo {
+            beats: beats + (self.now - since) as f64 / self.rate * f64::from(bpm) / 60.0,
+            bpm,
+        })
     }
 
     pub fn has_ended(&self) -> bool {
@@ -35,6 +56,9 @@ impl Sequence {
         std::iter::from_fn(move || {
             let &(at, message) = self.messages.get(self.next).filter(|(at, _)| *at < self.now)?;
             self.next += 1;
+            if let Message::Tempo { beats, bpm } = message {
+                self.tempo = Some((at, beats, bpm));
+            }
             Some(Event { frame: at.saturating_sub(start) as usize, port: Event::SONG_PORT, message })
         })
     }

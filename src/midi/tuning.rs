@@ -45,7 +45,7 @@ impl Retune {
                 program == selected && pitch_class == played % 12
             }
             Self::ChannelOctave { channels, pitch_class, .. } => {
-                channels >> channel & 1 == 1 && pitch_class == played % 12
+                channels >> (channel % 16) & 1 == 1 && pitch_class == played % 12
             }
         }
     }
@@ -75,7 +75,7 @@ impl Tuning {
     pub fn pitch(&self, channel: u8, selected: TuningProgram, key: u8) -> Option<f64> {
         let key = usize::from(key);
         let pitch = self.pitch_in(self.place_of(selected), key)?;
-        Some(pitch + f64::from(self.offsets_semitones[usize::from(channel)][key % 12]))
+        Some(pitch + f64::from(self.offsets_semitones[usize::from(channel % 16)][key % 12]))
     }
 
     /// Every key's pitch in a program, without any channel's offsets.

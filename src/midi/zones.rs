@@ -57,7 +57,7 @@ impl Zones {
     pub fn containing(&self, channel: u8) -> Option<Zone> {
         Zone::BOTH.into_iter().find(|&zone| {
             let members = self.members[zone as usize];
-            members > 0 && channel.abs_diff(zone.manager()) <= members
+            members > 0 && channel < 16 && channel.abs_diff(zone.manager()) <= members
         })
     }
 

@@ -13,6 +13,11 @@ pub enum Format {
 
 impl Format {
     pub const NEWEST: Self = Self::Two;
+
+    /// The oldest that has a part, counted from 0.
+    pub fn of_part(part: usize) -> Self {
+        if part < 4 { Self::One } else { Self::Two }
+    }
 }
 
 impl Row {
@@ -28,6 +33,11 @@ impl Row {
 }
 
 impl Param {
+    /// The oldest format that has it.
+    pub fn format(self) -> Format {
+        self.row().format.max(self.part().map_or(Format::One, Format::of_part))
+    }
+
     /// The oldest format in which it can have this value.
     pub fn format_of(self, value: f32) -> Format {
         let row = self.row();
@@ -38,6 +48,6 @@ impl Param {
         } else {
             Format::One
         };
-        row.format.max(of_value)
+        self.format().max(of_value)
     }
 }

@@ -1,6 +1,6 @@
 //! A parameter's number, and its conversion to and from its id.
 
-use super::{Row, SECTIONS, Section, SectionId, nearest};
+use super::{Row, SECTIONS, Scope, Section, SectionId, nearest};
 use anyhow::{Result, anyhow};
 use std::collections::HashMap;
 use std::fmt;
@@ -101,6 +101,11 @@ impl Param {
     /// The second number in its id, from 0.
     pub fn member(self) -> usize {
         self.copy() % self.section().members
+    }
+
+    /// The part whose setting it is, if it is one's.
+    pub fn part(self) -> Option<usize> {
+        (self.section().scope == Scope::Performance && self.section().copies > 1).then(|| self.copy())
     }
 
     pub fn row(self) -> &'static Row {

@@ -30,6 +30,8 @@ pub enum Module {
     Arp,
     /// Opening one of its pages makes that part the edited one.
     Part,
+    /// The sequencer, the transport and the parts' outputs.
+    Rig,
     Settings,
 }
 
@@ -92,6 +94,8 @@ pub enum Picture {
     Chord,
     /// The parts' key ranges, over a keyboard.
     Zones,
+    /// Where each part's audio and notes go.
+    PartOutputs,
     /// The output's waveform over its spectrum.
     Output,
     /// The output's spectrum alone.
@@ -116,6 +120,10 @@ pub enum Action {
     RenameMacro,
     /// Remembers the keys that are held.
     LearnChord,
+    /// Starts or stops taking the arpeggiator's steps from the keys.
+    PlayIn,
+    /// Sends the whole state as system exclusive.
+    SendState,
     /// Opens the import screen. A page with a file parameter and no other action has this one.
     Import,
     /// Starts or stops recording the live input, for the chapter's first file, or else for the first oscillator.

@@ -30,6 +30,10 @@ pub enum FileKind {
     Model,
     Scale,
     Keymap,
+    /// A MIDI file.
+    Song,
+    /// A recording of the output.
+    Take,
 }
 
 /// How a knob's travel, or a modulation's depth, is spread over a range.
@@ -53,6 +57,8 @@ pub enum Notation {
     Key,
     /// A MIDI channel, with 0 for all.
     Channel,
+    /// A number whose minimum stands for none.
+    Optional,
     /// A choice of [`Source`](super::Source).
     RouteSource,
     /// A choice among the matrix's targets.

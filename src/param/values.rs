@@ -40,7 +40,8 @@ impl Values {
 /// The value of every parameter: the numbers, and the texts that name tables, files and so on.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Patch {
-    pub values: Values,
+    /// Boxed, so that a performance's empty parts take no space.
+    pub values: Box<Values>,
     /// Only those that differ from their defaults.
     texts: BTreeMap<Param, String>,
 }
@@ -64,10 +65,10 @@ impl Patch {
     /// Any parameter as a player would type it: the inverse of [`Self::parse`].
     pub fn typed(&self, param: impl Into<Param>) -> String {
         let param = param.into();
-        match param.row().kind {
-            Kind::Text(_) => self.text(param).into(),
-            Kind::Choice(names) => names[self.values[param] as usize].into(),
-            Kind::Number { .. } | Kind::Whole { .. } => self.values[param].to_string(),
+        if let Kind::Text(_) = param.row().kind {
+            self.text(param).into()
+        } else {
+            param.typed(self.values[param])
         }
     }
 
@@ -94,30 +95,10 @@ impl Patch {
 
     /// Sets any parameter from what a player typed. A value out of range is refused.
     pub fn parse(&mut self, param: Param, typed: &str) -> Result<()> {
-        let row = param.row();
-        let value = match row.kind {
-            Kind::Text(_) => {
-                self.set_text(param, typed.trim());
-                return Ok(());
-            }
-            Kind::Choice(names) => {
-                let index = names.iter().position(|name| name.eq_ignore_ascii_case(typed.trim()));
-                index.with_context(|| no_such_choice(param, names, typed))? as f32
-            }
-            Kind::Number { min, max } | Kind::Whole { min, max } => {
-                let value = typed.trim().parse().unwrap_or(f32::NAN);
-                let expected =
-                    if matches!(row.kind, Kind::Whole { .. }) { "a whole number" } else { "a number" };
-                let range = format!("from {min} to {max} {}", row.unit.name());
-                ensure!(
-                    row.nearest(value) == value,
-                    "{param} must be {expected} {}, not `{typed}`",
-                    range.trim_end()
-                );
-                value
-            }
-        };
-        self.values.set(param, value);
+        match param.row().kind {
+            Kind::Text(_) => self.set_text(param, typed.trim()),
+            _ => self.values.set(param, param.parse(typed)?),
+        }
         Ok(())
     }
 
@@ -125,6 +106,32 @@ impl Patch {
     pub fn assign(&mut self, assignment: &str) -> Result<()> {
         let (id, typed) = assignment.split_once('=').context("expected ID=VALUE")?;
         self.parse(Param::named(id.trim())?, typed)
+    }
+}
+
+/// For a parameter that is no text.
+impl Param {
+    /// A value as a player would type it.
+    pub fn typed(self, value: f32) -> String {
+        if let Kind::Choice(names) = self.row().kind {
+            names[value as usize].into()
+        } else {
+            value.to_string()
+        }
+    }
+
+    /// A value out of range is refused.
+    pub fn parse(self, typed: &str) -> Result<f32> {
+        let (row, (min, max)) = (self.row(), self.row().range());
+        if let Kind::Choice(names) = row.kind {
+            let index = names.iter().position(|name| name.eq_ignore_ascii_case(typed.trim()));
+            return Ok(index.with_context(|| no_such_choice(self, names, typed))? as f32);
+        }
+        let value = typed.trim().parse().unwrap_or(f32::NAN);
+        let expected = if matches!(row.kind, Kind::Whole { .. }) { "a whole number" } else { "a number" };
+        let range = format!("from {min} to {max} {}", row.unit.name());
+        ensure!(row.nearest(value) == value, "{self} must be {expected} {}, not `{typed}`", range.trim_end());
+        Ok(value)
     }
 }
 

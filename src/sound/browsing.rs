@@ -45,6 +45,19 @@ pub fn browse(folder: &Path, kind: Option<FileKind>) -> Result<Vec<(PathBuf, Fou
     Ok(entries)
 }
 
+/// The files of a kind in a folder, and in those up to `depth` levels inside it, by name. What cannot be read is passed over.
+pub fn files_under(folder: &Path, kind: FileKind, depth: usize) -> Vec<PathBuf> {
+    let (mut files, mut inside) = (Vec::new(), Vec::new());
+    for (path, found) in browse(folder, Some(kind)).unwrap_or_default() {
+        match found {
+            Found::File => files.push(path),
+            Found::Folder if depth > 0 => inside.extend(files_under(&path, kind, depth - 1)),
+            Found::Folder | Found::Unknown => {}
+        }
+    }
+    [files, inside].concat()
+}
+
 /// Refuses a file that is not named as text of the kind is, since a complaint about one of its lines would mislead.
 /// Audio is told by its content, under any name.
 pub fn ensure_extension(path: &Path, kind: Option<FileKind>) -> Result<()> {

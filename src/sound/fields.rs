@@ -48,6 +48,10 @@ impl Fields {
         self.0.iter().map(|entry| entry.key.as_str())
     }
 
+    pub fn first(&self) -> Option<&Entry> {
+        self.0.first()
+    }
+
     pub fn take(&mut self, key: &str) -> Option<Entry> {
         let index = self.0.iter().position(|entry| entry.key == key)?;
         Some(self.0.remove(index))

@@ -1,9 +1,9 @@
 //! Reading and writing sounds, performances and set lists.
 
 use super::fields::{FieldWriter, Fields, tidy_name};
-use super::{PARTS, Performance, SetList, Sound, Step, kinds};
+use super::{Loops, PARTS, Performance, SetList, Sound, Step, kinds};
 use crate::formats::typed::{self, Entry, Value, quote};
-use crate::param::{Patch, Scope};
+use crate::param::{Format, Patch, Scope};
 use anyhow::{Context, Result, bail, ensure};
 use std::path::Path;
 
@@ -181,21 +181,25 @@ impl Performance {
             let is_used = named.is_some() || own.keys().next().is_some();
             *part = is_used.then(|| named.unwrap_or_default().amended(own, lookup)).transpose()?;
         }
+        self.loops = Loops::take_from(&mut fields)?;
         let words: Vec<&str> =
-            ["name", "category"].into_iter().chain(keys.iter().map(String::as_str)).collect();
+            ["name", "category", "chain"].into_iter().chain(keys.iter().map(String::as_str)).collect();
         fields.apply(&mut self.patch, Scope::Performance, &words)?;
         ensure!(self.sound_count() > 0, "it has no sound in any part");
         Ok(self)
     }
 
     pub(super) fn write(&self, writer: &mut FieldWriter) {
-        writer
-            .text("name", &self.name)
-            .text("category", &self.category)
-            .values(&self.patch, Scope::Performance);
-        for (number, sound) in (1..).zip(&self.parts) {
-            sound.iter().for_each(|sound| sound.write(writer.line(format_args!("\n[part{number}.sound]"))));
+        self.loops.write_chain(writer.text("name", &self.name).text("category", &self.category));
+        writer.values(&self.patch, Scope::Performance);
+        for (part, sound) in self.parts.iter().enumerate() {
+            if let Some(sound) = sound {
+                sound.write(
+                    writer.require(Format::of_part(part)).line(format_args!("\n[part{}.sound]", part + 1)),
+                );
+            }
         }
+        self.loops.write_tracks(writer);
     }
 }
 
@@ -208,26 +212,48 @@ impl SetList {
     }
 
     fn write(&self, writer: &mut FieldWriter) {
-        let steps =
-            self.steps.iter().map(|step| format!("{{ {} = {} }}", step.collection.noun(), quote(&step.name)));
-        writer.text("name", &self.name).list("steps", steps);
+        if self.steps.iter().any(|step| step.song.is_some()) {
+            writer.require(Format::Two);
+        }
+        writer.text("name", &self.name).list("steps", self.steps.iter().map(Step::text));
     }
 }
 
 impl Step {
     /// A bare name is a sound's.
     fn parse(entry: Entry) -> Result<Self> {
+        const FORMS: &str =
+            "a step is { sound = \"…\" } or { performance = \"…\" }, and may have or be { song = \"….mid\" }";
         let Value::Table(fields) = &entry.value else {
-            return Ok(Self {
-                collection: Collection::Sounds,
-                name: tidy_name(&entry.on_its_line(|| entry.typed())?),
-            });
+            return Ok(Self::of(Collection::Sounds, &tidy_name(&entry.on_its_line(|| entry.typed())?)));
         };
         fields.first().unwrap_or(&entry).on_its_line(|| {
-            let named = |collection: &Collection| matches!(&fields[..], [field] if field.key.eq_ignore_ascii_case(collection.noun()));
-            let collection = [Collection::Sounds, Collection::Performances].into_iter().find(named);
-            let collection = collection.context("a step is { sound = \"…\" } or { performance = \"…\" }")?;
-            Ok(Self { collection, name: tidy_name(&fields[0].typed()?) })
+            let typed = |key: &str| {
+                fields.iter().find(|field| field.key.eq_ignore_ascii_case(key)).map(Entry::typed).transpose()
+            };
+            let named = |collection: Collection| {
+                Ok(typed(collection.noun())?.map(|name| (collection, tidy_name(&name))))
+            };
+            let item: Result<_> = named(Collection::Sounds);
+            let (item, song) = (item?.or(named(Collection::Performances)?), typed("song")?);
+            ensure!(fields.len().max(1) == usize::from(item.is_some()) + usize::from(song.is_some()), FORMS);
+            Ok(Self { item, song })
         })
+    }
+
+    /// Its keys and values, as a file has them.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
+        let item = self.item.iter().map(|(collection, name)| (collection.noun(), name.as_str()));
+        item.chain(self.song.iter().map(|song| ("song", song.as_str())))
+    }
+
+    fn text(&self) -> String {
+        format!(
+            "{{ {} }}",
+            self.fields()
+                .map(|(key, name)| format!("{key} = {}", quote(name)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     }
 }

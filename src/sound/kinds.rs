@@ -5,7 +5,7 @@ use super::material_names::{is_factory_material, material_names};
 use crate::formats::audio_file::{self, Purpose};
 use crate::formats::instrument::{self, Bank};
 use crate::formats::network::Network;
-use crate::formats::{tuning_file, typed, wavetable_file};
+use crate::formats::{midi_file, tuning_file, typed, wavetable_file};
 use crate::param::{
     Condition, FileKind, Framing, Looping, Osc, Param, Partials, Patch, RootKey, Spectral, Switch, TableFiles,
 };
@@ -14,7 +14,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub const ALL: [FileKind; 7] = [
+pub const ALL: [FileKind; 9] = [
     FileKind::Table,
     FileKind::Recording,
     FileKind::Impulse,
@@ -22,6 +22,8 @@ pub const ALL: [FileKind; 7] = [
     FileKind::Model,
     FileKind::Scale,
     FileKind::Keymap,
+    FileKind::Song,
+    FileKind::Take,
 ];
 
 const AUDIO: &[&str] = audio_file::EXTENSIONS;
@@ -46,6 +48,8 @@ pub fn describe(kind: FileKind) -> Description {
         FileKind::Model => ("model", "models", AUDIO),
         FileKind::Scale => ("scale", "scales", &["scl", "ascl", "tun"]),
         FileKind::Keymap => ("keyboard map", "keymaps", &["kbm"]),
+        FileKind::Song => ("song", "songs", midi_file::EXTENSIONS),
+        FileKind::Take => ("take", "takes", &["wav"]),
     };
     Description { noun, folder, extensions }
 }
@@ -136,6 +140,8 @@ pub fn check(kind: FileKind, path: &Path, framing: Framing) -> Result<()> {
             .with_context(|| path.display().to_string()),
         FileKind::Recording | FileKind::Model => audio_file::read(path, Purpose::Recording).map(drop),
         FileKind::Impulse => audio_file::read(path, Purpose::Impulse).map(drop),
+        FileKind::Song => midi_file::read(path).map(drop),
+        FileKind::Take => audio_file::AudioFile::open(path).map(drop),
         FileKind::Scale => tuning_file::read(Some(path), None).map(drop),
         FileKind::Keymap => tuning_file::read(None, Some(path)).map(drop),
         FileKind::Network => typed::read(path)

@@ -24,7 +24,7 @@ pub fn material_names(kind: FileKind) -> Vec<&'static str> {
         FileKind::Recording => RECORDINGS,
         FileKind::Impulse => IMPULSES,
         FileKind::Model => MODELS,
-        FileKind::Network | FileKind::Scale | FileKind::Keymap => "",
+        FileKind::Network | FileKind::Scale | FileKind::Keymap | FileKind::Song | FileKind::Take => "",
     };
     names.split_whitespace().collect()
 }

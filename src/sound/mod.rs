@@ -8,6 +8,7 @@ mod fields;
 mod item;
 mod kinds;
 mod library;
+pub mod loops;
 mod material_names;
 mod port_settings;
 mod settings;
@@ -16,7 +17,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use browsing::{Found, browse, ensure_extension};
+pub use browsing::{Found, browse, ensure_extension, files_under};
 #[cfg(any(test, fuzzing))]
 pub use dx7::patch_of;
 pub use item::{Collection, Item, tidy_category};
@@ -28,13 +29,14 @@ pub use kinds::{
 pub use library::parse_favourites;
 pub use library::{
     Backup, Clash, Discarded, Entry, ImportedBank, LastState, Library, Restored, UnusedFile, backups,
-    makes_sounds,
+    make_folder, makes_sounds, remove_file,
 };
+pub use loops::{LoopEdit, Loops};
 pub use material_names::{LIVE_INPUT, material_names};
 pub use port_settings::PortSettings;
 pub use settings::{Learned, Settings};
 
-use crate::param::{Part, Patch};
+use crate::param::{Part, PartOutput, Patch};
 
 pub const PARTS: usize = Part::SECTION.copies;
 
@@ -52,27 +54,40 @@ impl Default for Sound {
     }
 }
 
-/// Up to four sounds, and how they share the keyboard. It holds copies of them, so that editing or deleting a sound
+/// Up to sixteen sounds, how they share the keyboard, and what the sequencer plays on them. It holds copies of them, so that editing or deleting a sound
 /// never changes a saved performance.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Performance {
     pub name: String,
     pub category: String,
-    /// The `part#.*` values.
+    /// The `part#.*` and `sequencer.*` values.
     pub patch: Patch,
     pub parts: [Option<Sound>; PARTS],
+    pub loops: Loops,
 }
 
 impl Performance {
     /// One sound on every key and channel. It has no name of its own.
     pub fn solo(sound: Sound) -> Self {
-        let parts = [Some(sound), None, None, None];
-        Self { name: String::new(), category: String::new(), patch: Patch::default(), parts }
+        let mut parts = [const { None }; PARTS];
+        parts[0] = Some(sound);
+        Self {
+            name: String::new(),
+            category: String::new(),
+            patch: Patch::default(),
+            parts,
+            loops: Loops::default(),
+        }
     }
 
     /// How many of its parts have a sound.
     pub fn sound_count(&self) -> usize {
         self.parts.iter().flatten().count()
+    }
+
+    /// Whether a part has a sound, or plays an outside instrument.
+    pub fn uses(&self, part: usize) -> bool {
+        self.parts[part].is_some() || self.patch.values[PartOutput::Channel.of(part)] > 0.0
     }
 
     /// The first part that has a sound, or 0.
@@ -93,7 +108,7 @@ impl Default for Performance {
     }
 }
 
-/// Sounds and performances of the library, by name, in the order of a concert.
+/// Sounds, performances and songs of the library, by name, in the order of a concert.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SetList {
     pub name: String,
@@ -102,6 +117,18 @@ pub struct SetList {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
-    pub collection: Collection,
-    pub name: String,
+    /// What it loads. With none, what is loaded stays.
+    pub item: Option<(Collection, String)>,
+    /// The library's MIDI file that Play then plays.
+    pub song: Option<String>,
+}
+
+impl Step {
+    pub fn of(collection: Collection, name: &str) -> Self {
+        Self { item: Some((collection, name.into())), song: None }
+    }
+
+    pub fn title(&self) -> &str {
+        self.song.as_ref().or(self.item.as_ref().map(|(_, name)| name)).map_or("", String::as_str)
+    }
 }

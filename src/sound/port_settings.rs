@@ -97,7 +97,7 @@ mod tests {
         assert!(settings.text().starts_with("format = 2"));
         let read = Settings::parse(&settings.text()).unwrap().ports;
         assert_eq!(read.switches(name, Switches::NONE), only(Switch::Clock));
-        assert_eq!(read.switches("another", Switches::ALL), Switches::ALL);
+        assert_eq!(read.switches("another", Switches::USUAL), Switches::USUAL);
         settings.ports.set(name, Switches::NONE, Switches::NONE);
         assert_eq!(settings.text(), Settings::default().text());
     }
@@ -122,7 +122,7 @@ mod tests {
     fn amending_keeps_what_another_instance_has_set() {
         let of = |ports: &[&str]| {
             let mut settings = PortSettings::default();
-            ports.iter().for_each(|port| settings.set(port, Switches::NONE, Switches::ALL));
+            ports.iter().for_each(|port| settings.set(port, Switches::NONE, Switches::USUAL));
             settings
         };
         let mut stored = of(&["theirs", "reset"]);

@@ -79,7 +79,7 @@ impl Learned {
     }
 
     fn format(&self) -> Format {
-        self.stored_choices().map_or(self.param.row().format, |_| Format::Two)
+        self.stored_choices().map_or(self.param.format().max(Format::of_part(self.part)), |_| Format::Two)
     }
 
     fn text(&self) -> String {

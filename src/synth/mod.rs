@@ -7,7 +7,7 @@
 //! |---|---|
 //! | [`link`] | what crosses threads: commands and the live input in; snapshots, notices and MIDI out |
 //! | [`mix`] | the CPU stage: filters, amp, effects, reverb, limiter |
-//! | [`control`] | the control stage: parts, voices, modulation, arpeggiator |
+//! | [`control`] | the control stage: parts, voices, modulation, arpeggiator, sequencer, timed MIDI out |
 //! | [`pipeline`] | one block after another through control, the backend and the mixer |
 //! | [`live`] | the deadline: the governor, and the CPU's take-over from the GPU |
 
@@ -22,10 +22,15 @@ pub mod testing;
 mod tests;
 
 pub use crate::sound::PARTS;
-pub use control::{Layer, Outline, contour, intervals, is_in_scale, lfo_wave};
+pub use control::{Layer, Outline, Sent, contour, intervals, is_in_scale, lfo_wave};
 #[cfg(test)]
 pub use link::input_ring;
-pub use link::{InputSender, Notice, PartView, Snapshot};
+pub use link::{
+    InputSender, JOURNAL_ENTRIES, JournalEntry, Notice, PartView, Played, Position, Snapshot, Tap,
+    TapReceiver, TransportKey, TransportState,
+};
 pub use live::{GpuOffer, GpuState, HEAVIEST_VOICE, Health, Live};
-pub use mix::{compressor_settings, delay_settings, drive_settings, eq_response, filter_response};
+pub use mix::{
+    REVERB_STEM, compressor_settings, delay_settings, drive_settings, eq_response, filter_response,
+};
 pub use pipeline::{Remote, Synth};

@@ -3,13 +3,13 @@
 //! The control stage turns events into a plan for the backend and another for the mixer. The backend has a whole period
 //! to render its plan, while the mixer finishes the block before.
 
-use super::control::{ControlStage, Input, Layer, Layers};
-use super::link::{self, Command, Inbox, SnapshotWriter};
-use super::mix::{MixPlan, Mixer, Volume};
+use super::control::{ControlStage, Input, Layer, Layers, Sent};
+use super::link::{self, Command, Inbox, SnapshotWriter, Tap, TransportKey};
+use super::mix::{DirectOutputs, MixPlan, Mixer, Stems, Volume};
 use crate::dsp::{Frame, Timing};
 use crate::engine::plan::Output;
 use crate::engine::{Allowance, Backend, Fault, Materials, Plan};
-use crate::midi::Event;
+use crate::midi::{Event, Switches};
 use crate::sound::Sound;
 use anyhow::Result;
 use std::fmt;
@@ -69,6 +69,7 @@ pub struct Synth {
     snapshots: SnapshotWriter,
     mixer: Mixer,
     volume: Volume,
+    tap: Option<Box<Tap>>,
     pub(super) timing: Timing,
 }
 
@@ -87,7 +88,7 @@ impl Synth {
         let synth = Self {
             input: Input::default(),
             allowance: Allowance::OFFLINE,
-            layers: Layers::default(),
+            layers: Layers::new(),
             control: ControlStage::new(timing, seed),
             backend,
             in_flight,
@@ -97,6 +98,7 @@ impl Synth {
             snapshots,
             mixer: Mixer::new(timing),
             volume: Volume::new(),
+            tap: None,
             timing,
         };
         (synth, remote)
@@ -109,6 +111,30 @@ impl Synth {
     /// How long after its frame an event is heard in the output.
     pub fn delay_frames(&self) -> usize {
         self.timing.frames + self.mixer.delay_frames()
+    }
+
+    /// The last block of each pair of outputs after the main one.
+    pub fn direct_outputs(&mut self) -> &mut DirectOutputs {
+        &mut self.mixer.direct
+    }
+
+    /// From now on each block has its [`Self::stems`] too.
+    pub fn make_stems(&mut self) {
+        self.mixer.make_stems();
+    }
+
+    pub fn stems(&mut self) -> Option<&mut Stems> {
+        self.mixer.stems.as_mut()
+    }
+
+    /// Says which kinds of timed MIDI some port takes.
+    pub fn set_midi_wanted(&mut self, kinds: Switches) {
+        self.control.parts.out.set_wanted(kinds);
+    }
+
+    /// The timed MIDI of the block that has just been planned, in order. It is heard [`Self::delay_frames`] later.
+    pub fn take_midi(&mut self) -> impl Iterator<Item = Sent> {
+        self.control.parts.out.take_sent()
     }
 
     /// How long the backend took over the last block that it finished.
@@ -191,7 +217,13 @@ impl Synth {
             super::control::show_body(&mut snapshot.body, mix, rendered, &self.layers);
             self.input.show(&mut snapshot.input);
         });
-        self.volume.apply(self.timing, self.control.master.gains(), out);
+        self.tap.iter_mut().for_each(|tap| tap.write(out));
+        self.mixer.add_click(mix, settings, out);
+        self.volume.apply(
+            self.timing,
+            self.control.master.gains(),
+            [out].into_iter().chain(self.mixer.other_blocks()),
+        );
 
         std::mem::swap(&mut self.in_flight, &mut self.next);
         self.reply();
@@ -207,22 +239,33 @@ impl Synth {
                 Command::Install(layer) => layers.install(layer),
                 Command::Revise(layer) => layers.revise(layer),
                 Command::Clear { part } => layers.clear(part),
-                Command::Detach => layers.detach(),
+                Command::Detach => control.leave_performance(layers),
                 Command::Set { part, param, value } => control.set(part, param, value, layers),
                 Command::Tune { key, pitch } => control.parts.tuning.set_scale(key, pitch),
                 Command::SongChannels { part, channels } => layers.song_channels[part] = channels,
                 Command::Volume(travel) => self.volume.set(travel),
-                Command::Panic => control.panic(),
+                Command::Panic => {
+                    control.press(TransportKey::Stop, layers);
+                    control.panic();
+                }
                 Command::Learn(target) => control.controllers.learning = target,
                 Command::Bind(binding) => control.controllers.bind(binding),
                 Command::UnbindAll => control.controllers.unbind_all(),
+                Command::NoteMove { part, param, value } => control.note_move(part, param, value),
+                Command::StoredMutes(parts) => control.parts.pool.seeds.apart = parts,
+                Command::EditedPart(part) => layers.edited_part = part,
+                Command::Transport(key) => control.press(key, layers),
+                Command::Score(score) => self.inbox.discard(control.set_score(score, layers)),
+                Command::Song(song) => self.inbox.discard(control.cue(song, layers)),
+                Command::Tap(tap) => self.inbox.discard(std::mem::replace(&mut self.tap, tap)),
             }
         }
     }
 
-    /// Sends back notices, replies, and the layers that are finished and that the mixer has no more voices of.
+    /// Sends back notices, the journal, replies, and the layers that are finished and that the mixer has no more voices of.
     fn reply(&mut self) {
         self.inbox.send_notices(&mut self.control.notices);
+        self.inbox.send_journal(&mut self.control.journal);
         self.inbox.send_replies(&mut self.control.replies);
         let is_unmixed = |place| self.in_flight.mix.voices.iter().any(|voice| voice.layer == place);
         self.inbox.retire(|| self.layers.take_finished(is_unmixed));

@@ -2,7 +2,7 @@
 
 pub use crate::engine::testing::On;
 
-use super::{Remote, Synth};
+use super::{Remote, Sent, Synth};
 use crate::dsp::{Frame, Timing};
 use crate::engine::Materials;
 use crate::engine::{Assets, Backend};
@@ -24,6 +24,10 @@ pub fn sound(assignments: &str) -> Sound {
 pub struct Rig {
     pub synth: Synth,
     pub remote: Remote,
+    /// The timed MIDI so far, by frame from the start.
+    pub sent: Vec<Sent>,
+    /// A cable that brings all of that back to a port after some frames, which must be more than a block's.
+    pub cable: Option<(u8, usize)>,
     parser: Parser,
     /// By frame from the start.
     pending: Vec<Event>,
@@ -51,6 +55,8 @@ impl Rig {
             delay: synth.delay_frames(),
             synth,
             remote,
+            sent: Vec::new(),
+            cable: None,
             parser: Parser::default(),
             pending: Vec::new(),
             planned: 0,
@@ -116,6 +122,14 @@ impl Rig {
             let deadline = Instant::now() + Duration::from_secs(60);
             rt::without_allocating(|| self.synth.process(events, &mut self.audio[end..], deadline)).unwrap();
             self.remote.tidy();
+            for sent in self.synth.take_midi().map(|sent| Sent { frame: first + sent.frame, ..sent }) {
+                self.sent.push(sent);
+                if let Some((port, delay)) = self.cable {
+                    let back = Event { frame: sent.frame + delay, port, message: sent.message };
+                    self.pending
+                        .insert(self.pending.partition_point(|event| event.frame <= back.frame), back);
+                }
+            }
         }
         assert_eq!(self.synth.faulty_samples(), 0, "samples were huge or not numbers");
         let heard: Vec<_> = self.audio.drain(..start + length).skip(start).collect();

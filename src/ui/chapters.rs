@@ -9,6 +9,7 @@ use super::state::View;
 use crate::param::{
     Action, COLUMNS, Format, InUse, Module, PageLayout, Param, Picture, SECTIONS, Section, Selector,
 };
+use crate::sound::PARTS;
 use std::sync::LazyLock;
 
 const _: () = assert!(COLUMNS == ENCODERS);
@@ -23,6 +24,7 @@ pub enum Group {
     Matrix,
     Arp,
     Parts,
+    Rig,
     Settings,
 }
 
@@ -39,6 +41,7 @@ impl Group {
             Module::Matrix => Self::Matrix,
             Module::Arp => Self::Arp,
             Module::Part => Self::Parts,
+            Module::Rig => Self::Rig,
             Module::Settings => Self::Settings,
         }
     }
@@ -157,7 +160,14 @@ impl Chapter {
         let is_too_new = !view.state.always_listed.is_empty()
             && !matches!(self.section.in_use, InUse::ForKinds(_))
             && self.section.rows.iter().all(|row| row.format > Format::One);
-        !is_too_new && self.excluding_kind(view).is_none()
+        !is_too_new && !self.is_of_a_spare_part(view) && self.excluding_kind(view).is_none()
+    }
+
+    /// Four parts are always listed, and further ones up to the first after those in use.
+    fn is_of_a_spare_part(&self, view: View) -> bool {
+        let last_used = || (0..PARTS).rfind(|&part| view.editor.performance().uses(part)).unwrap_or(0);
+        let offered = usize::from(view.state.always_listed.is_empty());
+        self.group == Group::Parts && self.copy >= 4 && self.copy > view.state.part.max(last_used() + offered)
     }
 
     /// The Kind parameter whose value keeps this chapter off the lists, if one does.

@@ -5,7 +5,7 @@ use super::paint::theme::{BACKGROUND, CONTROLS, DIM, KNOBS, MAIN_AREA, PICTURE};
 use super::paint::{Canvas, Rect, Style};
 use super::screens::Place;
 use super::state::View;
-use super::{Button, FrameBuffer, HEIGHT, Ui, WIDTH, header, modulate, overlay};
+use super::{Button, FrameBuffer, HEIGHT, Ui, WIDTH, header, modulate, overlay, transport};
 use crate::editor::Editor;
 use std::f32::consts::TAU;
 use std::time::Duration;
@@ -28,6 +28,8 @@ impl Ui {
     fn draw_main_area(&self, canvas: &mut Canvas, view: View) {
         if let Some(question) = &self.state.question {
             overlay::question(canvas, question);
+        } else if self.gestures.shows_transport(self.state.now) {
+            transport::draw(canvas, view);
         } else if self.gestures.is_modulating() {
             modulate::draw(canvas, view);
         } else if self.gestures.shows_shift_legend() {
@@ -51,10 +53,13 @@ impl Ui {
         }
     }
 
-    /// The open screen's controls, relabelled with what they do while Shift or Mod is held.
+    /// The open screen's controls, relabelled with what they do while Shift, Mod or Arp is held.
     pub(super) fn controls(&self, view: View) -> Controls {
         if let Some(question) = &self.state.question {
             return overlay::answers(question);
+        }
+        if self.gestures.shows_transport(self.state.now) {
+            return Controls { keys: transport::keys(view, SoftKey::new("Keep")), ..Controls::default() };
         }
         let (mut controls, is_shifted) =
             (self.open.screen.controls(view), self.gestures.holds(Button::Shift));

@@ -67,15 +67,15 @@ impl Ui {
     }
 }
 
-/// The parameters that a file may be meant for, the likeliest first. A sound, performance, set list or bank has none.
+/// The parameters that a file may be meant for, the likeliest first. A sound, performance, set list, song or bank has none.
 fn candidates(path: &Path, open: &OpenScreen, view: View) -> Result<Vec<Param>> {
-    if sound::makes_sounds(path) {
+    if sound::makes_sounds(path) || sound::may_be(path, FileKind::Song) {
         return Ok(Vec::new());
     }
     let Some(likely) = sound::likely_kind(path) else {
         ensure!(
             path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")),
-            "{}: only {}, .wt, .sfz, .sf2, .zip, .syx, .springs, .scl, .ascl, .tun, .kbm and .toml files can be imported",
+            "{}: only {}, .wt, .sfz, .sf2, .zip, .syx, .springs, .scl, .ascl, .tun, .kbm, .mid and .toml files can be imported",
             path.file_name().unwrap_or_default().display(),
             audio_file::KINDS.replace(" or", ",")
         );

@@ -1,12 +1,13 @@
 //! What the buttons and pots do, which is the same on every screen, and what Shift and Mod make of the encoders.
 //!
-//! Everything happens as a button goes down, but for Mod: held, it modulates, and tapped, it opens the routes.
+//! Everything happens as a button goes down, but for Mod and Arp. Held, they modulate and work the [`transport`]; by
+//! themselves, they open their pages as they come up.
 
 use super::chapters::Group;
 use super::screens::{OpenScreen, Place, Subject};
 use super::state::UiContext;
 use super::turn::Accelerator;
-use super::{Button, ENCODERS, Input, Pot, learn, modulate, takeover};
+use super::{Button, ENCODERS, Input, Pot, learn, modulate, takeover, transport};
 use crate::editor::{Operation, Reason};
 use crate::param::{Arp, Kind, Macro, Panel, Source};
 use crate::sound::Collection;
@@ -15,6 +16,8 @@ use std::time::Duration;
 
 /// A press longer than this is no tap.
 const TAP: Duration = Duration::from_millis(500);
+/// So that a tap of Arp does not flash the transport's legend.
+const LEGEND_DELAY: Duration = Duration::from_millis(200);
 /// How long a pot's strip stays after it has stopped.
 const POT_STRIP: Duration = Duration::from_secs(1);
 
@@ -28,6 +31,8 @@ pub struct Gestures {
     /// The pot that moved last, and when.
     pot: Option<(Pot, Duration)>,
     plays_note: bool,
+    /// While Arp is held for the transport: since when, and whether it still opens its page as it comes up.
+    transport: Option<(Duration, bool)>,
 }
 
 impl Gestures {
@@ -42,6 +47,10 @@ impl Gestures {
     /// While Shift is held and nothing else has been touched, a legend of what it does covers the picture.
     pub fn shows_shift_legend(&self) -> bool {
         matches!(self.alone, Some((Button::Shift, _)))
+    }
+
+    pub fn shows_transport(&self, now: Duration) -> bool {
+        self.transport.is_some_and(|(since, _)| now >= since + LEGEND_DELAY)
     }
 
     pub fn moving_pot(&self, now: Duration) -> Option<Pot> {
@@ -62,7 +71,11 @@ impl Gestures {
         );
         if open.screen.intercept(input, context) && !works_everywhere && context.state.question.is_none() {
             (self.alone, self.held[Button::Mod as usize]) = (None, false);
+            self.transport = None;
             return end_comparison(context);
+        }
+        if self.work_transport(input, open, context)? {
+            return Ok(());
         }
         match input {
             Input::Button { button, is_down: true } => {
@@ -94,6 +107,32 @@ impl Gestures {
         }
     }
 
+    /// While Arp is held. An input that is not for the transport was meant for Arp's page, which opens first.
+    fn work_transport(
+        &mut self,
+        input: Input,
+        open: &mut OpenScreen,
+        context: &mut UiContext,
+    ) -> Result<bool> {
+        let Some((_, opens_page)) = &mut self.transport else { return Ok(false) };
+        let opened_page = *opens_page;
+        match input {
+            Input::Button { button, is_down: true } => {
+                (*opens_page, context.state.message) = (false, None);
+                if transport::press(button, context)? {
+                    return Ok(true);
+                }
+            }
+            Input::Button { button: Button::Arp, .. } | Input::Turn { .. } => {}
+            _ => return Ok(false),
+        }
+        self.transport = None;
+        if opened_page {
+            navigate(Button::Arp, open, context)?;
+        }
+        Ok(false)
+    }
+
     fn press(&mut self, button: Button, open: &mut OpenScreen, context: &mut UiContext) -> Result<()> {
         let is_shifted = self.holds(Button::Shift);
         if button == Button::Home && is_shifted {
@@ -107,6 +146,9 @@ impl Gestures {
         }
         context.state.message = None;
         context.state.pushed = button.encoder().or(context.state.pushed);
+        if button == Button::Arp && !is_shifted && !self.is_modulating() {
+            self.transport = Some((context.state.now, context.state.question.is_none()));
+        }
         if context.state.question.is_some() {
             self.alone = None;
             let answered = context.state.question.take_if(|question| question.is_answered_by(button));
@@ -129,6 +171,7 @@ impl Gestures {
                 context.state.source = Some(modulate::picked_by(button, context.view()));
                 Ok(())
             }
+            (None, _) if button == Button::Arp => Ok(()),
             (None, _) => navigate(button, open, context),
         }
     }
@@ -219,7 +262,7 @@ fn end_comparison(context: &mut UiContext) -> Result<()> {
 
 fn navigate(button: Button, open: &mut OpenScreen, context: &mut UiContext) -> Result<()> {
     let in_turn = |group: Group, first: usize| {
-        let chapters = group.chapters();
+        let chapters = group.listed_chapters(context.view());
         let at = chapters.iter().position(|&chapter| open.place == Place::Chapter(chapter));
         Place::Chapter(chapters[at.map_or(first, |at| (at + 1) % chapters.len())])
     };

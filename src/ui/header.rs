@@ -7,6 +7,7 @@ use super::paint::theme::{
 use super::paint::{Canvas, Colour, Rect, Style};
 use super::readout::in_words;
 use super::state::View;
+use crate::synth::TransportState;
 
 const BASELINE: f32 = 17.0;
 /// The bottom of the level meter.
@@ -54,11 +55,18 @@ pub fn has_unsaved_dot(view: View) -> bool {
 }
 
 fn badges(view: View) -> impl Iterator<Item = (&'static str, Colour)> {
-    let status = view.status;
+    let (status, transport) = (view.status, &view.state.live.transport);
+    let has_music = view.editor.cued_song().is_some() || !view.editor.performance().loops.is_empty();
     let badges = [
         (status.gpu_failure.is_some() || status.gpu_has_not_started, "NO GPU", ALARM),
         (status.is_thinning(), "THIN", CAUTION),
-        (status.is_recording, "REC", ALARM),
+        (status.is_recording || transport.is_recording, "REC", ALARM),
+        (view.editor.take_progress().is_some(), "TAKE", ALARM),
+        (
+            has_music && transport.state == TransportState::Playing && !transport.is_recording,
+            "PLAY",
+            KNOBS[1],
+        ),
         (status.is_demo_playing, "DEMO", KNOBS[0]),
         (view.state.learning.is_some(), "LEARN", KNOBS[0]),
     ];

@@ -17,6 +17,8 @@ pub struct Status {
     pub gpu_has_not_started: bool,
     /// The audio device with its rate and period, or why there is none.
     pub audio: String,
+    /// Its pairs of outputs.
+    pub pairs: usize,
     /// The share of a period that a block takes.
     pub load: f32,
     pub late_blocks: u64,
@@ -60,7 +62,7 @@ pub struct PortStatus {
 
 impl PortStatus {
     pub(super) fn has(&self, switch: Switch) -> bool {
-        if switch == Switch::Output { self.has_output } else { self.has_input }
+        if Switch::INPUTS.contains(&switch) { self.has_input } else { self.has_output }
     }
 }
 

@@ -20,6 +20,7 @@ mod modulate;
 mod overlay;
 mod paint;
 mod pictures;
+mod play_in;
 mod question;
 mod randomise;
 mod readout;
@@ -29,6 +30,7 @@ mod state;
 mod takeover;
 #[cfg(test)]
 mod tests;
+mod transport;
 mod turn;
 mod typing;
 
@@ -38,7 +40,7 @@ pub use frame::{FrameBuffer, HEIGHT, Region, WIDTH};
 pub use host::{PortStatus, ReportLine, Request, Status};
 pub use input::{Button, ENCODERS, Input, Pot};
 
-use crate::editor::{Editor, EditorEvent, LoadId, Operation, Reason};
+use crate::editor::{Editor, EditorEvent, LoadId, Operation, Reason, clock_time};
 use crate::midi::Message;
 use crate::param::FileKind;
 use crate::param::Panel;
@@ -63,6 +65,8 @@ pub struct Ui {
     gestures: Gestures,
     /// The performance that was loaded at the last tick.
     performance_load: LoadId,
+    /// The edited part, as the synth was last told.
+    part_in_synth: Option<usize>,
     touched_at: Duration,
     heard_midi_at: Option<Duration>,
     has_warned_of_gpu: bool,
@@ -84,9 +88,17 @@ impl Ui {
         events.iter().for_each(|event| self.show(event, editor));
         self.leave_emptied_part(editor);
         let _shown = self.act(editor, |_, open, context| {
+            events
+                .iter()
+                .filter(|&event| *event == EditorEvent::ToggleTake)
+                .try_for_each(|_| transport::toggle_take(context))?;
             events.iter().try_for_each(|event| open.screen.on_event(event, context))?;
             open.screen.poll(context)
         });
+        self.announce_take(editor);
+        if self.part_in_synth.replace(self.state.part) != Some(self.state.part) {
+            editor.remote().set_edited_part(self.state.part);
+        }
         self.state.audition.poll(editor, self.state.part);
         let heard = self.state.live.messages;
         self.state.live.clone_from(editor.remote().snapshot());
@@ -115,6 +127,17 @@ impl Ui {
             EditorEvent::Saved(_, name) => self.say(format!("Saved {name}")),
             EditorEvent::Recovered(name) => self.say(format!("{name} is back in the library")),
             EditorEvent::Deleted(name) => self.say(format!("Deleted {name}")),
+            EditorEvent::Done(line) => self.say(line),
+            EditorEvent::ToggleTake => {}
+        }
+    }
+
+    fn announce_take(&mut self, editor: &Editor) {
+        if let Some(left_s) =
+            editor.take_progress().and_then(|take| take.seconds_left).filter(|_| self.state.announces_take)
+        {
+            self.state.announces_take = false;
+            self.say(format!("Recording the output, with room for {}", clock_time(left_s)));
         }
     }
 

@@ -32,7 +32,9 @@ impl Readout {
             Notation::Key => key_name(value as u8).into(),
             Notation::Channel if value == 0.0 => "All".into(),
             Notation::AudioDevice if patch.text(param).is_empty() => "Default".into(),
-            Notation::Channel | Notation::AudioDevice => Self::plain(param, patch),
+            Notation::Optional if value == row.range().0 => "None".into(),
+            Notation::Optional if row.range().0 < 0.0 => value.to_string().into(),
+            Notation::Channel | Notation::Optional | Notation::AudioDevice => Self::plain(param, patch),
             Notation::RouteSource => source_name(patch.values.choice(param), patch).into(),
             Notation::RouteTarget => {
                 Param::from_target(value).map_or("None", |target| target.row().label).into()

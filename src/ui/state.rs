@@ -38,6 +38,8 @@ pub struct UiState {
     pub requests: Vec<Request>,
     /// The sound, and its parameter, that is to play what is being recorded.
     pub recording_for: Option<(Selection, Param)>,
+    /// Whether a take has been begun, and the time that is left for it has yet to be shown.
+    pub announces_take: bool,
     /// The screen to open once the current input has been handled.
     pub going_to: Option<Place>,
 }

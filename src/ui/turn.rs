@@ -17,7 +17,8 @@ const STEPS_IN_A_RANGE: f32 = 100.0;
 pub struct Turn {
     pub detents: i32,
     acceleration: i32,
-    is_fine: bool,
+    /// Whether Shift is held.
+    pub is_fine: bool,
 }
 
 /// Works out the acceleration of one encoder from the time between its detents.

@@ -18,4 +18,5 @@ mod recordings;
 mod release;
 mod render;
 mod reports;
+mod rig;
 mod songs;

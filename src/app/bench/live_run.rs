@@ -54,6 +54,7 @@ impl LiveRun {
             output: Output::new(timing, None).0,
             inputs: vec![played],
             song: None,
+            midi_out: None,
             audio_status: Arc::new(AudioStatus::default()),
             tap: None,
             log: Some(logger),

@@ -31,5 +31,6 @@ pub fn run(options: &Options) -> Result<()> {
     super::say(format_args!("rendering on {}", machine.backend));
     let sequence = Sequence::new(&song(), timing.rate());
     let frames = sequence.length_frames();
-    render::to_file(machine.synth, editor, sequence, frames, &options.out)
+    render::Render { synth: machine.synth, editor, sequence, frames, out: options.out.clone(), stems: None }
+        .run()
 }

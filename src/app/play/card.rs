@@ -22,7 +22,7 @@ const REROUTE: Duration = Duration::from_secs(5);
 /// A new card can be opened before udev has run `alsactl` on it, so its levels are set this often, [`REOPEN`] apart.
 const LEVEL_ROUNDS: u32 = 16;
 
-/// A device that has been closed to get another buffer.
+/// A device that has been closed to get another buffer, or other outputs.
 struct Resizing {
     name: String,
     periods: usize,
@@ -114,6 +114,12 @@ impl Card {
     pub fn set_periods(&mut self, periods: usize) {
         self.request.periods = periods;
         self.resize(periods, false);
+    }
+
+    /// Takes the player's choice of how many pairs of outputs to open.
+    pub fn set_pairs(&mut self, pairs: usize) {
+        self.request.pairs = pairs;
+        self.resize(self.request.periods, false);
     }
 
     /// `is_running` says whether the audio thread is making blocks, and `xruns` is its count of them.

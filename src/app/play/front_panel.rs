@@ -50,10 +50,12 @@ impl FrontPanel {
         Ok(Some(url))
     }
 
-    /// Listens to the ports that are `named`, or else to the board's DIN sockets and every device.
+    /// Listens to the ports that are `named`, or else to the board's DIN sockets and every device. It writes to
+    /// the `outputs`, or else to those too.
     pub fn start_midi(
         &self,
         named: &[String],
+        outputs: &[String],
         board: &Board,
         settings: PortSettings,
     ) -> Result<(Ports, Receiver<Stamped>)> {
@@ -68,7 +70,13 @@ impl FrontPanel {
         }
         let mut knobs = Knobs::new(&board.midi.knobs, self.link.clone());
         let intercepted = board.midi.knobs.iter().map(|knobs| knobs.port.clone()).collect();
-        let selection = Selection { all: named.is_empty(), required: named.into(), optional, intercepted };
+        let selection = Selection {
+            all: named.is_empty(),
+            required: named.into(),
+            optional,
+            outputs: outputs.into(),
+            intercepted,
+        };
         Ports::open(selection, settings, Box::new(move |port, message| knobs.take(port, message)))
     }
 }

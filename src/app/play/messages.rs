@@ -23,6 +23,7 @@ pub enum PanelMessage {
 pub enum MonitorCommand {
     UseAudioDevice(String),
     UsePeriods(usize),
+    UsePairs(usize),
     UsePortSettings(PortSettings),
     Restart,
 }

@@ -7,6 +7,8 @@
 //! | panel ([`panel_thread`]) | the editor and the screen | it goes back to the home page |
 //! | storage (the editor's) | every write to the library | the screen says so |
 //! | [`capture`] | the audio input, and a take | the screen says so, and the device is tried again |
+//! | MIDI out | the ports' outputs | the screen says so, and the port is tried again |
+//! | a recording of the output (the editor's) | its file | the screen says so, and the file is whole so far |
 //! | [`gpu_search`] | a GPU that did not open at the start | the CPU plays on |
 //! | a job ([`requests`]) | a stick, for a while | the screen says so |
 //! | each driver, each browser | its device or socket | it is tried again |
@@ -33,9 +35,9 @@ mod volume;
 mod xruns;
 
 use super::audio_thread::{AudioStatus, AudioThread};
-use super::cli::{EngineOptions, LaunchChoice};
-use super::say;
+use super::cli::{EngineOptions, LaunchChoice, TempoChoice};
 use super::sound_options::{SoundOptions, is_setting};
+use super::{is_same_file, say};
 use crate::editor::Mode;
 use crate::midi::Sequence;
 use crate::param::{Audio, Capture, LaunchMode, Patch};
@@ -45,7 +47,7 @@ use crate::platform::system::{self, Supervisor};
 use crate::platform::web::Address;
 use crate::rt::{self, Priority};
 use crate::synth::Live;
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use capture::Recorder;
 use card::Card;
 use demo::Demo;
@@ -83,12 +85,21 @@ pub struct Options {
     /// An ALSA rawmidi name, or the path of a serial device or FIFO; may be repeated [default: every port]
     #[arg(long, value_name = "PORT")]
     midi: Vec<String>,
+    /// Where MIDI goes: an ALSA rawmidi name, or the path of a serial device or FIFO; may be repeated [default: every port]
+    #[arg(long, value_name = "PORT")]
+    midi_out: Vec<String>,
+    /// Record the output until exit
+    #[arg(long, value_name = "FILE.wav")]
+    record: Option<PathBuf>,
     /// Play a MIDI file
     #[arg(long, value_name = "FILE.mid")]
     song: Option<PathBuf>,
     /// Exit when the song and its tail end
     #[arg(long, requires = "song")]
     once: bool,
+    /// Where the tempo comes from
+    #[arg(long, default_value = "sound", requires_if("song", "song"))]
+    tempo: TempoChoice,
     #[command(flatten)]
     sound: SoundOptions,
     #[command(flatten)]
@@ -165,12 +176,13 @@ fn assemble(options: &Options, board: Board) -> Result<Threads> {
     let (front_panel, played, tap) = FrontPanel::new();
     // First, so that the display wakes and shows the splash while the engine is built.
     front_panel.start_drivers(&board)?;
-    let song = options.song.as_deref().map(|path| options.sound.song(path)).transpose()?;
+    let song = options.song.as_deref().map(|path| options.sound.song(path, options.tempo)).transpose()?;
     let url = front_panel.start_web(options.web, &board)?;
 
     let library = options.sound.lazy_library();
     let port_settings = library.read_settings().unwrap_or_default().ports;
-    let (mut ports, messages) = front_panel.start_midi(&options.midi, &board, port_settings)?;
+    let (mut ports, messages) =
+        front_panel.start_midi(&options.midi, &options.midi_out, &board, port_settings)?;
     let mut settings = library.settings();
     for assignment in options.sound.set.iter().filter(|assignment| is_setting(assignment)) {
         settings.assign(assignment).with_context(|| format!("--set {assignment}"))?;
@@ -181,13 +193,14 @@ fn assemble(options: &Options, board: Board) -> Result<Threads> {
     let choices = DeviceChoices { named: options.audio.clone(), chosen, board: board.audio.clone() };
     let request = PcmRequest {
         periods: buffer_periods(&settings),
+        pairs: settings.values[Audio::Pairs] as usize,
         ..PcmRequest::preferring(engine.rate_hz(), engine.period_frames())
     };
     let duplex = Arc::new(Duplex::default());
     let (card, output, timing) =
         Card::open(choices, engine.timing(), request, duplex.clone(), announcer.clone())?;
     let mut machine = engine.build(timing, Priority::RealTime)?;
-    machine.remote.take_midi_out().map(|messages| ports.forward(messages)).transpose()?;
+    let midi_out = machine.remote.take_midi_out().map(|untimed| ports.start_output(untimed)).transpose()?;
     let jack = machine.synth.input.connect(timing);
     let recorder = Recorder::start(
         jack,
@@ -197,7 +210,7 @@ fn assemble(options: &Options, board: Board) -> Result<Threads> {
         engine.period_frames(),
     )?;
     let assets = machine.remote.materials().assets().clone();
-    let editor = options.sound.editor_with(library, machine.remote, Mode::Live).map(Box::new)?;
+    let mut editor = options.sound.editor_with(library, machine.remote, Mode::Live).map(Box::new)?;
 
     let mut live = Live::new(machine.synth, machine.standby);
     let gpu_search =
@@ -206,6 +219,14 @@ fn assemble(options: &Options, board: Board) -> Result<Threads> {
     let ((demo, demo_notes), audio_status) = (Demo::new(), Arc::new(AudioStatus::default()));
     let watched = audio_status.clone();
     let supervisor = Supervisor::start(move || watched.blocks.load(Relaxed))?;
+    if let Some(path) = &options.record {
+        ensure!(
+            !options.song.iter().any(|song| is_same_file(song, path)),
+            "{}: the recording would replace the song",
+            path.display()
+        );
+        editor.record_to_file(path)?;
+    }
     Ok(Threads {
         panel: PanelThread::new(
             editor,
@@ -228,6 +249,7 @@ fn assemble(options: &Options, board: Board) -> Result<Threads> {
             output,
             inputs: vec![messages, played, demo_notes],
             song: song.map(|song| Sequence::new(&song, timing.rate())),
+            midi_out,
             audio_status,
             tap: url.is_some().then_some(tap),
         },

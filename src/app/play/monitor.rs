@@ -6,6 +6,7 @@ use super::gpu_watch::GpuWatch;
 use super::messages::{Announcer, MonitorCommand, PanelMessage};
 use crate::app::audio_thread::AudioStatus;
 use crate::engine::Processor;
+use crate::platform::audio::PcmSetup;
 use crate::platform::midi_ports::{Change, Ports};
 use crate::platform::{board, system};
 use crate::rt::Interval;
@@ -70,6 +71,7 @@ impl DeviceMonitor {
             match command {
                 MonitorCommand::UseAudioDevice(name) => self.card.choose(name),
                 MonitorCommand::UsePeriods(periods) => self.card.set_periods(periods),
+                MonitorCommand::UsePairs(pairs) => self.card.set_pairs(pairs),
                 MonitorCommand::UsePortSettings(settings) => self.ports.set_switches(settings),
                 MonitorCommand::Restart => self.wants_restart = true,
             }
@@ -140,6 +142,7 @@ impl DeviceMonitor {
     fn post_status(&mut self) {
         let (status, audio_status, card) = (&mut self.status, &self.audio_status, self.card.setup());
         status.audio = card.map_or_else(|reason| format!("none: {reason}"), ToString::to_string);
+        status.pairs = card.map_or(1, PcmSetup::pairs);
         status.thinning = audio_status.share.load(Relaxed).max(1) as f32 / 1000.0;
         status.safe_polyphony =
             Some(audio_status.safe_polyphony.load(Relaxed) as usize).filter(|&voices| voices > 0);

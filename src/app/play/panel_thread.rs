@@ -64,9 +64,10 @@ pub struct PanelThread {
     drawn_at: Duration,
     /// By the name of the panel's component.
     faults: BTreeMap<String, String>,
-    /// This and the next are as the main thread was last told.
+    /// This and the next two are as the main thread was last told.
     audio_device: String,
     periods: usize,
+    pairs: usize,
     /// What the MIDI ports were last given.
     port_settings: Option<PortSettings>,
     legend: Legend,
@@ -84,6 +85,7 @@ impl PanelThread {
         let mut panel = Self {
             audio_device: editor.settings().text(Audio::Device).into(),
             periods: buffer_periods(editor.settings()),
+            pairs: editor.settings().values[Audio::Pairs] as usize,
             editor,
             ui: Ui::default(),
             board,
@@ -116,6 +118,10 @@ impl PanelThread {
             self.guarded(Self::poll);
         }
         self.volume.store(&mut self.editor);
+        self.editor
+            .finish_take()
+            .into_iter()
+            .for_each(|taken| say(taken.unwrap_or_else(|error| format!("{error:#}"))));
         self.editor.flush().unwrap_or_else(|error| say(format_args!("{error:#}")));
         let last = self.connections.recorder.stop().map(|take| take?.trimmed()?.keep(self.editor.library()));
         for kept in self.takes.finish(self.editor.library()).into_iter().chain(last) {
@@ -275,6 +281,10 @@ impl PanelThread {
         let periods = buffer_periods(self.editor.settings());
         if std::mem::replace(&mut self.periods, periods) != periods {
             let _ = self.connections.commands.send(MonitorCommand::UsePeriods(periods));
+        }
+        let pairs = self.editor.settings().values[Audio::Pairs] as usize;
+        if std::mem::replace(&mut self.pairs, pairs) != pairs {
+            let _ = self.connections.commands.send(MonitorCommand::UsePairs(pairs));
         }
     }
 

@@ -44,7 +44,10 @@ fn an_unknown_bank_falls_back_and_a_channel_with_no_part_left_is_named() {
     let mut fixture = Fixture::new(&scratch, Mode::Offline);
     assert_eq!(fixture.midi(&format!("{GM_ON} B0 00 79 C0 7F, B1 00 01 C1 00, B2 00 01 C2 01")), [""; 0]);
     assert_eq!(fixture.editor.sound(1).unwrap().name, "init");
-    assert_eq!(fixture.midi("B3 00 01 C3 02"), ["channel 4 keeps its sound: all 4 parts are in use"]);
+    assert_eq!(fixture.midi("B3 00 01 C3 02"), [""; 0]);
+    assert_eq!([1, 2, 3].map(|channel| fixture.harmonics(channel)), [[2], [3], [4]]);
+    (5..16).for_each(|part| fixture.editor.load_sound(part, Default::default()).unwrap());
+    assert_eq!(fixture.midi("C4 00"), ["channel 5 keeps its sound: all 16 parts are in use"]);
     assert_eq!([1, 2].map(|channel| fixture.harmonics(channel)), [[2], [3]]);
 }
 

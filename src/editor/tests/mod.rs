@@ -100,7 +100,7 @@ fn library_with_set_list() -> Scratch {
     for (harmonic, name) in (2..).zip(["Two", "Three", "Four"]) {
         let table = scratch.write(&format!("stick/{name}.wav"), harmonic_table(harmonic));
         library.save(sound(name, &format!("osc1.table={}", table.display()))).unwrap();
-        steps.push(Step { collection: Collection::Sounds, name: name.into() });
+        steps.push(Step::of(Collection::Sounds, name));
     }
     library.save_set_list(&SetList { name: "Show".into(), steps }).unwrap();
     scratch

@@ -20,7 +20,7 @@ pub fn values(assignments: &str) -> Values {
     assignments
         .split_whitespace()
         .for_each(|assignment| patch.assign(&format!("body.{assignment}")).unwrap());
-    patch.values
+    *patch.values
 }
 
 /// A first block's record, and its force followed by silence.

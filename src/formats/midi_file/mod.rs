@@ -6,12 +6,16 @@
 
 mod contents;
 mod tracks;
+mod writer;
+
+pub use writer::write;
 
 use anyhow::{Context, Result, ensure};
 use contents::Contents;
 use std::path::Path;
 use tracks::{Bytes, Timeline, Track, tick_s};
 
+pub const EXTENSIONS: &[&str] = &["mid", "midi", "smf", "kar", "rmi"];
 const LIMIT_MIB: u64 = 32;
 const LIMIT_HOURS: f64 = 6.0;
 
@@ -21,6 +25,16 @@ pub struct MidiFile {
     pub events: Vec<Event>,
     /// To the end of the last track.
     pub seconds: f64,
+    /// In order, and the first is at the start.
+    pub tempos: Vec<Tempo>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tempo {
+    pub at_s: f64,
+    /// The quarter notes before it.
+    pub beats: f64,
+    pub bpm: f64,
 }
 
 #[derive(Debug)]
@@ -89,5 +103,5 @@ pub fn parse(bytes: &[u8]) -> Result<MidiFile> {
         .into_iter()
         .filter(|(.., content)| !matches!(content, Content::Raw(bytes) if bytes.is_empty()));
     let events = events.map(|(tick, track, content)| Event { at_s: at_s(tick), track, content });
-    Ok(MidiFile { events: events.collect(), seconds })
+    Ok(MidiFile { events: events.collect(), seconds, tempos: timeline.tempo_map(division) })
 }

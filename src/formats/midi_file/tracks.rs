@@ -1,5 +1,6 @@
 //! Walks through a file's tracks, and keeps their time.
 
+use super::Tempo;
 use anyhow::{Context, Result, bail, ensure};
 
 const EXCLUSIVE_LIMIT_MIB: usize = 1;
@@ -108,6 +109,19 @@ impl Timeline {
         }
         self.last_tick = self.last_tick.max(tick);
         Ok(())
+    }
+
+    pub fn tempo_map(&self, division: u32) -> Vec<Tempo> {
+        let (mut seconds, bpm) = (self.clock(division), |beat_us: u32| 60e6 / f64::from(beat_us));
+        let (mut map, mut last) = (Vec::new(), Tempo { at_s: 0.0, beats: 0.0, bpm: bpm(USUAL_BEAT_US) });
+        for &(tick, beat_us) in &self.tempos {
+            let at_s = seconds(tick);
+            map.extend((at_s > last.at_s).then_some(last));
+            last =
+                Tempo { at_s, beats: last.beats + (at_s - last.at_s) * last.bpm / 60.0, bpm: bpm(beat_us) };
+        }
+        map.push(last);
+        map
     }
 
     /// Turns ticks, which it must be given in order, into seconds.

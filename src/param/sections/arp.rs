@@ -1,6 +1,6 @@
 //! The arpeggiator and its pattern.
 
-use crate::param::{Division, InUse, Picture, Row, Selector, Unit};
+use crate::param::{Action, Division, InUse, Picture, Row, Selector, Unit};
 
 choices!(ArpMode { Up = "up", Down = "down", UpDown = "up_down", Played = "played", Random = "random", Chord = "chord", });
 choices!(StepKind { Play = "play", Rest = "rest", Tie = "tie", });
@@ -35,7 +35,7 @@ section!(ArpStep {
     title: "Step", short_title: "Step", prefix: "arp.step#.", copies: 32, scope: Sound, module: Arp,
     in_use: InUse::Always,
     pages: [
-        page("Note", [Kind, Velocity, Transpose], Picture::ArpPattern).led_by(Selector::Copy),
+        page("Note", [Kind, Velocity, Transpose], Picture::ArpPattern).led_by(Selector::Copy).with(Action::PlayIn),
         page("Chance", [Velocity, Transpose, Chance], Picture::ArpPattern).led_by(Selector::Copy),
     ],
     rows: {

@@ -15,7 +15,11 @@ section!(
     Audio {
     title: "Audio", short_title: "Audio", prefix: "audio.", copies: 1, scope: Settings, module: Settings,
     in_use: InUse::Always,
-    pages: [page("Device", [Device, Rate, Buffer, Launch], Picture::Help), page("Latency", [Periods], Picture::Help)],
+    pages: [
+        page("Device", [Device, Rate, Buffer, Launch], Picture::Help),
+        page("Latency", [Periods], Picture::Help),
+        page("Outputs", [Pairs], Picture::Help),
+    ],
     rows: {
         Device = Row::text("device", "Device", "").notation(Notation::AudioDevice)
             .help("The ALSA device to play through. With none, the board's own."),
@@ -27,6 +31,8 @@ section!(
             .help("Whether the GPU's kernel is launched for each block or stays resident, from the next start."),
         Periods = Row::choice::<Periods>("periods", "Periods", Periods::Two as usize).since(Format::Two)
             .help("The card's buffer, in periods. Longer is safer, and sounds later. After repeated xruns it grows by itself."),
+        Pairs = Row::whole("pairs", "Pairs", 1, 16, 1).since(Format::Two)
+            .help("How many pairs of outputs to ask the device for, so that parts can have their own."),
     }
 });
 

@@ -12,3 +12,10 @@ section!(Macro {
             .help("What the screen calls it."),
     }
 });
+
+impl crate::param::Param {
+    /// Which macro's value it is, if it is one's.
+    pub fn macro_index(self) -> Option<usize> {
+        (0..Macro::SECTION.copies).find(|&index| self == Macro::Value.of(index))
+    }
+}

@@ -1,6 +1,6 @@
 //! Settings for MIDI, MPE and program changes.
 
-use crate::param::{InUse, Picture, Row, Unit};
+use crate::param::{Action, Format, InUse, Picture, Row, Unit};
 
 choices!(VelocityCurve {
     Softer = "softer", Soft = "soft", Linear = "linear", Hard = "hard", Harder = "harder", Fixed = "fixed",
@@ -10,7 +10,10 @@ choices!(ClockSource { Auto = "auto", Internal = "internal", External = "externa
 section!(Midi {
     title: "MIDI", short_title: "MIDI", prefix: "midi.", copies: 1, scope: Settings, module: Settings,
     in_use: InUse::Always,
-    pages: [page("Touch", [VelocityCurve, Clock, ReceiveMacros, SendMacros], Picture::Help)],
+    pages: [
+        page("Touch", [VelocityCurve, Clock, ReceiveMacros, SendMacros], Picture::Help),
+        page("Rig", [SendClock, ReceiveNrpn, SendNrpn], Picture::Help).with(Action::SendState),
+    ],
     rows: {
         VelocityCurve = Row::choice::<VelocityCurve>("velocity_curve", "Touch", VelocityCurve::Linear as usize)
             .help("`soft` suits a light touch and `hard` a heavy one; `fixed` plays every key at 100."),
@@ -19,6 +22,11 @@ section!(Midi {
         ReceiveMacros = Row::switch("receive_macros", "Macro in", true).help("Whether CC 16 to 23 move the macros."),
         SendMacros = Row::switch("send_macros", "Macro out", true)
             .help("Whether a macro's moves are sent as CC 16 to 23."),
+        SendClock = Row::switch("send_clock", "Clock out", false).since(Format::Two)
+            .help("Whether clock, start, stop and position are sent."),
+        ReceiveNrpn = Row::switch("receive_nrpn", "NRPN in", true).since(Format::Two).help("Whether NRPNs move parameters."),
+        SendNrpn = Row::switch("send_nrpn", "NRPN out", false).since(Format::Two)
+            .help("Whether edits are sent as NRPNs, for a DAW to record."),
     }
 });
 

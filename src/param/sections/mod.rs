@@ -58,7 +58,8 @@ sections! {
     reverb: Reverb, Hall, Convolution, ModalReverb;
     arp: Arp, ArpStep;
     chord: Chord, ScaleLock;
-    part: Part;
+    part: Part, PartOutput;
+    sequencer: Sequencer, Transport;
     master: Pitch, MasterEq, TuningFiles;
     midi: Midi, Mpe, Programs;
     devices: Audio, Capture, Panel;

@@ -1,9 +1,9 @@
 //! How the parts of a performance share the keyboard and the mix.
 
-use crate::param::{InUse, Notation, Picture, Row, Selector, Unit};
+use crate::param::{Format, InUse, Notation, Picture, Row, Selector, Unit, Values};
 
 section!(Part {
-    title: "Part", short_title: "Part", prefix: "part#.", copies: 4, scope: Performance, module: Part,
+    title: "Part", short_title: "Part", prefix: "part#.", copies: 16, scope: Performance, module: Part,
     in_use: InUse::Always,
     pages: [
         // A split is made from the first two pages alone.
@@ -32,3 +32,48 @@ section!(Part {
             .help("Moves the part's new notes."),
     }
 });
+
+choices!(
+    /// A pair of the audio interface's outputs.
+    OutputPair {
+    Main = "main", Second = "3-4", Third = "5-6", Fourth = "7-8", Fifth = "9-10", Sixth = "11-12", Seventh = "13-14",
+    Eighth = "15-16", Ninth = "17-18", Tenth = "19-20", Eleventh = "21-22", Twelfth = "23-24", Thirteenth = "25-26",
+    Fourteenth = "27-28", Fifteenth = "29-30", Sixteenth = "31-32",
+});
+
+const fn optional(key: &'static str, label: &'static str, none: i32, max: i32) -> Row {
+    Row::whole(key, label, none, max, none).notation(Notation::Optional).since(Format::Two)
+}
+
+section!(
+    /// Where a part's audio and notes go.
+    PartOutput {
+    title: "Part outputs", short_title: "Output", prefix: "part#.", copies: 16, scope: Performance, module: Rig,
+    in_use: InUse::Always,
+    pages: [
+        page("Audio", [Pair, Reserve], Picture::PartOutputs).led_by(Selector::Copy),
+        page("MIDI", [Channel, Local], Picture::PartOutputs).led_by(Selector::Copy),
+        page("Program", [Program, Bank, BankFine], Picture::PartOutputs).led_by(Selector::Copy),
+    ],
+    rows: {
+        Pair = Row::choice::<OutputPair>("output", "Output", OutputPair::Main as usize).since(Format::Two)
+            .help("The outputs that it plays through, if the interface has them. Its reverb stays on the main pair."),
+        Reserve = Row::whole("reserve", "Reserve", 0, 128, 0).since(Format::Two)
+            .help("How many of its voices no other part can steal."),
+        Channel = optional("send.channel", "Send on", 0, 16)
+            .help("The MIDI channel of the outside instrument that it plays, or 0 for none. It needs no sound for that."),
+        Local = Row::switch("send.local", "Local", true).since(Format::Two)
+            .help("Whether its own sound plays too. Its arpeggiator and chord memory work either way."),
+        Program = optional("send.program", "Program", -1, 127)
+            .help("The program change that it sends when the performance is loaded, or -1 for none."),
+        Bank = optional("send.bank", "CC 0", -1, 127).help("The bank that it selects before that, or -1 for none."),
+        BankFine = optional("send.bank_fine", "CC 32", -1, 127).help("The other half of the bank, or -1 for none."),
+    }
+});
+
+impl Values {
+    /// The channel, from 0, on which a part's own messages are sent: the one that it hears, or else the first.
+    pub fn sending_channel(&self, part: usize) -> u8 {
+        (self[Part::Channel.of(part)] as u8).saturating_sub(1)
+    }
+}

@@ -42,7 +42,7 @@ impl Capture {
 
     fn negotiate(name: &str, rate_hz: u32, period_frames: usize) -> Result<Self> {
         let device = stream::open(name, Direction::Capture)?;
-        let (format, hardware) = StreamFormat::negotiate(&device, &[rate_hz])?;
+        let (format, hardware) = StreamFormat::negotiate(&device, &[rate_hz], 1)?;
         let asked = format.frames_for(period_frames, rate_hz);
         let period = hardware.set_period_size_near(asked as i64, ValueOr::Nearest).map_err(cause)? as usize;
         // A long buffer adds no latency here, since whatever has come is read at once.
@@ -132,7 +132,7 @@ mod tests {
         for format in FORMATS {
             let mut encoder = Encoder::new(format, 1);
             let mut bytes = vec![0; encoder.frame_bytes()];
-            encoder.encode(&[[-0.3; 2]], &mut bytes);
+            encoder.encode(0, &[[-0.3; 2]], &mut bytes);
             assert!((decode(format, &bytes) + 0.3).abs() < 1e-4, "{format}");
         }
         assert_eq!(decode(Format::FloatLE, &f32::NAN.to_le_bytes()), 0.0);

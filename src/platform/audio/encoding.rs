@@ -32,12 +32,12 @@ impl Encoder {
         }
     }
 
-    /// A mono card gets the mean of both sides. Channels past the second are left as they are.
-    pub fn encode(&mut self, frames: &[Frame], bytes: &mut [u8]) {
+    /// A mono card gets the mean of both sides. The channels of other pairs are left as they are.
+    pub fn encode(&mut self, pair: usize, frames: &[Frame], bytes: &mut [u8]) {
         let width = self.sample_bytes();
         for (&[left, right], encoded) in frames.iter().zip(bytes.chunks_exact_mut(self.frame_bytes())) {
             let samples = if self.channels == 1 { [(left + right) / 2.0; 2] } else { [left, right] };
-            for (sample, encoded) in samples.into_iter().zip(encoded.chunks_exact_mut(width)) {
+            for (sample, encoded) in samples.into_iter().zip(encoded.chunks_exact_mut(width).skip(2 * pair)) {
                 encoded.copy_from_slice(&self.word(sample).to_le_bytes()[..width]);
             }
         }
@@ -66,7 +66,7 @@ mod tests {
     fn encoded(format: Format, channels: usize, frames: &[Frame]) -> Vec<u8> {
         let mut encoder = Encoder::new(format, channels);
         let mut bytes = vec![0; frames.len() * encoder.frame_bytes()];
-        encoder.encode(frames, &mut bytes);
+        encoder.encode(0, frames, &mut bytes);
         bytes
     }
 

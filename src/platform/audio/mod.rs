@@ -91,9 +91,15 @@ impl Output {
         self.pcm.as_ref().map_or(block, |pcm| pcm.setup().buffer().saturating_sub(block))
     }
 
-    pub fn write(&mut self, frames: &[Frame]) {
+    /// Of outputs.
+    pub fn pairs(&self) -> usize {
+        self.pcm.as_ref().map_or(1, |pcm| pcm.setup().pairs())
+    }
+
+    /// A block for each pair.
+    pub fn write<'a>(&mut self, blocks: impl Iterator<Item = &'a [Frame]>) {
         if let Some(pcm) = self.pcm.as_mut().filter(|pcm| !pcm.has_failed()) {
-            pcm.write(frames, &mut self.xruns);
+            pcm.write(blocks, &mut self.xruns);
         }
     }
 

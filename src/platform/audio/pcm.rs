@@ -20,7 +20,8 @@ const STALLED_MS: u32 = 500;
 pub struct Pcm {
     setup: PcmSetup,
     device: PCM,
-    converter: Option<RateConverter<2>>,
+    /// One for each pair of outputs, or none.
+    converters: Vec<RateConverter<2>>,
     encoder: Encoder,
     bytes: Vec<u8>,
     throttle: Throttle,
@@ -47,11 +48,12 @@ impl Pcm {
     fn negotiate(name: &str, request: &PcmRequest) -> Result<Self> {
         let device = stream::open(name, Direction::Playback)?;
         let setup = PcmSetup::negotiate(name, &device, request)?;
-        let converter = RateConverter::between(setup.engine_rate_hz, setup.format.rate_hz, MAX_FRAMES);
+        let converter = |_| RateConverter::between(setup.engine_rate_hz, setup.format.rate_hz, MAX_FRAMES);
+        let converters: Vec<_> = (0..setup.pairs()).filter_map(converter).collect();
         let encoder = Encoder::new(setup.format.samples, setup.format.channels);
-        let most_frames = converter.as_ref().map_or(MAX_FRAMES, RateConverter::most_frames_out);
+        let most_frames = converters.first().map_or(MAX_FRAMES, RateConverter::most_frames_out);
         let (bytes, throttle) = (vec![0; most_frames * encoder.frame_bytes()], Throttle::new(setup.buffer()));
-        Ok(Self { setup, device, converter, encoder, bytes, throttle, failed: false })
+        Ok(Self { setup, device, converters, encoder, bytes, throttle, failed: false })
     }
 
     pub fn setup(&self) -> &PcmSetup {
@@ -87,10 +89,14 @@ impl Pcm {
         0
     }
 
-    pub(super) fn write(&mut self, block: &[Frame], xruns: &mut u64) {
-        let converted = self.converter.as_mut().map_or(block, |converter| converter.convert(block));
-        self.encoder.encode(converted, &mut self.bytes);
-        let (frames, frame_bytes, mut written) = (converted.len(), self.encoder.frame_bytes(), 0);
+    /// `blocks` are those of the pairs of outputs, from the first.
+    pub(super) fn write<'a>(&mut self, blocks: impl Iterator<Item = &'a [Frame]>, xruns: &mut u64) {
+        let (mut frames, frame_bytes, mut written) = (0, self.encoder.frame_bytes(), 0);
+        for (pair, block) in blocks.enumerate() {
+            let converted = self.converters.get_mut(pair).map_or(block, |converter| converter.convert(block));
+            self.encoder.encode(pair, converted, &mut self.bytes);
+            frames = converted.len();
+        }
         while written < frames && !self.failed {
             let result =
                 self.device.io_bytes().writei(&self.bytes[written * frame_bytes..frames * frame_bytes]);

@@ -24,13 +24,15 @@ pub struct PcmRequest {
     pub period_frames: usize,
     /// The buffer's length, in those periods.
     pub periods: usize,
+    /// Of outputs.
+    pub pairs: usize,
 }
 
 impl PcmRequest {
     /// One rate, or else any of the usual ones, with the shortest buffer that can work.
     pub fn preferring(rate_hz: u32, period_frames: usize) -> Self {
         let others = [48000, 44100, 96000].into_iter().filter(|&other| other != rate_hz);
-        Self { rates_hz: [rate_hz].into_iter().chain(others).collect(), period_frames, periods: 2 }
+        Self { rates_hz: [rate_hz].into_iter().chain(others).collect(), period_frames, periods: 2, pairs: 1 }
     }
 }
 
@@ -51,7 +53,7 @@ pub struct PcmSetup {
 
 impl PcmSetup {
     pub(super) fn negotiate(name: &str, device: &PCM, request: &PcmRequest) -> Result<Self> {
-        let (format, hardware) = StreamFormat::negotiate(device, &request.rates_hz)?;
+        let (format, hardware) = StreamFormat::negotiate(device, &request.rates_hz, request.pairs)?;
         let is_converted = !request.rates_hz.contains(&format.rate_hz);
         let engine_rate_hz = if is_converted { request.rates_hz[0] } else { format.rate_hz };
         let [asked, block] = [request.period_frames, request.period_frames.min(MAX_FRAMES)]
@@ -86,6 +88,11 @@ impl PcmSetup {
         })
     }
 
+    /// Of outputs. A mono device has one.
+    pub fn pairs(&self) -> usize {
+        (self.format.channels / 2).max(1)
+    }
+
     pub fn buffer(&self) -> Duration {
         self.length_of(self.buffer_frames)
     }
@@ -111,6 +118,9 @@ impl fmt::Display for PcmSetup {
             f,
             "{name}, {samples}, {rate_hz} Hz, {period_frames}-frame periods, {buffer_frames}-frame buffer"
         )?;
+        if self.pairs() > 1 {
+            write!(f, ", {} pairs", self.pairs())?;
+        }
         if rate_hz != engine_rate_hz {
             write!(f, ", converted from {engine_rate_hz} Hz")?;
         }

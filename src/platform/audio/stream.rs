@@ -34,7 +34,7 @@ pub fn card_of(device: &PCM) -> Option<i32> {
 
 impl StreamFormat {
     /// Takes the first of `rates_hz` that the device has, or else another. The period and the buffer are left to set.
-    pub fn negotiate<'a>(device: &'a PCM, rates_hz: &[u32]) -> Result<(Self, HwParams<'a>)> {
+    pub fn negotiate<'a>(device: &'a PCM, rates_hz: &[u32], pairs: usize) -> Result<(Self, HwParams<'a>)> {
         let hardware = HwParams::any(device).map_err(cause)?;
         hardware.set_rate_resample(false).map_err(cause)?;
         hardware.set_access(Access::RWInterleaved).map_err(cause).context("it has no interleaved audio")?;
@@ -42,7 +42,7 @@ impl StreamFormat {
         let samples =
             samples.context("it has neither float nor 16, 24 or 32-bit samples; try it as `plughw:`")?;
         hardware.set_format(samples).map_err(cause)?;
-        let channels = hardware.set_channels_near(2).map_err(cause)? as usize;
+        let channels = hardware.set_channels_near(2 * pairs as u32).map_err(cause)? as usize;
         let mut best_first =
             configured_rate_hz(device).into_iter().chain([rates_hz, &USUAL_RATES_HZ].concat());
         let rate_hz = best_first.find(|&rate_hz| hardware.test_rate(rate_hz).is_ok()).unwrap_or(rates_hz[0]);

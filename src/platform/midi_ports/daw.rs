@@ -32,7 +32,7 @@ pub fn default_switches(title: &str, place: Option<i32>) -> Switches {
     let is_for_daw = title.split(|letter: char| !letter.is_alphanumeric()).any(|word| WORDS.contains(&word))
         || ENDINGS.iter().any(|ending| title.ends_with(ending))
         || MODELS.iter().any(|&(model, daw_place)| title.contains(model) && place == Some(daw_place));
-    if is_for_daw { Switches::NONE } else { Switches::ALL }
+    if is_for_daw { Switches::NONE } else { Switches::USUAL }
 }
 
 #[cfg(test)]
@@ -64,7 +64,7 @@ mod tests {
             "Dawn Keys MIDI 1|Dawn Keys MIDI 2",
         ] {
             for (title, place) in device.split('|').zip(0..) {
-                let wanted = if title.starts_with('*') { Switches::NONE } else { Switches::ALL };
+                let wanted = if title.starts_with('*') { Switches::NONE } else { Switches::USUAL };
                 assert_eq!(default_switches(title.trim_start_matches('*'), Some(place)), wanted, "{title}");
             }
         }

@@ -2,9 +2,11 @@
 
 use super::input::{Input, Sink};
 use super::listing::Address;
+use super::out::Routing;
 use super::sequencer::Received;
 use super::stream::Stream;
 use crate::midi::{Event, Message, Switches};
+use std::sync::mpsc;
 
 /// From the scanner to the MIDI thread.
 pub enum Order {
@@ -18,6 +20,7 @@ pub struct Inputs {
     /// Our sequencer port, which lends its title and its switches to the programs that send to it.
     pub own: Option<Address>,
     pub sink: Sink,
+    pub routing: mpsc::Sender<Routing>,
 }
 
 impl Inputs {
@@ -77,6 +80,7 @@ impl Inputs {
     fn add(&mut self, address: Address) -> usize {
         let is_free = |number: &u8| self.all.iter().all(|input| input.number != *number);
         let number = (Event::FIRST_DEVICE_PORT..=u8::MAX).find(is_free).unwrap_or(u8::MAX);
+        let _ = self.routing.send(Routing::Numbered(number, address.clone()));
         self.all.push(Input::new(address, number));
         self.all.len() - 1
     }
@@ -89,6 +93,7 @@ impl Inputs {
         let index = self.add(address);
         let guest = &mut self.all[index];
         (guest.title, guest.is_guest) = (title, true);
+        let _ = self.own.clone().map(|own| self.routing.send(Routing::Numbered(guest.number, own)));
         guest.set_switches(switches, &mut self.sink);
         index
     }

@@ -3,6 +3,7 @@
 use super::input::Sink;
 use super::inputs::{Inputs, Order};
 use super::listing::Address;
+use super::out::Routing;
 use super::scanner::Request;
 use super::sequencer::Reader;
 use ringbuf::traits::Observer;
@@ -29,10 +30,11 @@ impl Listener {
         sequencer: Option<Reader>,
         orders: mpsc::Receiver<Order>,
         requests: mpsc::Sender<Request>,
+        routing: mpsc::Sender<Routing>,
         sink: Sink,
     ) -> Self {
         let own = sequencer.as_ref().map(|reader| Address::Sequencer(reader.address()));
-        let inputs = Inputs { all: Vec::new(), own, sink };
+        let inputs = Inputs { all: Vec::new(), own, sink, routing };
         Self { inputs, sequencer, polled: Vec::new(), orders, requests }
     }
 

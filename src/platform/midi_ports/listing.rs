@@ -3,7 +3,7 @@
 use super::cards::{Card, Location, RawPort};
 use super::daw::default_switches;
 use super::sequencer::{self, SharedPort};
-use crate::midi::Switches;
+use crate::midi::{Switch, Switches};
 use alsa::seq::Addr;
 
 pub const MIDI2_FAULT: &str = "it is in MIDI 2.0 mode, and this kernel offers no MIDI 1.0 port for it";
@@ -42,12 +42,18 @@ pub enum Origin {
 
 impl Listed {
     fn new(title: &str, origin: Origin) -> Self {
-        let defaults = Switches::ALL;
+        let defaults = Switches::USUAL;
         Self { title: title.into(), input: None, output: None, defaults, origin, location: None, fault: None }
     }
 
     pub fn named(name: &str) -> Self {
         Self { input: Some(Address::Named(name.into())), ..Self::new(name, Origin::Named) }
+    }
+
+    /// An output that the command line names. Naming it asks for the arpeggios and the tracks.
+    pub fn named_output(name: &str) -> Self {
+        let output = Some(Address::Named(name.into()));
+        Self { output, defaults: Switches::USUAL.with(Switch::SendNotes), ..Self::new(name, Origin::Named) }
     }
 
     fn shared(title: &str, port: &SharedPort, origin: Origin) -> Self {

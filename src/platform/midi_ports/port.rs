@@ -85,7 +85,8 @@ impl Port {
         let (sender, client) = match (address, &links.client) {
             (Address::Sequencer(sender), Some(client)) => (*sender, client),
             (Address::Named(name), _) if is_wanted => {
-                let stream = self.sent.is_none().then(|| Stream::open(name)).transpose()?;
+                let stream =
+                    self.sent.is_none().then(|| Stream::open(name, Direction::Capture)).transpose()?;
                 self.send(address, stream, switches, links);
                 return Ok(());
             }

@@ -2,11 +2,10 @@
 
 use super::inputs::Order;
 use super::listing::{self, Address, Listed, Origin};
-use super::out::Destination;
+use super::out::{Destination, Routing};
 use super::port::Port;
 use super::sequencer::Client;
 use super::{Change, Selection, cards};
-use crate::midi::Switch;
 use crate::sound::PortSettings;
 use crate::ui::PortStatus;
 use anyhow::{Context, Result};
@@ -26,7 +25,7 @@ pub enum Request {
 pub struct Links {
     pub client: Option<Arc<Client>>,
     pub orders: Sender<Order>,
-    pub destinations: Sender<Vec<Destination>>,
+    pub routing: Sender<Routing>,
     pub changes: Sender<Change>,
 }
 
@@ -54,7 +53,7 @@ impl Scanner {
         };
         // Our own port goes with them, so that a program which finds it can play at once.
         let own = scanner.find(&[]).into_iter().filter(|listed| listed.origin == Origin::Patched);
-        let first = scanner.selection.required.iter().map(|name| Listed::named(name)).chain(own).collect();
+        let first = scanner.named().chain(own).collect();
         scanner.follow(first)?;
         Ok(scanner)
     }
@@ -80,15 +79,30 @@ impl Scanner {
     }
 
     fn find(&self, cards: &[cards::Card]) -> Vec<Listed> {
-        let Selection { all, required, optional, .. } = &self.selection;
+        let Selection { all, optional, outputs, .. } = &self.selection;
         let client = self.links.client.as_deref();
         let shared = client.map(Client::survey).unwrap_or_default();
         let mut found = listing::combine(cards, &shared, client.map(|client| client.address));
         for unselected in found.iter_mut().filter(|listed| !all && listed.origin == Origin::Device) {
             (unselected.input, unselected.fault) = (None, None);
         }
+        found.iter_mut().filter(|_| !outputs.is_empty()).for_each(|unselected| unselected.output = None);
         found.retain(|listed| listed.input.is_some() || listed.output.is_some() || listed.fault.is_some());
-        required.iter().chain(optional).map(|name| Listed::named(name)).chain(found).collect()
+        let sockets = optional.iter().filter(|name| !outputs.contains(name)).map(|name| Listed {
+            output: outputs.is_empty().then(|| Address::Named(name.clone())),
+            ..Listed::named(name)
+        });
+        self.named().chain(sockets).chain(found).collect()
+    }
+
+    /// The ports that the command line names. One that is named for both directions is one port.
+    fn named(&self) -> impl Iterator<Item = Listed> {
+        let Selection { required, optional, outputs, .. } = &self.selection;
+        let inputs = required.iter().filter(|name| !outputs.contains(name)).map(|name| Listed::named(name));
+        inputs.chain(outputs.iter().map(|name| Listed {
+            input: (required.contains(name) || optional.contains(name)).then(|| Address::Named(name.clone())),
+            ..Listed::named_output(name)
+        }))
     }
 
     /// Makes these the ports, and tells the other threads. The error is the first port's that did not open.
@@ -113,12 +127,14 @@ impl Scanner {
                 name: port.name.clone(),
                 address,
                 location: port.listed.location,
-                is_on: switches.has(Switch::Output),
+                // A serial port's two sockets lead to different instruments.
+                input: port.listed.input.clone().filter(|_| !port.listed.title.starts_with("/dev/tty")),
+                switches,
             }));
         }
         if destinations != self.destinations {
             self.destinations.clone_from(&destinations);
-            let _ = self.links.destinations.send(destinations);
+            let _ = self.links.routing.send(Routing::Destinations(destinations));
         }
         let statuses: Vec<_> = self.ports.iter().map(Port::status).collect();
         if statuses != self.statuses {

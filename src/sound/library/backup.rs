@@ -53,6 +53,11 @@ fn publish(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Path
 }
 
 impl Library {
+    /// Where the songs and takes that go to a stick are put.
+    pub fn on_stick(stick: &Path) -> Self {
+        Self::open_lazily(Some(stick.join("tutti-recordings")))
+    }
+
     /// Copies everything of the player's, byte for byte, into a new folder on the stick.
     pub fn backup(&self, stick: &Path) -> Result<PathBuf> {
         let library = self.own_folder()?;

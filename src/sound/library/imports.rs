@@ -9,12 +9,13 @@ use crate::param::{FileKind, Framing, Param, Patch};
 use crate::sound::{kinds, material_names};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 /// Well above any file that is within its kind's limits.
 const LARGEST_MIB: u64 = 1024;
 /// The most that a backup on a FAT stick can hold.
-const LARGEST_INSTRUMENT_MIB: u64 = 4095;
+const LARGEST_ON_FAT_MIB: u64 = 4095;
 
 impl Library {
     /// The choices for a file parameter: the factory's, then the imported.
@@ -26,6 +27,23 @@ impl Library {
             .collect();
         own.sort_by_cached_key(|name| name.to_lowercase());
         material_names(kind).into_iter().map(String::from).chain(own).collect()
+    }
+
+    /// Where its files of a kind are. It may not be there yet.
+    pub fn folder_of(&self, kind: FileKind) -> Result<PathBuf> {
+        Ok(self.own_folder()?.join(kinds::describe(kind).folder))
+    }
+
+    /// Adds a file that has just been made, and returns its name, which is `name` with a number if that is taken.
+    pub fn keep(
+        &self,
+        kind: FileKind,
+        name: &str,
+        write: impl FnOnce(&File) -> Result<()>,
+    ) -> Result<String> {
+        let made = tempfile::NamedTempFile::new().context("there is nowhere to write it")?;
+        write(made.as_file())?;
+        self.bring_in(kind, made.path(), name.as_ref(), |copy| disk::copy_file(made.path(), copy))
     }
 
     pub(super) fn imported(&self, kind: FileKind) -> Vec<PathBuf> {
@@ -65,9 +83,13 @@ impl Library {
         named: &Path,
         bring: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<String> {
-        let folder = self.own_folder()?.join(kinds::describe(kind).folder);
+        let folder = self.folder_of(kind)?;
         let shown = || named.display().to_string();
-        let limit_mib = if instrument::is_bank(named) { LARGEST_INSTRUMENT_MIB } else { LARGEST_MIB };
+        let limit_mib = if instrument::is_bank(named) || kind == FileKind::Take {
+            LARGEST_ON_FAT_MIB
+        } else {
+            LARGEST_MIB
+        };
         let is_small = path.metadata().with_context(shown)?.len() <= limit_mib << 20;
         ensure!(is_small, "{}: it is larger than {limit_mib} MiB, the limit for imports", shown());
         let [stem, extension] =

@@ -3,6 +3,7 @@
 //! ```text
 //! sounds/128-my-pad.toml  performances/  set-lists/     the number in a file's name is its program
 //! tables/ recordings/ impulses/ networks/ models/ scales/ keymaps/     imported files, never changed once there
+//! songs/ takes/                                         MIDI files, and recordings of the output
 //! settings.toml  favourites.toml  numbers.toml  state.toml
 //! trash/                                                the last items that were replaced or deleted
 //! ```
@@ -28,6 +29,7 @@ mod unused;
 
 pub use backup::{Backup, backups};
 pub use banks::{ImportedBank, makes_sounds};
+pub use disk::{make_folder, remove as remove_file};
 pub use entry::Entry;
 #[cfg(any(test, fuzzing))]
 pub use preferences::parse_favourites;
@@ -216,6 +218,11 @@ impl Library {
         self.item(collection, name)?.into_performance()
     }
 
+    /// What a set list's step loads, if anything.
+    pub fn loaded_by(&self, step: &Step) -> Result<Option<Performance>> {
+        step.item.as_ref().map(|(collection, name)| self.as_performance(*collection, name)).transpose()
+    }
+
     pub fn set_list(&self, name: &str) -> Result<SetList> {
         let Item::SetList(list) = self.item(Collection::SetLists, name)? else {
             unreachable!("a collection has one kind")
@@ -242,7 +249,9 @@ impl Library {
 
     /// The names of the set lists that have an item as a step.
     pub fn set_lists_with(&self, collection: Collection, name: &str) -> Vec<String> {
-        let is_it = |step: &Step| step.collection == collection && key(&step.name) == key(name);
+        let is_it = |step: &Step| {
+            step.item.as_ref().is_some_and(|own| (own.0, key(&own.1)) == (collection, key(name)))
+        };
         let lists =
             self.entries(Collection::SetLists).iter().filter_map(|entry| self.set_list(&entry.name).ok());
         lists.filter(|list| list.steps.iter().any(is_it)).map(|list| list.name).collect()

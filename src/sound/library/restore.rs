@@ -90,6 +90,14 @@ impl Restore {
     fn read(&self, entry: &Entry) -> Result<Item> {
         let mut item = self.backup.item(entry.collection, &entry.name)?;
         item.patches_mut().into_iter().try_for_each(|patch| self.follow_files(patch))?;
+        if let Item::SetList(list) = &mut item {
+            for song in list.steps.iter_mut().filter_map(|step| step.song.as_mut()) {
+                self.file_names
+                    .get(&(FileKind::Song, song.clone()))
+                    .into_iter()
+                    .for_each(|name| song.clone_from(name));
+            }
+        }
         Ok(item)
     }
 

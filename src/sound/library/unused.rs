@@ -23,7 +23,9 @@ impl Library {
     pub fn unused_files(&self, loaded: &[String]) -> Result<Vec<UnusedFile>> {
         let mut named = self.quoted_names()?;
         named.extend(loaded.iter().map(|name| file_name(name)));
-        let files = kinds::ALL.into_iter().flat_map(|kind| {
+        // Songs and takes are the player's own work, whether or not anything names them.
+        let kinds = kinds::ALL.into_iter().filter(|kind| !matches!(kind, FileKind::Song | FileKind::Take));
+        let files = kinds.flat_map(|kind| {
             self.imported(kind).into_iter().filter_map(move |path| {
                 let (name, bytes) = (path.file_name()?.to_str()?.into(), path.metadata().ok()?.len());
                 Some(UnusedFile { kind, name, bytes, path })

@@ -40,7 +40,13 @@ fn every_parameter_comes_back_from_its_file_bit_for_bit() {
             name: "Both".into(),
             category: "split".into(),
             patch: random_patch(Scope::Performance, seed),
-            parts: [None, Some(sound.clone()), None, Some(Sound::default())],
+            parts: std::array::from_fn(|part| {
+                [(1, sound.clone()), (13, Sound::default())]
+                    .into_iter()
+                    .find(|used| used.0 == part)
+                    .map(|used| used.1)
+            }),
+            loops: Default::default(),
         };
         let state =
             LastState { performance: performance.clone(), set_list: Some(("Friday".into(), seed as usize)) };
@@ -85,7 +91,7 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_key() {
         assert_refused(result, &[&["line 3"], mentions].concat());
     }
     assert_refused(parse("[part2.sound]\nosc1.detnue = 3"), &["line 2", "`osc1.detune`"]);
-    assert_refused(parse("steps = [\n{ song = 'x' }]"), &["line 2", "performance"]);
+    assert_refused(parse("steps = [\n{ tune = 'x' }]"), &["line 2", "performance"]);
     assert_refused(parse("# nothing\n"), &["empty"]);
     assert_refused(parse("future = 1\nformat = 3"), &["format 3", "newer"]);
     assert_refused(
@@ -98,7 +104,7 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_key() {
 fn a_performance_can_name_a_sound_or_start_from_one() {
     let text = "part1.sound = 'init'\npart3.level = -6\n[part3.sound]\nfrom = 'init'\namp.release = 2";
     let Performance { parts, patch, .. } = parse(text).unwrap().into_performance().unwrap();
-    assert_eq!(parts.each_ref().map(Option::is_some), [true, false, true, false]);
+    assert_eq!((0..parts.len()).filter(|&part| parts[part].is_some()).collect::<Vec<_>>(), [0, 2]);
     assert_eq!(
         [get(&patch, "part3.level"), get(&parts[2].as_ref().unwrap().patch, "amp.release")],
         ["-6", "2"]
@@ -139,11 +145,12 @@ fn the_first_release_s_files_still_mean_what_they_meant() {
 
     let split = library.performance("Two Hands").unwrap();
     assert!(
-        split.parts == [Some(Sound::default()), Some(pad), None, None]
+        split.sound_count() == 2
+            && split.parts[..2] == [Some(Sound::default()), Some(pad)]
             && get(&split.patch, "part2.low_key") == "60"
     );
     let steps = [(Collection::Sounds, "Überall"), (Collection::Performances, "Two Hands")]
-        .map(|(collection, name)| Step { collection, name: name.into() });
+        .map(|(collection, name)| Step::of(collection, name));
     assert_eq!(library.set_list("Friday").unwrap().steps, steps);
     assert!(
         library.last_state().unwrap()

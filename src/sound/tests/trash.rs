@@ -34,7 +34,7 @@ fn the_last_hundred_are_kept_and_the_oldest_can_be_brought_back() {
 #[test]
 fn a_run_of_edits_to_a_set_list_takes_one_place_in_the_trash() {
     let scratch = Scratch::new();
-    let step = Step { collection: Collection::Sounds, name: "init".into() };
+    let step = Step::of(Collection::Sounds, "init");
     let list = |length| SetList { name: "Gig".into(), steps: vec![step.clone(); length] };
     scratch.library().save_set_list(&list(5)).unwrap();
     let mut library = scratch.library();

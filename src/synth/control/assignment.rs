@@ -36,6 +36,7 @@ pub struct Note {
     pub layer: usize,
     /// Notes of one layer that have the same line share one voice.
     pub line: Option<u8>,
+    pub is_of_arpeggio: bool,
 }
 
 impl Note {

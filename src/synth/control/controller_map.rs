@@ -1,12 +1,30 @@
-//! Controllers that work the instrument and not its notes: learned ones, the macros' and the set list's footswitches.
+//! Controllers that work the instrument and not its notes: learned ones, the macros' and the footswitches.
 
 use super::footswitch::Footswitch;
 use crate::midi::{cc, wide_share};
-use crate::param::{Midi, Param, Programs, Values};
+use crate::param::{Midi, Param, Programs, Transport, Values};
 use crate::sound::Learned;
+use crate::synth::link::TransportKey;
 
-/// The settings that name the footswitches, and how far each steps.
-const FOOTSWITCHES: [(Programs, i32); 2] = [(Programs::NextControl, 1), (Programs::PreviousControl, -1)];
+/// The settings that name the footswitches, and what each does.
+const FOOTSWITCHES: [(Param, Pedal); 7] = [
+    (Transport::RecordControl.of(0), Pedal::Transport(TransportKey::Record)),
+    (Transport::PlayControl.of(0), Pedal::Transport(TransportKey::Play)),
+    (Transport::StopControl.of(0), Pedal::Transport(TransportKey::Stop)),
+    (Transport::KeepControl.of(0), Pedal::KeepIdea),
+    (Transport::TakeControl.of(0), Pedal::ToggleTake),
+    (Programs::NextControl.of(0), Pedal::Step(1)),
+    (Programs::PreviousControl.of(0), Pedal::Step(-1)),
+];
+
+#[derive(Clone, Copy)]
+pub enum Pedal {
+    /// Through the set list.
+    Step(i32),
+    Transport(TransportKey),
+    KeepIdea,
+    ToggleTake,
+}
 
 /// What a controller's message turns out to be.
 pub enum Action {
@@ -20,8 +38,8 @@ pub enum Action {
         index: usize,
         value: f32,
     },
-    /// By how many steps, which is 0 for a value that is no press.
-    Footswitch(i32),
+    /// `None` for a value that is no press.
+    Footswitch(Option<Pedal>),
 }
 
 pub struct ControllerMap {
@@ -90,7 +108,7 @@ impl ControllerMap {
             FOOTSWITCHES.iter().position(|&(row, _)| settings[row] as u8 == control).map(|index| {
                 let is_press =
                     self.footswitches[usize::from(port)][usize::from(channel)][index].receive(value);
-                Action::Footswitch(if is_press { FOOTSWITCHES[index].1 } else { 0 })
+                Action::Footswitch(is_press.then_some(FOOTSWITCHES[index].1))
             });
         let plain = (control, wide_share(value, 0));
         let bound = || self.bound(channel, plain).or_else(|| self.bound(channel, refined?));

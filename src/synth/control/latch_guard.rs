@@ -3,18 +3,20 @@
 //! Some keyboards send it whenever their last key lifts, and could never latch if it did. So it spares the latch when it
 //! comes with a key. By itself, or followed by Reset All Controllers, it is a sequencer's or a player's way to stop.
 
+use crate::midi::CHANNELS;
+
 /// Messages this close in time belong together.
 const TOGETHER_S: f64 = 0.25;
 
 pub struct LatchGuard {
     /// By channel, when a key last came up and when the latch was last spared.
-    key_up_s: [f64; 16],
-    spared_s: [f64; 16],
+    key_up_s: [f64; CHANNELS],
+    spared_s: [f64; CHANNELS],
 }
 
 impl LatchGuard {
     pub fn new() -> Self {
-        Self { key_up_s: [f64::NEG_INFINITY; 16], spared_s: [f64::NEG_INFINITY; 16] }
+        Self { key_up_s: [f64::NEG_INFINITY; CHANNELS], spared_s: [f64::NEG_INFINITY; CHANNELS] }
     }
 
     pub fn note_key_up(&mut self, channel: u8, now_s: f64) {

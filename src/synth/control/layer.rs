@@ -9,9 +9,9 @@ use crate::dsp::ramp::smoothstep;
 use crate::dsp::units::db_to_gain;
 use crate::engine::Materials;
 use crate::engine::Pictures;
-use crate::engine::Plan;
 use crate::engine::body::Owner;
 use crate::engine::registry::PreparedBody;
+use crate::engine::{Plan, Reservations};
 use crate::midi::Clock;
 use crate::param::{Module, Param, Part, Values};
 use crate::sound::Sound;
@@ -115,6 +115,7 @@ impl Layer {
             strip: &mut self.strip,
             values: self.modulation.values(),
             tempo_bpm: self.tempo_bpm,
+            part: self.part,
             current_in: (self.age == Age::Current).then_some(self.part),
         }
     }
@@ -143,11 +144,17 @@ impl Layer {
         timing: Timing,
         place: usize,
         first_row: usize,
+        slots: &Reservations,
         plan: &mut Plan,
     ) -> Option<VoiceMix> {
         if self.has_faded() {
             return None;
         }
+        self.shared_body.hold_slot(
+            self.body_owner == Owner::Part && self.age == Age::Current,
+            slots,
+            plan.serial,
+        );
         let bodies = (&self.bodies, self.body_owner == Owner::Part, self.age == Age::Current);
         self.shared_body.plan(timing, bodies, &self.modulation, (place, first_row), plan)
     }

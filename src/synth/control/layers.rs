@@ -4,22 +4,51 @@
 
 use super::layer::{Age, Layer};
 use crate::dsp::Timing;
-use crate::param::{Param, Part, Scope, Values};
+use crate::midi::track_of;
+use crate::param::{KeyTarget, Param, Part, PartOutput, Scope, Sequencer, Values};
 use crate::sound::PARTS;
 use crate::synth::link::LAYERS;
 use crate::synth::mix::LayerViews;
 
 /// Voices and the mixer name a layer by its place here, which it keeps for life.
-#[derive(Default)]
 pub struct Layers {
     places: [Option<Box<Layer>>; LAYERS],
     /// The parts' settings, for layers yet to come.
     performance: Values,
     /// For each part that a General MIDI song has added, a bit for each of its channels.
     pub song_channels: [u16; PARTS],
+    /// The one that every channel plays while `sequencer.keys` is `edited`.
+    pub edited_part: usize,
+    /// The parts from this one on have never been used.
+    parts_used: usize,
 }
 
 impl Layers {
+    pub fn new() -> Self {
+        Self {
+            places: [const { None }; _],
+            performance: Values::default(),
+            song_channels: [0; _],
+            edited_part: 0,
+            parts_used: 0,
+        }
+    }
+
+    /// The parts' and the sequencer's settings.
+    pub fn performance(&self) -> &Values {
+        &self.performance
+    }
+
+    pub fn parts_used(&self) -> usize {
+        self.parts_used
+    }
+
+    /// A part's sound and settings. One that plays only an outside instrument has those of `init`, and an unused one none.
+    pub fn values_of(&self, part: usize) -> Option<&Values> {
+        let is_outside = self.performance[PartOutput::Channel.of(part)] > 0.0;
+        self.current(part).map(|place| self[place].values()).or(is_outside.then_some(&self.performance))
+    }
+
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (usize, &mut Layer)> {
         self.places.iter_mut().enumerate().filter_map(|(place, layer)| Some((place, layer.as_deref_mut()?)))
     }
@@ -33,15 +62,24 @@ impl Layers {
         self.find(part, Age::Current)
     }
 
-    /// Whether a part has a sound and listens to a channel. A song's part takes its channels from those that hear all.
+    /// Whether a part is used and listens to a channel. A song's part takes its channels from those that hear all.
     pub fn hears(&self, part: usize, channel: u8) -> bool {
         let has_taken =
             |part: usize| self.song_channels[part] >> channel & 1 == 1 && self.current(part).is_some();
-        self.current(part).is_some_and(|place| match self[place].values()[Part::Channel.of(part)] as u8 {
+        self.values_of(part).is_some_and(|values| match values[Part::Channel.of(part)] as u8 {
+            _ if track_of(channel).is_some() => track_of(channel) == Some(part),
+            _ if self.performance.choice::<KeyTarget>(Sequencer::Keys) == KeyTarget::Edited => {
+                part == self.edited_part
+            }
             _ if self.song_channels[part] != 0 => has_taken(part),
             0 => !(0..PARTS).any(has_taken),
             own => own == channel + 1,
         })
+    }
+
+    /// A bit for each part that [hears](Self::hears) a channel.
+    pub fn hearing(&self, channel: u8) -> u16 {
+        (0..self.parts_used).fold(0, |parts, part| parts | u16::from(self.hears(part, channel)) << part)
     }
 
     /// The layer in a place, unless it is on its way out.
@@ -56,6 +94,7 @@ impl Layers {
     /// Makes a layer its part's current one. There must be a vacancy.
     pub fn install(&mut self, mut new: Box<Layer>) {
         self.clear(new.part);
+        self.parts_used = self.parts_used.max(new.part + 1);
         for param in Param::all().filter(|param| param.section().scope == Scope::Performance) {
             new.modulation.set(param, self.performance[param]);
         }
@@ -72,7 +111,7 @@ impl Layers {
 
     /// To be called before each block.
     pub fn apply_revisions(&mut self, timing: Timing) {
-        for part in 0..PARTS {
+        for part in 0..self.parts_used {
             let (Some(from), Some(to)) = (self.find(part, Age::Revision), self.current(part)) else {
                 continue;
             };
@@ -128,8 +167,11 @@ impl Layers {
     pub fn set(&mut self, part: usize, param: Param, value: f32) {
         if param.section().scope == Scope::Performance {
             self.performance.set(param, value);
+            if let Some(part) = param.part().filter(|&part| self.values_of(part).is_some()) {
+                self.parts_used = self.parts_used.max(part + 1);
+            }
             for (_, layer) in
-                self.iter_mut().filter(|(_, layer)| layer.part == param.copy() && layer.is_attached)
+                self.iter_mut().filter(|(_, layer)| Some(layer.part) == param.part() && layer.is_attached)
             {
                 layer.modulation.set(param, value);
             }

@@ -1,7 +1,8 @@
 //! The control stage: turns events into voices, and voices into a plan for the backend and another for the mixer.
 //!
 //! A message goes to the [`ControllerMap`] or to the [`Channels`], whose note events go to the [`Parts`], which assign
-//! notes to the pool's voices. Then each layer in turn modulates and plans its voices.
+//! notes to the pool's voices. Then each layer in turn modulates and plans its voices. [`messages`] has the way of a
+//! message, and [`playback`] that of the songs and tracks.
 
 mod assignment;
 mod body_view;
@@ -11,13 +12,18 @@ mod input;
 mod latch_guard;
 mod layer;
 mod layers;
+mod messages;
+mod midi_out;
 mod modulation;
 mod part;
 mod parts;
+mod playback;
 mod pool;
 mod repeats;
+mod seeds;
 mod shared_body;
 mod smoothing;
+mod transport;
 mod view;
 mod voice;
 
@@ -25,22 +31,22 @@ pub use body_view::{ask_for_picture, show_body};
 pub use input::Input;
 pub use layer::Layer;
 pub use layers::Layers;
+pub use midi_out::Sent;
 pub use modulation::{Outline, contour, lfo_wave};
 pub use part::{intervals, is_in_scale};
 
-use super::link::{Monitor, Notice, Notices};
-use super::mix::MixPlan;
+use super::link::{Journal, Monitor, Notices};
+use super::mix::{Beat, MixPlan};
 use crate::dsp::Timing;
-use crate::engine::{Plan, Surroundings};
-use crate::midi::{Channels, Event, Master, Message, NoteEvent, Replies, Sensing, Zone};
-use crate::param::{Macro, Mpe, Param, Pitch, ProgramTarget, Programs, Scope, Values};
-use crate::sound::PARTS;
+use crate::engine::{Plan, Reservations, Surroundings};
+use crate::midi::{Channels, Event, Master, Message, Replies, Sensing, Zone};
+use crate::param::{Mpe, NrpnTable, Param, Pitch, Scope, Values};
 use assignment::Gate;
-use controller_map::{Action, ControllerMap};
+use controller_map::ControllerMap;
 use modulation::BlockContext;
-use part::Part;
 use parts::{Parts, Setup};
 use smoothing::Smoothed;
+use transport::Transport;
 
 /// After a panic, tails are cleared at once and again after this long, when what was still in a delay has come out.
 const SECOND_CLEARING_S: f32 = 0.09;
@@ -51,6 +57,14 @@ pub struct ControlStage {
     pub notices: Notices,
     pub replies: Replies,
     pub master: Master,
+    pub journal: Journal,
+    transport: Transport,
+    /// Those of the coming block, last first.
+    song_events: Vec<Event>,
+    /// That of the coming block.
+    click: Option<Beat>,
+    nrpns: &'static NrpnTable,
+    shared_slots: Reservations,
     monitor: Monitor,
     timing: Timing,
     settings: Smoothed,
@@ -72,6 +86,12 @@ impl ControlStage {
             notices: Notices::new(),
             replies: Replies::default(),
             master: Master::default(),
+            journal: Journal::new(),
+            transport: Transport::new(),
+            song_events: Vec::with_capacity(playback::SONG_EVENTS_A_BLOCK),
+            click: None,
+            nrpns: NrpnTable::get(),
+            shared_slots: Reservations::new(shared_body::SHARED_SLOTS),
             monitor: Monitor::default(),
             timing,
             settings: Smoothed::new(Values::default()),
@@ -117,15 +137,8 @@ impl ControlStage {
         self.follow_zone_settings();
         self.parts.begin_block(Setup { layers, channels: &self.channels, settings: self.settings.now() });
         let lost = self.sensing.advance(self.timing.block_s());
-        for event in
-            lost.map(|port| Event { frame: 0, port, message: Message::PortLost }).into_iter().chain(events)
-        {
-            self.parts.advance_to(
-                event.frame,
-                Setup { layers, channels: &self.channels, settings: self.settings.now() },
-            );
-            self.receive(event.port, event.message, layers);
-        }
+        let lost = lost.map(|port| Event { frame: 0, port, message: Message::PortLost });
+        self.play_events(lost.into_iter().chain(events), layers);
         self.parts.end_block(
             self.timing.frames,
             Setup { layers, channels: &self.channels, settings: self.settings.now() },
@@ -133,7 +146,7 @@ impl ControlStage {
     }
 
     pub fn plan(&mut self, layers: &mut Layers, plan: &mut Plan, mix: &mut MixPlan) {
-        mix.clears_tails = self.clears_tails();
+        (mix.clears_tails, mix.click) = (self.clears_tails(), self.click.take());
         mix.voices.clear();
         self.settings.advance(self.timing);
         self.parts.pool.remove_ended(layers);
@@ -156,7 +169,13 @@ impl ControlStage {
             if mix.clears_tails {
                 layer.shared_body.fade_out();
             }
-            mix.voices.extend(layer.plan_shared_body(self.timing, place, first_row, plan));
+            mix.voices.extend(layer.plan_shared_body(
+                self.timing,
+                place,
+                first_row,
+                &self.shared_slots,
+                plan,
+            ));
             (mix.layer_gains[place], mix.layer_pans[place]) =
                 layer.advance(self.timing, lead.is_some() || is_arpeggiating);
         }
@@ -171,96 +190,6 @@ impl ControlStage {
         for assignment in self.parts.pool.assignments().filter(|assignment| assignment.is_held()) {
             surroundings.held[usize::from(assignment.note.key)] = Some(assignment.note.pitch as f32);
         }
-    }
-
-    pub fn receive(&mut self, port: u8, message: Message, layers: &mut Layers) {
-        self.monitor.receive(message);
-        self.sensing.receive(port, message);
-        self.parts.clock.receive(port, message);
-        match message {
-            Message::Control { channel, number, value } if self.channels.home(channel) == channel => {
-                if let Some(action) =
-                    self.controllers.receive(port, channel, number, value, self.settings.now())
-                {
-                    return self.act(action, channel, layers);
-                }
-            }
-            Message::Master(control) => self.master.set(control),
-            Message::Retune { change, is_real_time } => {
-                self.parts.tuning.apply(change);
-                if is_real_time {
-                    let channels = &self.channels;
-                    self.parts.retune(
-                        |note| change.reaches(note.home, channels[note.home].tuning_program, note.key),
-                        channels,
-                    );
-                }
-            }
-            Message::Request(request) => self.replies.answer(request, &self.parts.tuning),
-            _ if message.is_reset() => {
-                self.panic();
-                self.master = Master::default();
-                self.parts.tuning.reset();
-                self.notices.post(Notice::Reset);
-            }
-            _ => {}
-        }
-        let (layers, settings, parts) = (&*layers, self.settings.now(), &mut self.parts);
-        self.channels.receive(port, message, |channels, event| {
-            let setup = Setup { layers, channels, settings };
-            match event {
-                NoteEvent::KeyDown { channel, key, velocity } => {
-                    parts.key_down(port, channel, key, velocity, setup)
-                }
-                NoteEvent::KeyUp { channel, key, velocity } => {
-                    parts.key_up(port, channel, key, velocity, setup)
-                }
-                NoteEvent::AllKeysUp { channel } => parts.all_keys_up(channel, setup),
-                NoteEvent::ModeChanged { channel } => parts.abandon(|note| note.is_on(channel), setup),
-                NoteEvent::PortLost => parts.abandon(|note| note.port == port, setup),
-                NoteEvent::ControllersReset { channel } => parts.controllers_reset(channel),
-                NoteEvent::Retuned { channel } => parts.retune(|note| note.home == channel, channels),
-                NoteEvent::SostenutoDown { channel } => {
-                    parts.each(setup, |part, _| part.sostenuto_down(channel))
-                }
-                NoteEvent::PedalUp => parts.each(setup, Part::pedal_up),
-                NoteEvent::Rezoned { channel } => parts.silence(|note| note.is_on(channel)),
-                NoteEvent::Silence { channel } => {
-                    parts.silence(|note| note.is_on(channel));
-                    self.wants_tails_cleared = true;
-                }
-                NoteEvent::Program(change) => {
-                    if settings.choice::<ProgramTarget>(Programs::Receive) != ProgramTarget::Off {
-                        self.notices.post(Notice::Program(change));
-                    }
-                }
-            }
-        });
-    }
-
-    fn act(&mut self, action: Action, channel: u8, layers: &mut Layers) {
-        match action {
-            Action::Learned(binding) => {
-                // An expression pedal that is taken for something else must not leave the channel silent.
-                self.channels[channel].reset(binding.control);
-                self.notices.post(Notice::Learned(binding));
-            }
-            Action::Bound { part, param, value } => self.move_param(part, param, value, layers),
-            Action::Macro { index, value } => {
-                for part in 0..PARTS {
-                    if layers.hears(part, channel) {
-                        self.move_param(part, Macro::Value.of(index), value, layers);
-                    }
-                }
-            }
-            Action::Footswitch(0) => {}
-            Action::Footswitch(steps) => self.notices.post(Notice::Step(steps)),
-        }
-    }
-
-    fn move_param(&mut self, part: usize, param: Param, value: f32, layers: &mut Layers) {
-        self.set(part, param, value, layers);
-        self.notices.post(Notice::Moved { part, param, value });
     }
 
     fn clears_tails(&mut self) -> bool {

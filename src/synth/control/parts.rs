@@ -3,12 +3,13 @@
 use super::Layers;
 use super::assignment::{Gate, Note};
 use super::latch_guard::LatchGuard;
+use super::midi_out::MidiOut;
 use super::part::{Part, PartContext, SourceKey};
 use super::pool::Pool;
 use super::repeats::Repeats;
 use crate::dsp::Timing;
 use crate::midi::{Channels, Clock, Event, Tuning};
-use crate::param::{Arp, Midi, Pitch, Values, VelocityCurve};
+use crate::param::{Arp, Midi, Param, PartOutput, Pitch, Sequencer, Values, VelocityCurve};
 use crate::sound::PARTS;
 
 /// For keys that come up without a note-off of their own.
@@ -26,6 +27,9 @@ pub struct Parts {
     pub pool: Pool,
     pub clock: Clock,
     pub tuning: Tuning,
+    pub out: MidiOut,
+    /// Whether the sequencer keeps to the clock, so that an arpeggio must not set it back.
+    pub is_sequencing: bool,
     all: [Part; PARTS],
     latch_guard: LatchGuard,
     repeats: Repeats,
@@ -39,6 +43,8 @@ impl Parts {
             pool: Pool::new(seed),
             clock: Clock::new(timing.rate()),
             tuning: Tuning::default(),
+            out: MidiOut::new(timing),
+            is_sequencing: false,
             all: std::array::from_fn(|index| Part::new(index, seed, timing.rate())),
             latch_guard: LatchGuard::new(),
             repeats: Repeats::new(),
@@ -50,19 +56,35 @@ impl Parts {
         self.all.iter()
     }
 
-    /// The instrument has one tempo: that of the first part whose arpeggiator is on, or else of the first part.
+    /// The instrument has one tempo: the performance's own, or that of the first part whose arpeggiator is on, or else of the
+    /// first part.
     pub fn begin_block(&mut self, setup: Setup) {
         self.each(setup, Part::begin_block);
-        let sounds = (0..PARTS).filter_map(|part| Some(setup.layers[setup.layers.current(part)?].values()));
+        let sounds = (0..setup.layers.parts_used())
+            .filter_map(|part| Some(setup.layers[setup.layers.current(part)?].values()));
         let leading = sounds.min_by_key(|values| !values.is_on(Arp::On));
         let own_bpm = leading.map_or(self.clock.tempo_bpm(), |values| values[Arp::Tempo]);
-        self.clock.configure(setup.settings.choice(Midi::Clock), own_bpm);
+        let performance = setup.layers.performance();
+        let of_performance = Some(performance[Sequencer::Tempo]).filter(|&bpm| bpm > 0.0);
+        self.clock.configure(
+            setup.settings.choice(Midi::Clock),
+            of_performance.map_or(own_bpm, |bpm| Param::from(Arp::Tempo).row().nearest(bpm)),
+        );
+        self.clock.is_sent = setup.settings.is_on(Midi::SendClock);
+        self.pool.reserves = std::array::from_fn(|part| performance[PartOutput::Reserve.of(part)] as usize);
+        self.out.begin_block(&self.clock, setup.layers);
+    }
+
+    /// How far into the coming block they have played.
+    pub fn frame(&self) -> usize {
+        self.frame
     }
 
     /// Lets the clock and the arpeggios run up to a frame, at which the next events then happen.
     pub fn advance_to(&mut self, frame: usize, setup: Setup) {
         if frame > self.frame {
             let span = self.clock.advance(frame - self.frame);
+            self.out.keep_time(&span, &self.clock);
             self.each(setup, |part, context| part.advance(&span, context));
             self.frame = frame;
         }
@@ -73,16 +95,17 @@ impl Parts {
         self.frame = 0;
     }
 
-    pub fn key_down(&mut self, port: u8, channel: u8, key: u8, velocity: u8, setup: Setup) {
-        // A song's ticks are in order already.
-        let was_down =
-            port != Event::SONG_PORT && self.iter().any(|part| part.has_key_down(is_key(port, channel, key)));
+    /// Returns a bit for each part that has taken the note.
+    pub fn key_down(&mut self, port: u8, channel: u8, key: u8, velocity: u8, setup: Setup) -> u16 {
+        // A song's ticks and a track's are in order already.
+        let was_down = ![Event::SONG_PORT, Event::TRACK_PORT].contains(&port)
+            && self.iter().any(|part| part.has_key_down(is_key(port, channel, key)));
         self.repeats.strike(channel, key, was_down, self.clock.now_s());
         // A second note-on must not wait for a second note-off, which may never come.
         self.lift(is_key(port, channel, key), 64, setup);
         let home = setup.channels.home(channel);
         let pitch_of = |key| self.tuning.pitch(home, setup.channels[home].tuning_program, key);
-        let Some(pitch) = pitch_of(key) else { return };
+        let Some(pitch) = pitch_of(key) else { return 0 };
         let source = setup.channels[home].portamento_source();
         let source = source.and_then(|key| Some(SourceKey { key, semitones: pitch_of(key)? - pitch }));
         let note = Note {
@@ -96,8 +119,12 @@ impl Parts {
             ..Note::default()
         };
         let was_arpeggiating = self.is_arpeggiating();
-        self.each(setup, |part, context| part.key_down(note, velocity, source, context));
-        self.clock.key_down(!was_arpeggiating && self.is_arpeggiating());
+        let mut takers = 0;
+        self.each(setup, |part, context| {
+            takers |= u16::from(part.key_down(note, velocity, source, context)) << part.index()
+        });
+        self.clock.key_down(!was_arpeggiating && self.is_arpeggiating() && !self.is_sequencing);
+        takers
     }
 
     pub fn key_up(&mut self, port: u8, channel: u8, key: u8, velocity: u8, setup: Setup) {
@@ -153,6 +180,7 @@ impl Parts {
     /// Fades notes out at once, whatever holds them.
     pub fn silence(&mut self, which: impl Fn(&Note) -> bool) {
         self.all.iter_mut().for_each(|part| part.forget(&which));
+        self.out.release(self.frame, &which);
         self.pool
             .live_assignments()
             .filter(|assignment| which(&assignment.note))
@@ -168,8 +196,17 @@ impl Parts {
         Setup { layers, channels, .. }: Setup,
         mut act: impl FnMut(&mut Part, &mut PartContext),
     ) {
-        for part in &mut self.all {
-            act(part, &mut PartContext { pool: &mut self.pool, layers, channels, frame: self.frame });
+        for part in &mut self.all[..layers.parts_used()] {
+            act(
+                part,
+                &mut PartContext {
+                    pool: &mut self.pool,
+                    out: &mut self.out,
+                    layers,
+                    channels,
+                    frame: self.frame,
+                },
+            );
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use super::assignment::{Assignment, Gate};
 use super::modulation::{BlockContext, Modulators};
+use super::seeds::Seeds;
 use super::voice::Voice;
 use super::{Layer, Layers};
-use crate::dsp::random::hash;
 use crate::engine::Plan;
 use crate::engine::body::Owner;
 use crate::engine::plan::VOICE_SLOTS;
 use crate::midi::Channels;
+use crate::sound::PARTS;
 use crate::synth::mix::VoiceMix;
 
 /// The most voices that sound at once, not counting stolen ones as they fade.
@@ -22,7 +23,9 @@ pub struct Pool {
     free_slots: Vec<usize>,
     /// By slot. A voice holds nothing that needs freeing, and stays here until the slot's next one starts.
     voices: Vec<Option<Voice>>,
-    seed: u32,
+    /// For each part, how many of its voices the others cannot steal.
+    pub reserves: [usize; PARTS],
+    pub seeds: Seeds,
     serials: u64,
     notes_assigned: u64,
 }
@@ -33,7 +36,8 @@ impl Pool {
             assignments: Vec::with_capacity(VOICE_SLOTS),
             free_slots: (0..VOICE_SLOTS).rev().collect(),
             voices: (0..VOICE_SLOTS).map(|_| None).collect(),
-            seed: hash(seed),
+            reserves: [0; _],
+            seeds: Seeds::new(seed),
             serials: 0,
             notes_assigned: 0,
         }
@@ -44,10 +48,10 @@ impl Pool {
         self.serials
     }
 
-    /// The `order` and the `seed` of a new [`Assignment`].
-    pub fn next_order_and_seed(&mut self) -> (u64, u32) {
+    /// The `order` of a new [`Assignment`].
+    pub fn next_order(&mut self) -> u64 {
         self.notes_assigned += 1;
-        (self.notes_assigned, hash(self.seed.wrapping_add(self.notes_assigned as u32)))
+        self.notes_assigned
     }
 
     pub fn assignments(&self) -> impl Iterator<Item = &Assignment> + Clone {
@@ -88,7 +92,9 @@ impl Pool {
         if limit < POLYPHONY {
             self.steal_down_to(limit - 1, frame, |other| other.note.layer == assignment.note.layer);
         }
-        self.steal_down_to(POLYPHONY - 1, frame, |_| true);
+        if self.assignments.len() >= POLYPHONY && self.live_assignments().count() >= POLYPHONY {
+            self.steal_unreserved(frame, Some(assignment.note.part), |_| true);
+        }
         match self.free_slots.pop() {
             Some(slot) => self.assignments.push((slot, assignment)),
             // With every slot taken, the quietest of the fading voices is cut short.
@@ -108,7 +114,7 @@ impl Pool {
     /// Fades one voice out, though never the newest. False if there is no other.
     pub fn shed(&mut self) -> bool {
         let newest = self.live_assignments().map(|assignment| assignment.order).max();
-        self.steal_one(0, |assignment| Some(assignment.order) != newest)
+        self.steal_unreserved(0, None, |assignment| Some(assignment.order) != newest)
     }
 
     /// Updates the per-note bend, pressure and timbre of the notes whose keys are down.
@@ -189,6 +195,27 @@ impl Pool {
                 self.steal_one(frame, &among);
             }
         }
+    }
+
+    /// Spares the parts that have no more voices than they reserve, unless only those are left. `thief` gets the voice.
+    fn steal_unreserved(
+        &mut self,
+        frame: usize,
+        thief: Option<usize>,
+        among: impl Fn(&Assignment) -> bool,
+    ) -> bool {
+        if self.reserves != [0; PARTS] {
+            let (mut voices, reserves) = ([0; PARTS], self.reserves);
+            self.live_assignments()
+                .map(|assignment| assignment.note.part)
+                .chain(thief)
+                .for_each(|part| voices[part] += 1);
+            let can_spare = |part: usize| voices[part] > reserves[part];
+            if self.steal_one(frame, |assignment| among(assignment) && can_spare(assignment.note.part)) {
+                return true;
+            }
+        }
+        self.steal_one(frame, among)
     }
 
     /// The quietest released voice goes first, then the oldest that a pedal holds, then the oldest key.

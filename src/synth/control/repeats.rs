@@ -2,6 +2,8 @@
 //!
 //! No finger strikes a key that is down and lifts it in the same instant, so such a note-off is the earlier note's.
 
+use crate::midi::CHANNELS;
+
 /// Messages this close in time were on one tick. A five-pin cable carries a chord of eight in that time.
 const SAME_TICK_S: f64 = 0.008;
 
@@ -17,7 +19,7 @@ pub struct Repeats(Vec<[Strike; 128]>);
 
 impl Repeats {
     pub fn new() -> Self {
-        Self(vec![[Strike { at_s: f64::NEG_INFINITY, is_repeat: false }; 128]; 16])
+        Self(vec![[Strike { at_s: f64::NEG_INFINITY, is_repeat: false }; 128]; CHANNELS])
     }
 
     pub fn strike(&mut self, channel: u8, key: u8, was_down: bool, now_s: f64) {

@@ -6,20 +6,24 @@ use super::voice::{Bodies, Body, Playing};
 use crate::dsp::Timing;
 use crate::dsp::ramp::smoothstep;
 use crate::dsp::units::db_to_gain;
-use crate::engine::Plan;
 use crate::engine::body::{BodyContext, Note, PartState};
 use crate::engine::plan::{BODY_SLOTS, MAX_FRAMES, VOICE_SLOTS};
+use crate::engine::{Plan, Reservations};
 use crate::param::{Amp, Source, Voicing};
-use crate::synth::link::LAYERS;
+use crate::sound::PARTS;
 use crate::synth::mix::{FilterSettings, VoiceMix};
 
-const _: () = assert!(VOICE_SLOTS + LAYERS <= BODY_SLOTS);
+/// The slots after the voices'.
+pub const SHARED_SLOTS: usize = BODY_SLOTS - VOICE_SLOTS;
+const _: () = assert!(PARTS <= SHARED_SLOTS);
 
 /// How long it takes to fade in a panic.
 const FADE_S: f32 = 0.008;
 
 pub struct SharedBody {
     body: Body,
+    /// One of the [`SHARED_SLOTS`], for as long as it may be played or rings.
+    slot: Option<u16>,
     /// Those of the block that is being planned.
     notes: Vec<Note>,
     /// The newest note, or the last there was, and its order.
@@ -37,6 +41,7 @@ impl SharedBody {
         let notes = Vec::with_capacity(VOICE_SLOTS);
         Self {
             body: Body::default(),
+            slot: None,
             notes,
             newest: Default::default(),
             last: None,
@@ -60,6 +65,13 @@ impl SharedBody {
     /// Brings it to rest quickly, unless a key strikes it first.
     pub fn fade_out(&mut self) {
         self.fade = self.fade.or(self.is_ringing().then_some(1.0));
+    }
+
+    /// To be called in every block, before [`Self::plan`].
+    pub fn hold_slot(&mut self, is_wanted: bool, slots: &Reservations, block: u64) {
+        let is_wanted = is_wanted || self.is_ringing() || !self.notes.is_empty();
+        self.slot = is_wanted.then(|| self.slot.or_else(|| slots.take(block))).flatten();
+        self.slot.into_iter().for_each(|slot| slots.keep(slot, block));
     }
 
     /// Adds it to the plan, unless it is at rest. The voices of the layer at `place` have the rows from `first_row` on.
@@ -92,6 +104,11 @@ impl SharedBody {
             self.last = None;
             return None;
         }
+        let Some(slot) = self.slot.map(|slot| VOICE_SLOTS + usize::from(slot)) else {
+            plan.count_dropped(1);
+            self.notes.clear();
+            return None;
+        };
         self.fade = self.fade.map(|fade| (fade - timing.block_s() / FADE_S).max(0.0));
         let level =
             db_to_gain(values[Amp::Level]) * controllers.gain() * smoothstep(self.fade.unwrap_or(1.0));
@@ -100,7 +117,7 @@ impl SharedBody {
         let [last_level, last_pan] = last.unwrap_or([level, pan]);
 
         let playing = Playing {
-            slot: VOICE_SLOTS + place,
+            slot,
             order: self.newest.0,
             level: [last_level, level],
             final_hz: context.note.hz,
@@ -111,7 +128,7 @@ impl SharedBody {
         let body = self.body.plan(bodies, context, playing, plan);
         self.notes.clear();
         Some(VoiceMix {
-            slot: VOICE_SLOTS + place,
+            slot,
             row,
             layer: place,
             fresh: last.is_none(),

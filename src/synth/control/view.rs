@@ -11,6 +11,7 @@ impl ControlStage {
         snapshot.voices = self.voices();
         snapshot.home_channels = std::array::from_fn(|channel| self.channels.home(channel as u8));
         (snapshot.tempo_bpm, snapshot.follows_clock) = (clock.tempo_bpm(), clock.is_following());
+        (snapshot.transport, snapshot.channel_setup) = (self.transport.view(), self.channels.setup());
         snapshot.wheel = self.channels[self.channels.home(0)].share(cc::WHEEL);
         (snapshot.monitor, snapshot.messages) = (self.monitor.latest, self.monitor.count);
         for (index, (view, part)) in snapshot.parts.iter_mut().zip(self.parts.iter()).enumerate() {

@@ -1,10 +1,12 @@
 //! The audio thread's end of the [`Remote`](super::Remote).
 
 use super::notice::{Notice, Notices};
-use crate::midi::Replies;
+use super::{Journal, JournalEntry, Tap};
+use crate::midi::{Replies, Sequence};
 use crate::param::Param;
 use crate::rt::{Receiver, Sender};
 use crate::sound::Learned;
+use crate::sound::loops::Score;
 use ringbuf::traits::{Consumer, Observer, Producer};
 
 /// The methods of the [`Remote`](super::Remote) say what each does.
@@ -34,11 +36,37 @@ pub enum Command<L> {
     Learn(Option<(usize, Param)>),
     Bind(Learned),
     UnbindAll,
+    NoteMove {
+        part: usize,
+        param: Param,
+        value: f32,
+    },
+    EditedPart(usize),
+    StoredMutes(u16),
+    Transport(TransportKey),
+    Score(Box<Score>),
+    Song(Option<Box<Sequence>>),
+    Tap(Option<Box<Tap>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TransportKey {
+    /// Starts recording the tracks, or ends that and plays on.
+    Record,
+    /// Starts the song if one is cued, and otherwise the tracks. Pressed again it ends a recording, or else pauses.
+    Play,
+    /// Goes back to the start too.
+    Stop,
+    /// Not a key: the tracks play on, but nothing more is recorded.
+    EndRecording,
 }
 
 pub struct Inbox<L> {
     pub(super) commands: Receiver<Command<L>>,
     pub(super) retired: Sender<Box<L>>,
+    /// Scores, songs and taps that have been replaced.
+    pub(super) discarded: Sender<Box<dyn Send>>,
+    pub(super) journal: Sender<JournalEntry>,
     pub(super) notices: Sender<Notice>,
     pub(super) replies: Sender<u8>,
 }
@@ -49,10 +77,24 @@ impl<L> Inbox<L> {
         self.commands.occupied_len()
     }
 
-    /// None if there is none, or if it brings a sound and the caller cannot take one now.
+    /// None if there is none, or if it brings something that cannot be taken now.
     pub fn next_command(&mut self, takes_a_sound: bool) -> Option<Command<L>> {
-        let brings_a_sound = matches!(self.commands.first(), Some(Command::Install(_) | Command::Revise(_)));
-        if brings_a_sound && !takes_a_sound { None } else { self.commands.try_pop() }
+        match self.commands.first()? {
+            Command::Install(_) | Command::Revise(_) if !takes_a_sound => None,
+            Command::Score(_) | Command::Song(_) | Command::Tap(_) if self.discarded.is_full() => None,
+            _ => self.commands.try_pop(),
+        }
+    }
+
+    /// Sends back what the last command has replaced, to be freed.
+    pub fn discard(&mut self, replaced: Option<Box<impl Send + 'static>>) {
+        if let Some(replaced) = replaced {
+            let _ = self.discarded.try_push(replaced);
+        }
+    }
+
+    pub fn send_journal(&mut self, journal: &mut Journal) {
+        journal.send(&mut self.journal);
     }
 
     pub fn send_notices(&mut self, notices: &mut Notices) {

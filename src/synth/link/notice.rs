@@ -3,13 +3,13 @@
 //! each subject is never lost.
 
 use crate::midi::ProgramChange;
-use crate::param::{Macro, Param};
+use crate::param::Param;
 use crate::rt::Sender;
-use crate::sound::{Learned, PARTS};
+use crate::sound::Learned;
 use ringbuf::traits::{Observer, Producer};
 
-/// More than there can be subjects at one time.
-pub const MOST_NOTICES: usize = 2 * Learned::MOST + PARTS * Macro::SECTION.copies + 48;
+/// More than there can be subjects between two polls: a DAW may send every NRPN at once, and to several parts.
+pub const MOST_NOTICES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Notice {
@@ -25,6 +25,13 @@ pub enum Notice {
         value: f32,
     },
     Learned(Learned),
+    StateRequest,
+    /// A footswitch has asked for what was just played to be kept.
+    KeepIdea,
+    /// One has asked for a recording of the output to begin or to end.
+    ToggleTake,
+    /// What was sent has come back.
+    CableLoop,
 }
 
 impl Notice {
@@ -35,7 +42,9 @@ impl Notice {
             (Self::Program(a), Self::Program(b)) => {
                 ((a.channel, a.is_general_midi) == (b.channel, b.is_general_midi)).then_some(later)
             }
-            (Self::Reset, Self::Reset) => Some(later),
+            (Self::Reset | Self::StateRequest | Self::KeepIdea | Self::CableLoop, _) => {
+                (self == later).then_some(later)
+            }
             (Self::Moved { part, param, .. }, Self::Moved { part: other, param: same, .. }) => {
                 ((part, param) == (other, same)).then_some(later)
             }

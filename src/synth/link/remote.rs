@@ -1,21 +1,22 @@
 //! How another thread steers the synth. Commands go in on one ring. Notices, and sounds that are finished with and
 //! must be freed, come back on others.
 
-use super::LAYERS;
-use super::inbox::{Command, Inbox, send_whole};
+use super::edits_out::EditsOut;
+use super::inbox::{Command, Inbox};
 use super::notice::{MOST_NOTICES, Notice};
 use super::snapshot::{Snapshot, SnapshotWriter};
+use super::{JOURNAL_ENTRIES, JournalEntry, LAYERS, Tap, TransportKey};
 use crate::dsp::Timing;
 use crate::engine::Materials;
-use crate::midi::{Replies, cc};
-use crate::param::{Macro, Midi, Param, Part, Scope, Values};
+use crate::midi::{Replies, Sequence};
+use crate::param::{Param, Part, Scope, Values};
 use crate::rt::{self, Receiver, Sender};
+use crate::sound::loops::Score;
 use crate::sound::{Learned, PARTS};
 use ringbuf::traits::Consumer;
 
 const COMMANDS: usize = 4096;
-const BYTES_OUT: usize = 2048;
-const MACROS: usize = Macro::SECTION.copies;
+const DISCARDED: usize = 64;
 
 pub struct Remote<L> {
     commands: Sender<Command<L>>,
@@ -23,12 +24,10 @@ pub struct Remote<L> {
     notices: Receiver<Notice>,
     replies: Receiver<u8>,
     snapshots: triple_buffer::Output<Snapshot>,
-    midi_out: Sender<u8>,
+    discarded: Receiver<Box<dyn Send>>,
+    journal: Receiver<JournalEntry>,
+    edits_out: EditsOut,
     unclaimed_midi_out: Option<Receiver<u8>>,
-    /// The settings and the parts, as the synth has them.
-    known: Values,
-    /// What each part's macros last sent, unless something else has moved them since.
-    macros_sent: [[Option<u8>; MACROS]; PARTS],
     materials: Materials,
     timing: Timing,
 }
@@ -38,7 +37,9 @@ pub fn connect<L>(timing: Timing, materials: Materials) -> (Remote<L>, Inbox<L>,
     let (retiring, retired) = rt::ring(LAYERS);
     let (notifying, notices) = rt::ring(MOST_NOTICES);
     let (replying, replies) = rt::ring(Replies::MOST_BYTES);
-    let (midi_out, to_send) = rt::ring(BYTES_OUT);
+    let (discarding, discarded) = rt::ring(DISCARDED);
+    let (writing, journal) = rt::ring(JOURNAL_ENTRIES);
+    let (edits_out, to_send) = EditsOut::new();
     let (writer, snapshots) = SnapshotWriter::new(timing);
     let remote = Remote {
         commands,
@@ -46,14 +47,25 @@ pub fn connect<L>(timing: Timing, materials: Materials) -> (Remote<L>, Inbox<L>,
         notices,
         replies,
         snapshots,
-        midi_out,
+        discarded,
+        journal,
+        edits_out,
         unclaimed_midi_out: Some(to_send),
-        known: Values::default(),
-        macros_sent: Default::default(),
         materials: materials.for_new_synth(timing),
         timing,
     };
-    (remote, Inbox { commands: arriving, retired: retiring, notices: notifying, replies: replying }, writer)
+    (
+        remote,
+        Inbox {
+            commands: arriving,
+            retired: retiring,
+            discarded: discarding,
+            journal: writing,
+            notices: notifying,
+            replies: replying,
+        },
+        writer,
+    )
 }
 
 impl<L> Remote<L> {
@@ -67,7 +79,7 @@ impl<L> Remote<L> {
 
     /// Gives a part's new notes another sound. Those that sound finish as they began.
     pub fn install(&mut self, part: usize, layer: Box<L>) {
-        self.macros_sent[part] = Default::default();
+        self.edits_out.note_load(part);
         self.send(Command::Install(layer));
     }
 
@@ -85,8 +97,9 @@ impl<L> Remote<L> {
     /// Changes every part's sound and settings. What sounds keeps its old level and place too.
     pub fn install_performance(&mut self, layers: [Option<Box<L>>; PARTS], values: &Values) {
         self.send(Command::Detach);
+        self.note_stored_mutes(values);
         for param in Param::all().filter(|param| param.section().scope == Scope::Performance) {
-            self.set(0, param, values[param]);
+            self.set_quietly(0, param, values[param]);
         }
         for (part, layer) in layers.into_iter().enumerate() {
             match layer {
@@ -96,21 +109,62 @@ impl<L> Remote<L> {
         }
     }
 
+    /// Says which parts were muted when the performance was stored, which their random seeds depend on.
+    pub fn note_stored_mutes(&mut self, stored: &Values) {
+        let parts =
+            (0..PARTS).fold(0, |parts, part| parts | u16::from(stored.is_on(Part::Mute.of(part))) << part);
+        self.send(Command::StoredMutes(parts));
+    }
+
     /// Moves any parameter. `part` is ignored unless the parameter belongs to a sound.
     pub fn set(&mut self, part: usize, param: Param, value: f32) {
-        self.known.set(param, value);
         self.send(Command::Set { part, param, value });
-        if is_macro(param) && self.known.is_on(Midi::SendMacros) {
-            let value = (127.0 * self.known[param]).round() as u8;
-            if self.macros_sent[part][param.copy()].replace(value) != Some(value) {
-                let channel = (self.known[Part::Channel.of(part)] as u8).saturating_sub(1);
-                // The ring is full only if there is no port to send through.
-                send_whole(
-                    &mut self.midi_out,
-                    &[0xb0 | channel, cc::MACROS.start + param.copy() as u8, value],
-                );
-            }
-        }
+        self.edits_out.send(part, param, value);
+    }
+
+    /// Sets a parameter without sending that over MIDI, for a change that is no edit.
+    pub fn set_quietly(&mut self, part: usize, param: Param, value: f32) {
+        self.send(Command::Set { part, param, value });
+        self.edits_out.note_moved(part, param, value);
+    }
+
+    /// Says that the player has turned a knob, so that the move is recorded.
+    pub fn note_move(&mut self, part: usize, param: Param, value: f32) {
+        self.send(Command::NoteMove { part, param, value });
+    }
+
+    /// The part that every channel plays while `sequencer.keys` is `edited`.
+    pub fn set_edited_part(&mut self, part: usize) {
+        self.send(Command::EditedPart(part));
+    }
+
+    pub fn press(&mut self, key: TransportKey) {
+        self.send(Command::Transport(key));
+    }
+
+    /// Tracks that are playing go on from where they are.
+    pub fn set_score(&mut self, score: Score) {
+        self.send(Command::Score(score.into()));
+    }
+
+    /// Gives Play a song in place of the tracks, or with `None` takes it away. One that is playing stops.
+    pub fn cue(&mut self, song: Option<Sequence>) {
+        self.send(Command::Song(song.map(Box::new)));
+    }
+
+    /// It gets the main outputs from the next block on, before the volume and the click.
+    pub fn set_tap(&mut self, tap: Option<Box<Tap>>) {
+        self.send(Command::Tap(tap));
+    }
+
+    /// Queues whole messages for the MIDI output. They go after the edits before them, at the pace of [`Self::notices`].
+    pub fn send_dump(&mut self, bytes: &[u8]) {
+        self.edits_out.queue_dump(bytes);
+    }
+
+    /// What has been played since the last call.
+    pub fn journal(&mut self) -> Vec<JournalEntry> {
+        self.journal.pop_iter().collect()
     }
 
     /// Gives each key its frequency, or silences it. Notes that sound keep their pitch. A change replaces
@@ -151,14 +205,11 @@ impl<L> Remote<L> {
     /// What has happened since the last call. It tidies too, and passes the synth's replies on to the MIDI output.
     pub fn notices(&mut self) -> Vec<Notice> {
         self.tidy();
-        send_whole(&mut self.midi_out, &self.replies.pop_iter().collect::<Vec<_>>());
+        self.edits_out.pass_on(&self.replies.pop_iter().collect::<Vec<_>>());
         let notices: Vec<_> = self.notices.pop_iter().collect();
         for notice in &notices {
             if let Notice::Moved { part, param, value } = *notice {
-                self.known.set(param, value);
-                if is_macro(param) {
-                    self.macros_sent[part][param.copy()] = None;
-                }
+                self.edits_out.note_moved(part, param, value);
             }
         }
         notices
@@ -168,7 +219,7 @@ impl<L> Remote<L> {
         self.snapshots.read()
     }
 
-    /// The bytes for the MIDI output, in whole messages. Only the first caller gets them.
+    /// The edits, replies and dumps for the MIDI output, in whole messages. Only the first caller gets them.
     pub fn take_midi_out(&mut self) -> Option<Receiver<u8>> {
         self.unclaimed_midi_out.take()
     }
@@ -176,14 +227,11 @@ impl<L> Remote<L> {
     /// Frees the sounds that have died away. To be called now and then.
     pub fn tidy(&mut self) {
         self.retired.clear();
+        self.discarded.clear();
     }
 
     fn send(&mut self, command: Command<L>) {
         self.tidy();
         rt::send_patiently(&mut self.commands, command);
     }
-}
-
-fn is_macro(param: Param) -> bool {
-    param.copy() < MACROS && param == Macro::Value.of(param.copy())
 }

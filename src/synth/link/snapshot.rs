@@ -1,11 +1,13 @@
 //! What the screen sees of the synth. The audio thread takes a snapshot about 60 times a second, into a buffer that
 //! neither side ever waits for.
 
+use super::Position;
 use crate::dsp::envelope::Envelope;
 use crate::dsp::units::db_to_gain;
 use crate::dsp::{Frame, Timing};
 use crate::engine::body::BodyView;
-use crate::midi::Message;
+use crate::midi::state_dump::Piece;
+use crate::midi::{ChannelSetup, Message};
 use crate::param::{Choice, Env, Lfo, OPERATORS, Shape, Source, Values};
 use crate::sound::PARTS;
 use triple_buffer::{Input, Output};
@@ -32,10 +34,32 @@ pub struct Snapshot {
     /// The latest messages, newest first, and how many there have been. Clock and active sensing are left out.
     pub monitor: [Option<Message>; 8],
     pub messages: u64,
-    pub parts: [PartView; PARTS],
+    pub parts: Vec<PartView>,
+    pub transport: TransportView,
+    pub channel_setup: ChannelSetup,
     /// For each MIDI channel, its MPE zone's manager, or else itself.
     pub home_channels: [u8; 16],
     pub body: BodyView,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum TransportState {
+    #[default]
+    Stopped,
+    Playing,
+    Paused,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct TransportView {
+    pub state: TransportState,
+    pub is_recording: bool,
+    /// Of the tracks, unless they are stopped.
+    pub position: Option<Position>,
+    /// Their place in the chain, if that is what plays.
+    pub link: Option<usize>,
+    /// How far the cued song has been played, and its length.
+    pub song_s: Option<[f64; 2]>,
 }
 
 #[derive(Clone)]
@@ -82,7 +106,9 @@ impl Default for Snapshot {
             wheel: 0.0,
             monitor: Default::default(),
             messages: 0,
-            parts: Default::default(),
+            parts: vec![PartView::default(); PARTS],
+            transport: TransportView::default(),
+            channel_setup: ChannelSetup::default(),
             home_channels: std::array::from_fn(|channel| channel as u8),
             body: BodyView::default(),
         }
@@ -121,7 +147,12 @@ impl Monitor {
     pub fn receive(&mut self, message: Message) {
         if !matches!(
             message,
-            Message::Clock | Message::ActiveSensing | Message::PortLost | Message::PortMuted
+            Message::Clock
+                | Message::ActiveSensing
+                | Message::PortLost
+                | Message::PortMuted
+                | Message::Tempo { .. }
+                | Message::State(Piece::Begin | Piece::Data(_))
         ) {
             self.latest.rotate_right(1);
             self.latest[0] = Some(message);

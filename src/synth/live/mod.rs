@@ -10,6 +10,7 @@ mod standby;
 #[cfg(test)]
 mod tests;
 
+use super::mix::PAIRS;
 use super::pipeline::Synth;
 use crate::dsp::Frame;
 use crate::engine::plan::Output;
@@ -79,7 +80,8 @@ pub struct Live {
     governor: Governor,
     standby: Option<Standby>,
     late_gpu: Option<rt::Receiver<Standby>>,
-    gap: Gap,
+    /// For each pair of outputs.
+    gaps: Vec<Gap>,
     silence: Box<Output>,
     /// When the backend was given the block in flight. None if it has been dropped.
     submitted_at: Option<Instant>,
@@ -96,7 +98,7 @@ impl Live {
             standby: standby.map(|cpu| Standby::new(synth.timing, cpu)),
             synth,
             late_gpu: None,
-            gap: Gap::new(),
+            gaps: (0..PAIRS).map(|_| Gap::new()).collect(),
             silence: bytemuck::zeroed_box(),
             submitted_at: Some(Instant::now()),
             stalled_s: 0.0,
@@ -113,6 +115,10 @@ impl Live {
 
     pub fn synth(&self) -> &Synth {
         &self.synth
+    }
+
+    pub fn synth_mut(&mut self) -> &mut Synth {
+        &mut self.synth
     }
 
     /// While the pipeline stands still it takes no events: they should be kept for later.
@@ -143,13 +149,13 @@ impl Live {
 
         let (own_s, is_missing) =
             ((rt::cpu_time() - started - waiting).as_secs_f32(), waited != Some(Ok(())));
-        if is_missing {
-            self.gap.fill(out);
-        } else {
-            self.gap.pass(timing, out);
-            if !returns {
-                self.governor.measure(spent, backend_s, own_s);
-            }
+        for (gap, block) in
+            self.gaps.iter_mut().zip([out].into_iter().chain(self.synth.direct_outputs().blocks()))
+        {
+            if is_missing { gap.fill(block) } else { gap.pass(timing, block) }
+        }
+        if !is_missing && !returns {
+            self.governor.measure(spent, backend_s, own_s);
         }
         Health {
             load: Governor::load(processor, backend_s, own_s) / timing.block_s(),

@@ -11,6 +11,7 @@ pub struct LayerView<'a> {
     pub tempo_bpm: f32,
     /// 1, or less while the layer fades out.
     pub fade_gain: f32,
+    pub part: usize,
     /// The part whose new notes get this sound, unless another has replaced it.
     pub current_in: Option<usize>,
 }

@@ -46,6 +46,7 @@ pub struct MixPlan {
     pub layer_pans: [[f32; 2]; LAYERS],
     /// Every tail is to fade out.
     pub clears_tails: bool,
+    pub click: Option<super::Beat>,
 }
 
 impl MixPlan {
@@ -55,6 +56,7 @@ impl MixPlan {
             layer_gains: [[0.0; 2]; LAYERS],
             layer_pans: [[0.0; 2]; LAYERS],
             clears_tails: false,
+            click: None,
         }
     }
 }

@@ -20,12 +20,17 @@ impl Volume {
     }
 
     /// `midi_gains` are MIDI's own master volume and balance, which multiply the pot's gain.
-    pub fn apply(&mut self, timing: Timing, midi_gains: [f32; 2], out: &mut [Frame]) {
+    pub fn apply<'a>(
+        &mut self,
+        timing: Timing,
+        midi_gains: [f32; 2],
+        blocks: impl Iterator<Item = &'a mut [Frame]>,
+    ) {
         let targets = midi_gains.map(|gain| gain * self.target);
         let from = self.gains.unwrap_or(targets);
         let to = self.gains.insert([0, 1].map(|side| approach(from[side], targets[side], timing, 1e-6)));
-        let slopes = [0, 1].map(|side| (to[side] - from[side]) / out.len() as f32);
-        for (n, frame) in out.iter_mut().enumerate() {
+        let slopes = [0, 1].map(|side| (to[side] - from[side]) / timing.frames as f32);
+        for (n, frame) in blocks.flat_map(|block| block.iter_mut().enumerate()) {
             *frame = [0, 1].map(|side| frame[side] * (from[side] + slopes[side] * n as f32));
         }
     }

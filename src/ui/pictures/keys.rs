@@ -2,7 +2,7 @@
 
 use super::{PLOT, Scene, output};
 use crate::param::{Part, Voicing};
-use crate::synth::{PARTS, intervals, is_in_scale};
+use crate::synth::{intervals, is_in_scale};
 use crate::ui::paint::theme::{BACKGROUND, DIM, FAINT, KNOBS, PICTURE, RAISED, TEXT};
 use crate::ui::paint::{Canvas, Colour, Rect, Style};
 use crate::ui::state::View;
@@ -35,15 +35,17 @@ fn keyboard(canvas: &mut Canvas, sounding: u128, colour: Colour) {
     }
 }
 
-/// A lane for each part, with its key range.
+/// A lane for each of four parts, of which the edited one is one, with its key range.
 pub fn parts(canvas: &mut Canvas, scene: &Scene) {
+    const LANES: usize = 4;
     let lanes = Rect::new(KEYBOARD.x, PICTURE.y + 2.0, KEYBOARD.width, 84.0);
-    for part in 0..PARTS {
-        let (lane, is_edited) = (lanes.cell(part, 1, PARTS).inset(0.0, 1.0), part == scene.copy);
+    for part in (scene.copy / LANES * LANES..).take(LANES) {
+        let (lane, is_edited) = (lanes.cell(part % LANES, 1, LANES).inset(0.0, 1.0), part == scene.copy);
         let (value, sound) = (|row: Part| scene.values[row.of(part)], scene.view.editor.sound(part));
         let (low, high) = (key_rect(value(Part::LowKey) as u8), key_rect(value(Part::HighKey) as u8));
         let zone = Rect { x: low.x, width: (high.right() - low.x).max(0.0), ..lane };
-        let is_heard = sound.is_some() && !scene.values.is_on(Part::Mute.of(part));
+        let is_used = scene.view.editor.performance().uses(part);
+        let is_heard = is_used && !scene.values.is_on(Part::Mute.of(part));
         let highlight = if scene.live.parts[part].voices > 0 { 0.15 } else { 0.0 };
         canvas.rounded(lane, 4.0, RAISED.faded(if is_edited { 1.0 } else { 0.6 }));
         if is_heard {
@@ -61,7 +63,11 @@ pub fn parts(canvas: &mut Canvas, scene: &Scene) {
                 scene.colour(Part::HighKey.of(part)),
             );
         }
-        let name = format!("{}  {}", part + 1, sound.map_or("Empty", |sound| &sound.name));
+        let name = format!(
+            "{}  {}",
+            part + 1,
+            sound.map_or(if is_used { "Outside" } else { "Empty" }, |sound| &sound.name)
+        );
         let style = Style::LABEL.colour(if is_edited {
             TEXT
         } else {

@@ -16,7 +16,9 @@ mod keys;
 mod lfo;
 mod operator;
 mod output;
+mod part_outputs;
 mod pattern;
+mod piano_roll;
 mod players;
 mod recording;
 mod response;
@@ -30,6 +32,7 @@ mod zones;
 
 pub use keys::audition;
 pub use output::backdrop;
+pub use piano_roll::draw as piano_roll;
 
 use super::chapters::Page;
 use super::paint::theme::{BACKGROUND, DIM, KNOBS, PICTURE, RAISED};
@@ -169,6 +172,7 @@ fn painter(picture: Picture, scene: &Scene) -> fn(&mut Canvas, &Scene) {
         Picture::ReverbImpulse => impulse::reverb,
         Picture::ArpPattern => pattern::draw,
         Picture::Zones => keys::parts,
+        Picture::PartOutputs => part_outputs::draw,
         Picture::Output => output::draw,
         Picture::Spectrum => output::spectrum_alone,
         Picture::Help => help::draw,

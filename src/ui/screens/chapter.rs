@@ -2,11 +2,14 @@
 
 use super::{Place, Screen, Subject};
 use crate::editor::Operation;
-use crate::param::{Action, Chord, Kind, Macro, Module, Notation, Param, Route, Selector, Source, Spectral};
+use crate::param::{
+    Action, Chord, Kind, Macro, Module, Notation, Param, Route, SectionId, Selector, Source, Spectral,
+};
 use crate::sound::Collection;
 use crate::ui::chapters::{CHAPTERS, Cell, Chapter, Group, Page};
 use crate::ui::controls::{Column, Controls, Gauge, SoftKey};
 use crate::ui::paint::Canvas;
+use crate::ui::play_in::PlayIn;
 use crate::ui::readout::Readout;
 use crate::ui::state::{UiContext, UiState, View};
 use crate::ui::turn::Turn;
@@ -38,6 +41,7 @@ const MACRO_NAMES: [&str; 17] = [
 pub struct Pages {
     /// An index into [`CHAPTERS`].
     index: usize,
+    play_in: Option<PlayIn>,
 }
 
 impl Pages {
@@ -60,12 +64,17 @@ impl Pages {
             | Module::Effect
             | Module::Matrix
             | Module::Arp
+            | Module::Rig
             | Module::Settings => {}
         }
         if let Some(encoder) = Group::OF_HOME.iter().position(|&own| own == group) {
             state.bookmarks.home[encoder] = Some(index);
         }
-        Self { index }
+        let (pages, part) = (Self { index, play_in: None }, state.part);
+        if section.id == SectionId::PartOutput {
+            pages.choose_copy(state, |_, _| part);
+        }
+        pages
     }
 
     fn chapter(&self) -> &'static Chapter {
@@ -117,7 +126,7 @@ impl Screen for Pages {
         let pages = chapter.copies[0].len();
         let mut keys = std::array::from_fn(|page| (page < pages && pages > 1).then(|| tab(page)));
         if let Some(action) = self.page(view.state).action {
-            keys[ENCODERS - 1] = Some(action_key(action, view));
+            keys[ENCODERS - 1] = Some(action_key(action, self.play_in.is_some(), view));
         }
         Controls { columns: self.page(view.state).cells.map(|cell| Some(self.column(cell?, view))), keys }
     }
@@ -167,6 +176,16 @@ impl Screen for Pages {
                 context.state.going_to = Some(Place::Naming(Subject::Text(Macro::Name.of(copy))))
             }
             Some(Action::LearnChord) => learn_chord(context)?,
+            Some(Action::PlayIn) => {
+                self.play_in = self.play_in.is_none().then(PlayIn::default);
+                self.play_in.iter().for_each(|_| {
+                    context.state.say("Play the steps. The pedal adds a rest, or a tie under a key")
+                });
+            }
+            Some(Action::SendState) => {
+                context.editor.send_state()?;
+                context.state.say("Sending the state to every MIDI output");
+            }
             Some(Action::Import) => context.state.going_to = Some(Place::Import),
             Some(Action::Record) => {
                 // The same key stops it, perhaps after a program change.
@@ -183,6 +202,7 @@ impl Screen for Pages {
             }
             None if encoder < self.chapter().copies[0].len() => {
                 context.state.bookmarks.pages.insert(self.index, encoder);
+                self.play_in = None;
             }
             None => {}
         }
@@ -191,6 +211,22 @@ impl Screen for Pages {
 
     fn param(&self, encoder: usize, view: View) -> Option<Param> {
         self.page(view.state).param(encoder)
+    }
+
+    fn poll(&mut self, context: &mut UiContext) -> Result<()> {
+        let Some(play_in) = self.play_in.as_mut().filter(|_| !context.editor.played().is_empty()) else {
+            return Ok(());
+        };
+        context
+            .editor
+            .played()
+            .to_vec()
+            .into_iter()
+            .try_for_each(|message| play_in.receive(message, context))?;
+        let last = play_in.steps.saturating_sub(1);
+        self.choose_copy(context.state, |_, _| last);
+        self.play_in.take_if(|play_in| play_in.is_full());
+        Ok(())
     }
 
     fn step(&mut self, side: i32, context: &mut UiContext) -> Result<()> {
@@ -218,18 +254,20 @@ fn learn_chord(context: &mut UiContext) -> Result<()> {
     Ok(())
 }
 
-fn action_key(action: Action, view: View) -> SoftKey {
+fn action_key(action: Action, is_playing_in: bool, view: View) -> SoftKey {
     match action {
         Action::ClearRoute => SoftKey::new("Clear"),
         Action::RenameMacro => SoftKey::new("Rename"),
         Action::LearnChord => SoftKey::new("Learn"),
+        Action::PlayIn => SoftKey::new("Play in").lit(is_playing_in),
+        Action::SendState => SoftKey::new("Send state"),
         Action::Import => SoftKey::new("Import"),
         Action::Record if view.status.is_recording => SoftKey::new("Stop").lit(true),
         Action::Record => SoftKey::new("Record"),
     }
 }
 
-fn param_column(param: Param, view: View) -> Column {
+pub(super) fn param_column(param: Param, view: View) -> Column {
     let (row, patch) = (param.row(), view.patch(param));
     let gauge = match row.kind {
         Kind::Choice(names) => Gauge::List(patch.values[param] as usize, names.len()),
@@ -260,6 +298,7 @@ fn names(param: Param, view: View) -> (Vec<String>, usize) {
         Notation::Ratio
         | Notation::Key
         | Notation::Channel
+        | Notation::Optional
         | Notation::RouteSource
         | Notation::RouteTarget => Vec::new(),
     };

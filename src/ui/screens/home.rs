@@ -65,7 +65,7 @@ impl Screen for Home {
         let next = view
             .editor
             .set_list()
-            .map(|(list, step)| list.steps.get(step + 1).map_or("the end", |next| &next.name));
+            .map(|(list, step)| list.steps.get(step + 1).map_or("the end", |next| next.title()));
         let name = view.headline();
         let style = Style::TITLE.centred().fit(MAIN_AREA.width - 2.0 * MARGIN).shrink_to(20);
         let style = if view.editor.is_loading() { style.colour(DIM) } else { style };

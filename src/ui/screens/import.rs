@@ -52,7 +52,7 @@ fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }
 
-/// With no `target`, the file is a sound, a performance or a set list. An instrument becomes sounds whatever the target.
+/// With no `target`, the file is a sound, a performance, a set list or a song. An instrument becomes sounds whatever the target.
 pub fn import(target: Option<Param>, path: &Path, context: &mut UiContext) -> Result<()> {
     context.editor.request(match target {
         _ if sound::makes_sounds(path) => {
@@ -61,6 +61,9 @@ pub fn import(target: Option<Param>, path: &Path, context: &mut UiContext) -> Re
                 path.into(),
                 stick.cloned().unwrap_or_else(|| instrument::own_folder(path)),
             )
+        }
+        None if sound::may_be(path, FileKind::Song) => {
+            LibraryRequest::CopyFile(FileKind::Song, path.into(), None)
         }
         Some(param) => {
             LibraryRequest::ImportFile(path.into(), context.editor.selection(context.state.part), param)

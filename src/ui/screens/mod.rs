@@ -6,16 +6,22 @@
 mod browser;
 mod chapter;
 mod clashes;
+mod files;
 mod home;
 mod import;
 mod monitor;
 mod naming;
 mod panel_test;
+mod patterns;
 mod ports;
 mod report;
+mod sequencer;
 mod set_list;
+mod songs;
 mod status;
+mod step_entry;
 mod stick;
+mod takes;
 mod tools;
 mod trash;
 
@@ -99,6 +105,11 @@ pub enum Place {
     Monitor,
     PanelTest,
     Ports,
+    Sequencer,
+    StepEntry,
+    Patterns,
+    Songs,
+    Takes,
     /// A title and its lines.
     Report(String, Vec<ReportLine>),
 }
@@ -117,7 +128,8 @@ pub struct Bookmarks {
 impl Bookmarks {
     pub fn selected_copy(&self, chapter: usize) -> usize {
         let chapter = &CHAPTERS[chapter];
-        self.copies.get(&(chapter.section.prefix, chapter.copy)).copied().unwrap_or(0)
+        let selected = self.copies.get(&(chapter.section.prefix, chapter.copy));
+        selected.copied().filter(|_| chapter.section.has_copy_selector()).unwrap_or(0)
     }
 
     /// The listed chapters of one of the home page's encoders, and the position of the chosen one among them. While
@@ -171,6 +183,11 @@ impl OpenScreen {
             Place::Monitor => Box::new(monitor::Monitor),
             Place::PanelTest => Box::<panel_test::PanelTest>::default(),
             Place::Ports => Box::<ports::Ports>::default(),
+            Place::Sequencer => Box::new(sequencer::SequencerScreen),
+            Place::StepEntry => Box::<step_entry::StepEntry>::default(),
+            Place::Patterns => Box::<patterns::Patterns>::default(),
+            Place::Songs => Box::new(songs::Songs::new()),
+            Place::Takes => Box::new(takes::Takes::new()),
             Place::Report(_, lines) => Box::new(report::Report::new(lines)),
         };
         self.place = place;
@@ -186,6 +203,10 @@ impl OpenScreen {
 }
 
 impl Place {
+    /// They lie to the right of the arpeggiator.
+    pub const OF_RIG: [Self; 5] =
+        [Self::Sequencer, Self::StepEntry, Self::Patterns, Self::Songs, Self::Takes];
+
     /// Where Shift and an encoder's switch lead from the home page.
     pub fn behind_shift() -> [(&'static str, Self); ENCODERS] {
         let settings = Self::Chapter(Group::Settings.chapters()[0]);
@@ -199,7 +220,7 @@ impl Place {
         let system = [Self::Import, Self::Stick, Self::Status, Self::Monitor, Self::PanelTest, Self::Ports];
         [
             chapters(&Group::OF_HOME),
-            chapters(&[Group::Arp]),
+            [chapters(&[Group::Arp]), Self::OF_RIG.into(), chapters(&[Group::Rig])].concat(),
             chapters(&[Group::Parts]),
             Collection::ALL.map(Self::Collection).into_iter().chain([Self::Trash]).collect(),
             [Self::Tools].into_iter().chain(chapters(&[Group::Settings])).chain(system).collect(),
@@ -210,9 +231,12 @@ impl Place {
         matches!(self, Self::Chapter(index) if CHAPTERS[*index].group == Group::Parts)
     }
 
-    /// False only for a chapter of a kind that is not in use.
+    /// False for a chapter of a kind or a part that is not in use, and for what a script of version 0.1 does not expect.
     pub fn is_listed(&self, view: View) -> bool {
-        !matches!(self, Self::Chapter(index) if !CHAPTERS[*index].is_listed(view))
+        match self {
+            Self::Chapter(index) => CHAPTERS[*index].is_listed(view),
+            _ => view.state.always_listed.is_empty() || !Self::OF_RIG.contains(self),
+        }
     }
 
     /// The nearest listed place to the left (-1) or the right (1).
@@ -243,6 +267,11 @@ impl Place {
             Self::Monitor => "MIDI monitor",
             Self::PanelTest => "Panel test",
             Self::Ports => "MIDI ports",
+            Self::Sequencer => "Sequencer",
+            Self::StepEntry => "Step entry",
+            Self::Patterns => "Patterns",
+            Self::Songs => "Songs",
+            Self::Takes => "Takes",
             Self::Report(title, _) => title,
         }
         .into()

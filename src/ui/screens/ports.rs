@@ -11,13 +11,18 @@ use crate::ui::state::{UiContext, View};
 use crate::ui::turn::Turn;
 use anyhow::Result;
 
-/// The label of each of [`Switch::INPUTS`], which the encoders' switches work.
-const KEYS: [&str; 4] = ["Notes", "Controls", "Programs", "Clock"];
+/// The switches that the encoders' own work, with their labels: those of the input, or those of the output.
+const KEYS: [([Switch; 4], [&str; 4]); 2] = [
+    (Switch::INPUTS, ["Notes", "Controls", "Programs", "Clock"]),
+    (Switch::SENDS, ["Arp, seq", "Thru", "Parts", "Clock"]),
+];
 
 #[derive(Default)]
 pub struct Ports {
     /// By name, so that the choice stays on its port while others come and go.
     chosen: String,
+    /// An index into [`KEYS`].
+    side: usize,
 }
 
 fn switches(port: &PortStatus, view: View) -> Switches {
@@ -66,11 +71,15 @@ impl Screen for Ports {
                 Some(Column::counter("Port", at, ports.len())),
                 Some(direction("Input", has(Switch::Notes), on.has_input())),
                 Some(direction("Output", has(Switch::Output), on.has(Switch::Output))),
-                None,
+                Some(Column::new(
+                    "Keys for",
+                    ["Input", "Output"][self.side],
+                    Gauge::List(self.side, KEYS.len()),
+                )),
             ],
             keys: std::array::from_fn(|encoder| {
-                let switch = Switch::INPUTS[encoder];
-                Some(SoftKey::new(KEYS[encoder]).lit(on.has(switch)).available(has(switch)))
+                let (switch, label) = (KEYS[self.side].0[encoder], KEYS[self.side].1[encoder]);
+                Some(SoftKey::new(label).lit(on.has(switch)).available(has(switch)))
             }),
         }
     }
@@ -95,13 +104,13 @@ impl Screen for Ports {
             }
             1 => self.set(&Switch::INPUTS, |_| turn.detents > 0, context),
             2 => self.set(&[Switch::Output], |_| turn.detents > 0, context),
-            _ => {}
+            _ => self.side = turn.through(self.side, KEYS.len()),
         }
         Ok(())
     }
 
     fn press(&mut self, encoder: usize, context: &mut UiContext) -> Result<()> {
-        let switch = Switch::INPUTS[encoder];
+        let switch = KEYS[self.side].0[encoder];
         self.set(&[switch], |before| !before.has(switch), context);
         Ok(())
     }

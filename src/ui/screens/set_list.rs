@@ -3,6 +3,7 @@
 
 use super::{Place, Screen, Subject};
 use crate::editor::{LibraryRequest, Operation};
+use crate::param::FileKind;
 use crate::sound::{Collection, SetList, Step};
 use crate::ui::controls::{Column, Controls, Gauge, SoftKey};
 use crate::ui::list::{self, Line};
@@ -44,12 +45,12 @@ fn playing(view: View) -> Result<(Step, bool)> {
     let name = performance.title().to_owned();
     if !performance.name.is_empty() {
         let saved = library.stored_performance(&name).context(SAVE_PARTS_FIRST)?;
-        return Ok((Step { collection: Collection::Performances, name }, saved == *performance));
+        return Ok((Step::of(Collection::Performances, &name), saved == *performance));
     }
     ensure!(performance.sound_count() == 1 && !view.editor.is_performance_edited(), SAVE_PARTS_FIRST);
     let saved = library.stored_sound(&name).context("Save it first, with Shift + Browse")?;
     let is_saved = Some(&saved) == view.editor.sound(performance.first_part());
-    Ok((Step { collection: Collection::Sounds, name }, is_saved))
+    Ok((Step::of(Collection::Sounds, &name), is_saved))
 }
 
 /// A step holds only a name, so the player is asked if it would play something other than what is heard.
@@ -60,9 +61,19 @@ fn add_playing(context: &mut UiContext) -> Result<()> {
     if is_saved {
         return add(step, context);
     }
-    let question = format!("“{}” has unsaved changes. Add it as it was saved, without them?", step.name);
+    let question = format!("“{}” has unsaved changes. Add it as it was saved, without them?", step.title());
     context.state.ask(question, "Add", move |context| add(step, context));
     Ok(())
+}
+
+/// The step loads what is playing too, if the library has that as it is.
+pub(super) fn add_song(song: String, context: &mut UiContext) -> Result<()> {
+    let item = playing(context.view()).ok().and_then(|(step, is_saved)| step.item.filter(|_| is_saved));
+    let line = format!(
+        "Added {song}, with {}",
+        item.as_ref().map_or("whatever is loaded by then", |(_, name)| name)
+    );
+    add(Step { item, song: Some(song) }, context).map(|()| context.state.say(line))
 }
 
 /// After the current step.
@@ -102,11 +113,13 @@ impl Screen for SetLists {
                 list::empty(canvas, "No steps yet", "Add step puts what is playing here")
             }
             Some((list, now)) => list::choose(canvas, list.steps.len(), Some(now), KNOBS[2], |index| {
-                let Step { collection, name } = &list.steps[index];
-                let is_faulty = view.editor.library().find(*collection, name).is_none();
+                let (step, library) = (&list.steps[index], view.editor.library());
+                let is_faulty =
+                    step.item.iter().any(|(collection, name)| library.find(*collection, name).is_none())
+                        || step.song.iter().any(|song| library.locate(FileKind::Song, song).is_err());
                 let detail = [(is_faulty, "Missing"), (index == now, "Now"), (index == now + 1, "Next")];
                 let detail = detail.iter().find(|(applies, _)| *applies).map_or("", |(_, word)| word);
-                Line { lead: (index + 1).to_string(), is_faulty, ..Line::new(name, detail) }
+                Line { lead: (index + 1).to_string(), is_faulty, ..Line::new(step.title(), detail) }
             }),
         }
     }

@@ -58,7 +58,7 @@ impl ScriptRunner {
             editor,
             synth,
             parser: Parser::default(),
-            filter: PortFilter::new(Switches::ALL),
+            filter: PortFilter::new(Switches::USUAL),
             events: Vec::new(),
             now: Duration::ZERO,
             rendered_frames: 0,

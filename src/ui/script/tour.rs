@@ -57,6 +57,9 @@ fn way_to(place: &Place, along: usize, view: View) -> Vec<Action> {
     match (place, group) {
         (_, Some(Group::Matrix)) => vec![Press(Button::Mod)],
         (_, Some(Group::Arp)) => vec![Press(Button::Arp); along + 1],
+        _ if group == Some(Group::Rig) || Place::OF_RIG.contains(place) => {
+            [Press(Button::Arp)].into_iter().chain(rightwards).collect()
+        }
         (_, Some(Group::Parts)) => vec![Press(Button::Part); along + 1],
         (Place::Collection(_) | Place::Trash, _) => {
             [Press(Button::Browse)].into_iter().chain(rightwards).collect()

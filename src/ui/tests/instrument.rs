@@ -26,7 +26,7 @@ pub fn stocked_folder() -> Scratch {
     for (harmonic, name) in (1..).zip(["One", "Two", "Three"]) {
         let table = scratch.write(&format!("tables/{harmonic}.wav"), harmonic_table(harmonic));
         library.save(sound(name, &format!("osc1.table={}", table.display()))).unwrap();
-        steps.push(Step { collection: Collection::Sounds, name: name.into() });
+        steps.push(Step::of(Collection::Sounds, name));
     }
     library.save_set_list(&SetList { name: "Gig".into(), steps }).unwrap();
     for (name, text) in [

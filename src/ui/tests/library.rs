@@ -37,8 +37,7 @@ impl Player {
     /// With "Three" loaded, and the closed set list "Gig" of "One" and "Two".
     pub(super) fn with_set_list() -> Self {
         let mut player = Self::with_sounds(&["One", "Two", "Three"]);
-        let steps =
-            ["One", "Two"].map(|name| Step { collection: Collection::Sounds, name: name.into() }).into();
+        let steps = ["One", "Two"].map(|name| Step::of(Collection::Sounds, name)).into();
         player
             .runner
             .editor
@@ -162,7 +161,7 @@ fn a_set_list_is_built_reordered_and_stepped_from_home() {
     let mut player = Player::with_sounds(&["One", "Two"]);
     player.opens("Set list").does("press enc1; press enc4; press enc3; press left; press left; turn 2 -1; press right; press right; press enc3; turn 4 -1");
     let steps = player.library().set_list("Set").unwrap().steps;
-    assert_eq!(steps.iter().map(|step| &step.name).collect::<Vec<_>>(), ["One", "Two"]);
+    assert_eq!(steps.iter().map(Step::title).collect::<Vec<_>>(), ["One", "Two"]);
     assert_eq!(player.does("press home; press right").name(), "Two");
     assert_eq!(player.does("press left").name(), "One");
     assert_eq!(player.does("press browse").title(), "Set list");
@@ -305,7 +304,7 @@ fn a_set_list_that_is_opened_to_add_a_step_gets_the_sound_that_was_loaded() {
     let mut player = Player::with_set_list();
     assert_eq!(player.opens("Set list").does("turn 1 1; press enc3").name(), "Three");
     let steps = player.library().set_list("Gig").unwrap().steps;
-    assert_eq!(steps.iter().map(|step| &step.name).collect::<Vec<_>>(), ["One", "Three", "Two"]);
+    assert_eq!(steps.iter().map(Step::title).collect::<Vec<_>>(), ["One", "Three", "Two"]);
 }
 
 #[test]
@@ -361,7 +360,11 @@ fn an_import_chooses_its_kind_only_if_it_succeeds_and_is_one_step_of_undo() {
 #[test]
 fn a_dropped_file_of_no_known_kind_is_refused_by_its_name() {
     let mut player = Player::new();
-    assert!(player.drops("song.mid", b"MThd\0\0\0\x06").message().starts_with("song.mid: only WAV"));
+    assert!(player.drops("song.pdf", b"%PDF").message().starts_with("song.pdf: only WAV"));
+    assert_eq!(
+        player.drops("song.mid", crate::formats::midi_file::write([(0.0, [0x90, 60, 1])], 90.0)).message(),
+        "Imported song.mid"
+    );
     assert_eq!(player.drops("mine.TOML", "format = 1\nname = 'Dropped'").name(), "Dropped");
 }
 

@@ -8,6 +8,8 @@ mod library;
 mod model;
 mod pages;
 mod ports;
+mod recorders;
+mod sequencer;
 mod slips;
 mod slow_disk;
 mod steps;
@@ -34,11 +36,11 @@ struct Player {
     data: TempDir,
 }
 
-/// A script with `;` between its lines, in which `shift B` is a press with Shift held.
+/// A script with `;` between its lines, in which `shift B` and `arp B` are presses with that button held.
 fn actions(script: &str) -> Vec<Action> {
-    let lines = script.split(';').map(|line| match line.trim().strip_prefix("shift ") {
-        Some(button) => format!("hold shift\npress {button}\nrelease shift\n"),
-        None => format!("{line}\n"),
+    let lines = script.split(';').map(|line| match line.trim().split_once(' ') {
+        Some((held @ ("shift" | "arp"), button)) => format!("hold {held}\npress {button}\nrelease {held}\n"),
+        _ => format!("{line}\n"),
     });
     script::parse(&lines.collect::<String>()).unwrap()
 }

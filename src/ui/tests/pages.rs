@@ -64,6 +64,8 @@ fn every_row_is_on_a_page_and_every_sound_parameter_within_three_presses_of_home
     for sound in sounds_of_every_kind() {
         let mut player = Player::new();
         player.runner.editor.load_sound(0, sound.clone()).unwrap();
+        // So that every part is listed.
+        player.runner.editor.set(0, Param::named("part16.send.channel").unwrap(), 1.0);
         let presses_to = presses_to_listed_params(&mut player);
         for param in Param::all().filter(|param| param.has_effect(&sound.patch.values)) {
             assert!(presses_to.contains_key(&param), "{param} has an effect and is on no listed page");

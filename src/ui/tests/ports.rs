@@ -22,14 +22,14 @@ impl Player {
     }
 
     fn switches(&self, name: &str) -> Switches {
-        self.runner.editor.port_settings().switches(name, Switches::ALL)
+        self.runner.editor.port_settings().switches(name, Switches::USUAL)
     }
 }
 
 #[test]
 fn turning_a_port_off_lifts_its_keys_and_its_pedal() {
     for off in ["turn 2 -1", "press enc1"] {
-        let mut player = Player::with_ports(vec![port("Keys", Switches::ALL)]);
+        let mut player = Player::with_ports(vec![port("Keys", Switches::USUAL)]);
         assert_eq!(player.voices_after("midi b0 40 7f 90 3c 64 90 40 64 80 40 00"), 2);
         assert_eq!(player.voices_after(off), 0);
         assert_eq!(player.voices_after("midi 90 3c 64"), 0);
@@ -49,21 +49,22 @@ fn a_port_that_is_off_by_default_plays_once_its_notes_are_on() {
 fn the_choice_stays_on_its_port_and_the_switches_are_back_after_a_restart() {
     let mut player = Player::new();
     player.runner = switch_on(player.data.path(), Mode::Live);
-    player.runner.ui.status.ports = ["Pads", "Keys"].map(|name| port(name, Switches::ALL)).into();
+    player.runner.ui.status.ports = ["Pads", "Keys"].map(|name| port(name, Switches::USUAL)).into();
     player.opens("MIDI ports").does("turn 1 1");
     player.runner.ui.status.ports.reverse();
-    player.presses("Clock").does("turn 3 -1").runner.editor.flush().unwrap();
+    player.presses("Clock").does("turn 4 1").presses("Thru").does("turn 3 -1").runner.editor.flush().unwrap();
 
     player.runner = switch_on(player.data.path(), Mode::Offline);
-    let wanted = Switches::from_fn(|switch| !matches!(switch, Switch::Clock | Switch::Output));
-    assert_eq!([player.switches("Keys"), player.switches("Pads")], [wanted, Switches::ALL]);
+    let wanted =
+        Switches::from_fn(|switch| !matches!(switch, Switch::Clock | Switch::Output | Switch::SendNotes));
+    assert_eq!([player.switches("Keys"), player.switches("Pads")], [wanted, Switches::USUAL]);
 }
 
 #[test]
 fn a_port_has_only_its_own_directions_and_names_its_fault() {
     let module =
-        PortStatus { has_input: false, fault: Some("it is in use".into()), ..port("Rack", Switches::ALL) };
+        PortStatus { has_input: false, fault: Some("it is in use".into()), ..port("Rack", Switches::USUAL) };
     let mut player = Player::with_ports(vec![module]);
-    assert_eq!(player.does("turn 2 -1; press enc1").switches("Rack"), Switches::ALL);
+    assert_eq!(player.does("turn 2 -1; press enc1").switches("Rack"), Switches::USUAL);
     assert_eq!(player.does("turn 1 1").message(), "Rack: it is in use");
 }

@@ -17,7 +17,7 @@ impl Player {
     /// Those of "Gig" that it did not begin with.
     fn added_steps(&self) -> Vec<(Collection, String)> {
         let steps = self.library().set_list("Gig").unwrap().steps;
-        steps[1..steps.len() - 1].iter().map(|step| (step.collection, step.name.clone())).collect()
+        steps[1..steps.len() - 1].iter().filter_map(|step| step.item.clone()).collect()
     }
 }
 

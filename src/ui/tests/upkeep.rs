@@ -13,7 +13,7 @@ fn question(player: &Player) -> &str {
 #[test]
 fn deleting_warns_of_a_set_list_and_the_trash_brings_the_sound_back() {
     let mut player = Player::new();
-    let steps = vec![Step { collection: Collection::Sounds, name: "Pad".into() }];
+    let steps = vec![Step::of(Collection::Sounds, "Pad")];
     player.runner.editor.save_sound(0, "Pad", "").unwrap();
     player
         .runner

@@ -32,7 +32,7 @@ pub struct Workload<'a> {
 pub fn values(assignments: &str) -> Result<Values> {
     let mut patch = Patch::default();
     assignments.split_whitespace().try_for_each(|assignment| patch.assign(&format!("body.{assignment}")))?;
-    Ok(patch.values)
+    Ok(*patch.values)
 }
 
 pub struct BodyTimer<'a> {

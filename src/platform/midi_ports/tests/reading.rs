@@ -49,13 +49,14 @@ fn the_sequencers_events_become_the_bytes_of_a_cable() {
 fn each_program_has_its_own_notes_and_the_switches_of_our_port() {
     let ((messages, mut received), own) = (rt::ring(64), Address::Sequencer(OWN));
     let sink = Sink { messages, intercept: Box::new(|_, _| false), dumps: rt::ring(1).0, at: Instant::now() };
-    let mut inputs = Inputs { all: Vec::new(), own: Some(own.clone()), sink };
+    let mut inputs =
+        Inputs { all: Vec::new(), own: Some(own.clone()), sink, routing: std::sync::mpsc::channel().0 };
     let mut heard = || received.pop_iter().map(|stamped| (stamped.port, stamped.message)).collect::<Vec<_>>();
     inputs.obey(Order::Add {
         address: own.clone(),
         title: "Tutti".into(),
         stream: None,
-        switches: Switches::ALL,
+        switches: Switches::USUAL,
     });
 
     let (player, daw) = (at(129, 0), at(130, 0));
@@ -63,15 +64,15 @@ fn each_program_has_its_own_notes_and_the_switches_of_our_port() {
     inputs.receive(Received::Bytes(daw, &KEY_DOWN));
     inputs.receive(Received::Bytes(player, &KEY_DOWN[2..]));
     inputs.receive(Received::Gone(player));
-    assert_eq!(heard(), [(4, NOTE), (3, NOTE), (3, Message::PortLost)]);
+    assert_eq!(heard(), [(5, NOTE), (4, NOTE), (4, Message::PortLost)]);
 
     inputs.receive(Received::Overrun);
-    assert!(heard().contains(&(4, Message::PortMuted)));
+    assert!(heard().contains(&(5, Message::PortMuted)));
     inputs.receive(Received::Bytes(daw, &KEY_DOWN));
     inputs.obey(Order::Switch(own, Switches::NONE));
     inputs.receive(Received::Bytes(daw, &KEY_DOWN));
     inputs.receive(Received::Bytes(player, &KEY_DOWN));
-    assert_eq!(heard(), [(4, NOTE), (2, Message::PortLost), (4, Message::PortLost)]);
+    assert_eq!(heard(), [(5, NOTE), (3, Message::PortLost), (5, Message::PortLost)]);
 }
 
 #[test]
@@ -80,7 +81,7 @@ fn a_running_port_follows_its_stored_switches_and_a_change_lifts_its_keys() {
     let path = fifo(&folder, "keys");
     let without = |off| {
         let mut settings = PortSettings::default();
-        settings.set(&path, Switches::from_fn(|switch| switch != off), Switches::ALL);
+        settings.set(&path, Switches::from_fn(|switch| switch != off), Switches::USUAL);
         settings
     };
     let selection = Selection { required: vec![path.clone()], ..Selection::default() };
@@ -111,7 +112,7 @@ fn a_name_stays_with_its_port_and_a_daw_port_is_opened_only_for_the_panel() {
     let ((orders, _ordered), (destinations, _routed), (changes, changed)) =
         (mpsc::channel(), mpsc::channel(), mpsc::channel());
     let selection = Selection { intercepted: vec!["Knobs".into()], ..Selection::default() };
-    let links = Links { client: None, orders, destinations, changes };
+    let links = Links { client: None, orders, routing: destinations, changes };
     let mut scanner = Scanner::new(selection, PortSettings::default(), links).unwrap();
     let mut news = |found: &[&Listed]| {
         let _ = scanner.follow(found.iter().map(|&listed| listed.clone()).collect());

@@ -3,7 +3,7 @@
 import { sendHeld } from "./connection.js";
 import { onDrag, onKey, sharedSwitch } from "./dom.js";
 
-/** The others act as they go down, which must not happen again on a new connection. */
+/** The others act as they go down or come up, which must not happen again on a new connection. */
 const MODIFIERS = ["shift", "mod"];
 
 /**

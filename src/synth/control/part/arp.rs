@@ -244,7 +244,7 @@ impl NoteOutput<'_, '_> {
     fn start(&mut self, note: Note, at: u64) -> u64 {
         let serial = self.context.pool.next_serial();
         self.context.frame = (at - self.block_start) as usize;
-        self.assigner.start(Note { serial, ..note }, None, self.context);
+        self.assigner.start(Note { serial, is_of_arpeggio: true, ..note }, None, self.context);
         serial
     }
 

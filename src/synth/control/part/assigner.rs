@@ -3,12 +3,13 @@
 use super::PartContext;
 use super::portamento::{GlideMemory, SourceKey};
 use crate::engine::body::Owner;
-use crate::param::{KeyPriority, Part, Values, VoiceMode, Voicing};
+use crate::midi::{CHANNELS, track_of};
+use crate::param::{KeyPriority, Part, PartOutput, Values, VoiceMode, Voicing};
 use crate::synth::control::assignment::{Assignment, Gate, GlideFrom, Note};
 use crate::synth::control::pool::Pool;
 
-/// The line of a mono sound. Lines 0 to 15 are those of channels in mono mode.
-const WHOLE_PART: u8 = 16;
+/// The line of a mono sound. The lines before it are those of channels in mono mode.
+const WHOLE_PART: u8 = CHANNELS as u8;
 const MOST_HELD: usize = 64;
 
 pub struct VoiceAssigner {
@@ -32,11 +33,8 @@ impl VoiceAssigner {
     }
 
     pub fn start(&mut self, mut note: Note, source: Option<SourceKey>, context: &mut PartContext) {
+        context.out.start_note(context.frame, &note, context.layers.performance());
         let values = context.layers[note.layer].values();
-        // A muted part must not take voices from those that are heard.
-        if values.is_on(Part::Mute.of(note.part)) {
-            return;
-        }
         note.line = match values.choice(Voicing::Mode) {
             VoiceMode::Poly => context.channels[note.channel].is_mono.then_some(note.channel),
             VoiceMode::Mono | VoiceMode::Legato => Some(WHOLE_PART),
@@ -48,20 +46,26 @@ impl VoiceAssigner {
             self.held.push(note);
         }
         if self.foremost(&note, values).is_none_or(|foremost| foremost.serial == note.serial) {
-            self.play(note, source, context);
+            let seed = context.pool.seeds.for_note(note.part, seeding_channel(&note, values));
+            self.play(note, seed, source, context);
         }
     }
 
     /// A note's key is up. If it has a line's voice, that goes back to another key that is down.
     pub fn close(&mut self, serial: u64, gate: Gate, context: &mut PartContext) {
+        context.out.end_note(context.frame, serial);
         self.forget(|note| note.serial == serial);
         let Some(assignment) =
             context.pool.live_assignments().find(|assignment| assignment.note.serial == serial)
         else {
             return;
         };
-        match self.foremost(&assignment.note, context.layers[assignment.note.layer].values()) {
-            Some(other) => self.play(other, None, context),
+        let values = context.layers[assignment.note.layer].values();
+        match self.foremost(&assignment.note, values).filter(|other| is_heard(other, values)) {
+            Some(other) => {
+                let seed = context.pool.seeds.for_return(other.part, seeding_channel(&other, values));
+                self.play(other, seed, None, context)
+            }
             None => assignment.close(gate, context.frame),
         }
     }
@@ -84,9 +88,13 @@ impl VoiceAssigner {
         }
     }
 
-    fn play(&mut self, note: Note, source: Option<SourceKey>, context: &mut PartContext) {
+    fn play(&mut self, note: Note, seed: u32, source: Option<SourceKey>, context: &mut PartContext) {
         let (layer, frame) = (&context.layers[note.layer], context.frame);
-        let (order, seed) = context.pool.next_order_and_seed();
+        // A muted part must not take voices from those that are heard.
+        if !is_heard(&note, layer.values()) {
+            return;
+        }
+        let order = context.pool.next_order();
         let (glide_from, glide_s) = self.glides.glide_to(&note, order, source, context);
         self.side = -self.side;
         let struck = Assignment {
@@ -119,6 +127,17 @@ impl VoiceAssigner {
         };
         *old = hand_over(old, struck, source, is_legato);
     }
+}
+
+fn is_heard(note: &Note, values: &Values) -> bool {
+    let is_local =
+        values.is_on(PartOutput::Local.of(note.part)) || values[PartOutput::Channel.of(note.part)] == 0.0;
+    is_local && !values.is_on(Part::Mute.of(note.part))
+}
+
+/// A part that hears every channel counts with the first.
+fn seeding_channel(note: &Note, values: &Values) -> usize {
+    if track_of(note.home).is_some() { note.home } else { values.sending_channel(note.part) }.into()
 }
 
 /// Whether a voice is playing the key that CC 84 has named for a note.

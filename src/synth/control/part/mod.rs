@@ -15,8 +15,9 @@ pub use portamento::SourceKey;
 
 use super::Layers;
 use super::assignment::{Gate, Note};
+use super::midi_out::MidiOut;
 use super::pool::Pool;
-use crate::midi::{Channels, Span, cc};
+use crate::midi::{Channels, Span, cc, track_of};
 use crate::param;
 use arp::Arp;
 use assigner::VoiceAssigner;
@@ -25,9 +26,13 @@ use keys::Keys;
 /// The share of its velocity that a key loses under the soft pedal: 6 dB at the usual sensitivity.
 const SOFTENING: f32 = 0.3;
 
+/// The layer of a note that only an outside instrument plays.
+const NO_LAYER: usize = usize::MAX;
+
 /// What a part reads and changes as it plays, and the frame of the block at which it does.
 pub struct PartContext<'a> {
     pub pool: &'a mut Pool,
+    pub out: &'a mut MidiOut,
     pub layers: &'a Layers,
     pub channels: &'a Channels,
     pub frame: usize,
@@ -50,6 +55,10 @@ impl Part {
         }
     }
 
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
     /// The layer whose arpeggio is running, if one is.
     pub fn arpeggiating(&self) -> Option<usize> {
         self.arp.layer.filter(|_| self.arp.has_notes())
@@ -59,24 +68,24 @@ impl Part {
         self.arp.step()
     }
 
-    /// Plays a key's note or chord, if it is in the part's ranges. `velocity` is as it was received.
+    /// Plays a key's note or chord, and returns true, if it is in the part's ranges or from its track. `velocity` is as it
+    /// was received.
     pub fn key_down(
         &mut self,
         note: Note,
         velocity: u8,
         source: Option<SourceKey>,
         context: &mut PartContext,
-    ) {
+    ) -> bool {
         use param::Part::{HighKey, HighVelocity, LowKey, LowVelocity, Soft, Transpose};
-        let Some(layer) = context.layers.current(self.index) else { return };
-        let values = context.layers[layer].values();
+        let Some(values) = context.layers.values_of(self.index) else { return false };
+        let layer = context.layers.current(self.index).unwrap_or(NO_LAYER);
         let value = |row: param::Part| values[row.of(self.index)];
         let is_within = |number: u8, low, high| (value(low)..=value(high)).contains(&f32::from(number));
-        if !(context.layers.hears(self.index, note.home)
-            && is_within(note.key, LowKey, HighKey)
-            && is_within(velocity, LowVelocity, HighVelocity))
-        {
-            return;
+        let is_in_zone =
+            is_within(note.key, LowKey, HighKey) && is_within(velocity, LowVelocity, HighVelocity);
+        if !(context.layers.hears(self.index, note.home) && (is_in_zone || track_of(note.home).is_some())) {
+            return false;
         }
         let note = Note {
             part: self.index,
@@ -98,10 +107,13 @@ impl Part {
             }
             if self.arp.layer == Some(layer) {
                 self.arp.add(note)
+            } else if layer == NO_LAYER {
+                context.out.start_note(context.frame, &note, values)
             } else {
                 self.assigner.start(note, source, context)
             }
         }
+        true
     }
 
     pub fn keys_up(&mut self, which: impl Fn(&Note) -> bool, velocity: f32, context: &mut PartContext) {

@@ -1,6 +1,7 @@
 //! Decides where each note glides from and for how long, from the sound's settings and from CC 5, 65 and 84.
 
 use super::PartContext;
+use crate::midi::CHANNELS;
 use crate::midi::Portamento;
 use crate::param::{GlideMode, VoiceMode, Voicing};
 use crate::synth::control::assignment::{Gate, GlideFrom, Note};
@@ -29,7 +30,7 @@ struct LastNote {
 #[derive(Default)]
 pub struct GlideMemory {
     of_part: Option<LastNote>,
-    by_channel: [Option<LastNote>; 16],
+    by_channel: [Option<LastNote>; CHANNELS],
 }
 
 impl GlideMemory {

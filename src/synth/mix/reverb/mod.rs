@@ -50,7 +50,7 @@ pub struct ReverbSend {
 
 impl ReverbSend {
     pub fn prepare(patch: &Patch, materials: &Materials, timing: Timing) -> Result<Self> {
-        let (destination, shares, [dry, wet, input], [is_borrowed, is_closed], blocks_since_leading) =
+        let (destination, [dry, wet, input], [is_borrowed, is_closed], blocks_since_leading) =
             Default::default();
         let (unit, version) =
             (ReverbUnit::prepare(patch, materials, timing)?, Version::of(patch, Module::Effect, 0));
@@ -60,7 +60,7 @@ impl ReverbSend {
             version,
             engaged,
             destination,
-            shares,
+            shares: [0.0; _],
             dry,
             wet,
             input,

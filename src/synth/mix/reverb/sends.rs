@@ -8,16 +8,21 @@ use crate::engine::plan::{MAX_FRAMES, Output, Stereo};
 use crate::param::{Input, Reverb, Values};
 use crate::synth::link::LAYERS;
 use crate::synth::mix::LayerViews;
+use std::mem::take;
 
 /// How long a send takes to move from one room to another, and to open or close.
 const MOVE_S: f32 = 0.02;
 
 /// One block's sends, by the place of the layer whose room they go to.
-pub struct Sends(Box<[Stereo; LAYERS]>);
+pub struct Sends {
+    blocks: Vec<Stereo>,
+    /// Which of them are not silent.
+    is_used: [bool; LAYERS],
+}
 
 impl Sends {
     pub fn new() -> Self {
-        Self(Box::new([[[0.0; 2]; MAX_FRAMES]; LAYERS]))
+        Self { blocks: vec![[[0.0; 2]; MAX_FRAMES]; LAYERS], is_used: [false; _] }
     }
 
     /// Sends a layer's block to its room, and leaves the dry share in `bus`.
@@ -25,15 +30,16 @@ impl Sends {
         let (step, was_engaged) = (timing.block_s() / MOVE_S, reverb.engaged > 0.0);
         reverb.engaged = (reverb.engaged + if reverb.unit.is_some() { step } else { -step }).clamp(0.0, 1.0);
         if !was_engaged && reverb.unit.is_none() {
-            (reverb.destination, reverb.shares) = Default::default();
+            (reverb.destination, reverb.shares) = (None, [0.0; _]);
             return;
         }
         let [dry, wet] = equal_power(values[Reverb::Mix] * smoothstep(reverb.engaged));
         let (dry, wet) = (reverb.dry.to(dry, timing.frames), reverb.wet.to(wet, timing.frames));
-        for (place, (send, share)) in self.0.iter_mut().zip(&mut reverb.shares).enumerate() {
+        for (place, (send, share)) in self.blocks.iter_mut().zip(&mut reverb.shares).enumerate() {
             let (from, direction) = (*share, if reverb.destination == Some(place) { 1.0 } else { -1.0 });
             *share = (from + direction * step).clamp(0.0, 1.0);
             if from > 0.0 || *share > 0.0 {
+                self.is_used[place] = true;
                 let share = Line::between(from, *share, timing.frames);
                 for (n, (sum, frame)) in send.iter_mut().zip(&*bus).enumerate() {
                     *sum = [0, 1].map(|side| sum[side] + share.at(n) * wet.at(n) * frame[side]);
@@ -54,7 +60,8 @@ impl Sends {
             };
             let (is_off, level) = (reverb.input.stays_zero(level), reverb.input.to(level, input.len()));
             if let (false, Some(destination)) = (is_off, reverb.destination) {
-                for (n, (sum, sample)) in self.0[destination].iter_mut().zip(input).enumerate() {
+                self.is_used[destination] = true;
+                for (n, (sum, sample)) in self.blocks[destination].iter_mut().zip(input).enumerate() {
                     *sum = sum.map(|side| side + level.at(n) * sample);
                 }
             }
@@ -75,12 +82,17 @@ impl Sends {
                     timing,
                     layer.values,
                     layer.fade_gain,
-                    &self.0[place][..timing.frames],
+                    &self.blocks[place][..timing.frames],
                     rendered,
                     out,
                 );
             }
         }
-        self.0.as_flattened_mut().fill([0.0; 2]);
+        let used = self
+            .blocks
+            .iter_mut()
+            .zip(&mut self.is_used)
+            .filter_map(|(block, is_used)| take(is_used).then_some(block));
+        used.for_each(|block| block.fill([0.0; 2]));
     }
 }

@@ -34,7 +34,9 @@ fn a_held_note_and_its_tail_finish_as_they_began() {
             values.set(param(id), value);
         }
         let layer = Layer::prepare(2, &sound("arp.tempo=200"), &rig.remote.materials(), timing).unwrap();
-        rig.remote.install_performance([None, None, Some(layer), None], &values);
+        let mut layers = [const { None }; _];
+        layers[2] = Some(layer);
+        rig.remote.install_performance(layers, &values);
     });
     assert!(rms(&undisturbed[24000..]) > 1e-3);
     for changed in [other_sound, other_performance] {

@@ -10,18 +10,22 @@ mod edits;
 mod exclusive;
 mod floods;
 mod knobs;
+mod midi_out;
 mod modulation;
 mod mpe;
+mod nrpn;
+mod outputs;
 mod parts;
 mod pedals;
 mod portamento;
+mod sequencer;
 mod shapes;
 mod solo;
 mod tuning;
 
 use crate::dsp::measure::{Spectrum, db, peak, rms, roughness};
 use crate::dsp::units::note_to_hz;
-use crate::midi::{Event, Message};
+use crate::midi::{Event, Message, Switch, Switches};
 use crate::param::Param;
 use crate::synth::testing::{Rig, sound};
 use ringbuf::traits::Consumer;
@@ -125,6 +129,41 @@ impl Rig {
     fn replies_to(&mut self, hex: &str) -> Vec<u8> {
         self.midi(hex).settle().remote.notices();
         self.remote.take_midi_out().unwrap().pop_iter().collect()
+    }
+
+    /// Gives it a port that takes these kinds of timed MIDI.
+    fn sending(mut self, kinds: &[Switch]) -> Self {
+        self.synth.set_midi_wanted(Switches::from_fn(|kind| kinds.contains(&kind)));
+        self
+    }
+
+    /// `ID=VALUE` for the first part, the performance or the settings, separated by spaces.
+    fn with_values(mut self, assignments: &str) -> Self {
+        for (id, typed) in
+            assignments.split_whitespace().map(|assignment| assignment.split_once('=').unwrap())
+        {
+            self.set(id, param(id).parse(typed).unwrap());
+        }
+        self
+    }
+
+    /// Plays on, and returns what has been sent since the last call: each message's frame, and its bytes in hex.
+    fn sends(&mut self, seconds: f64) -> Vec<(usize, String)> {
+        self.listen(seconds);
+        let hex = |message: Message| {
+            message.bytes().map(|byte| format!("{byte:02X}")).collect::<Vec<_>>().join(" ")
+        };
+        self.sent.drain(..).map(|sent| (sent.frame, hex(sent.message))).collect()
+    }
+
+    /// The same as one line, without the frames and the clock's ticks.
+    fn says(&mut self, seconds: f64) -> String {
+        self.sends(seconds)
+            .into_iter()
+            .map(|(_, hex)| hex)
+            .filter(|hex| hex != "F8")
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn unplug(&mut self, port: u8) -> &mut Self {

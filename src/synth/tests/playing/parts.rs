@@ -59,5 +59,5 @@ fn all_parts_share_128_voices_and_the_newest_key_sounds() {
     (0..50).for_each(|key| _ = rig.midi(&format!("90 {:x} 10", 30 + key)));
     rig.listen(0.02);
     assert_eq!(rig.voices(), 128);
-    assert!(rig.remote.snapshot().parts.iter().all(|part| part.voices == 32 && part.keys >> 79 == 1));
+    assert!(rig.remote.snapshot().parts[..4].iter().all(|part| part.voices == 32 && part.keys >> 79 == 1));
 }
