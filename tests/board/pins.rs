@@ -167,3 +167,25 @@ fn the_dac_cannot_overdrive_the_headphone_amplifier() {
     assert_eq!(series.len(), 2);
     assert!(series.iter().all(|series| dac_peak_v * pot / (pot + series) < 0.9 * most_v), "{series:?}");
 }
+
+#[test]
+fn the_midi_output_drives_5_ma_and_its_supply_resistor_survives_a_short() {
+    let diagram = read("wiring.svg");
+    let labels = between(&diagram, "<!-- MIDI output -->", "</svg>").split('>');
+    let resistors = labels.filter_map(|label| label.strip_suffix(" W</text")?.split_once(" Ω, "));
+    let resistors: Vec<(f64, f64)> =
+        resistors.map(|(ohms, watts)| (ohms.parse().unwrap(), watts.parse().unwrap())).collect();
+    let [(data_ohms, _), (supply_ohms, supply_watts)] = resistors[..] else { panic!("{resistors:?}") };
+    // A receiver has 220 Ω and an LED.
+    for led_v in [1.4, 1.9] {
+        let loop_ma = 1000.0 * (3.3 - led_v) / (data_ohms + supply_ohms + 220.0);
+        assert!((5.0..8.0).contains(&loop_ma), "{loop_ma}");
+    }
+    assert!((1.05 * 3.3f64).powi(2) / (0.95 * supply_ohms) < supply_watts);
+    for (ohms, watts) in resistors {
+        assert!(
+            table("Parts").iter().any(|row| row[1].contains(&format!("{ohms} Ω, {watts} W"))),
+            "{ohms} Ω"
+        );
+    }
+}
