@@ -9,6 +9,8 @@ top=$(dirname "$(realpath "$0")")
 . "$top/image/flash/bsp.sh"
 # shellcheck source=image/flash/flasher.sh
 . "$top/image/flash/flasher.sh"
+# shellcheck source=image/flash/kernel-source.sh
+. "$top/image/flash/kernel-source.sh"
 
 usage() {
     cat <<'END'
@@ -21,7 +23,7 @@ Usage: ./flash.sh [OPTION...]            erase a Jetson in recovery mode and mak
   --jetpack 6.2|7.2   [default: 6.2]
   --user NAME         the login for the USB-C serial console [default: ask]
   --web               turn on the browser panel, for a computer on the USB-C port
-  --archives DIR      take NVIDIA's two archives from this folder instead of downloading them
+  --archives DIR      take NVIDIA's archives from this folder instead of downloading them
   --package FILE.deb  use this package instead of building one
   --work DIR          where to download and unpack [default: ~/.cache/tutti/flash]
   --dry-run           print every step and do none; needs no board, download or root
@@ -104,34 +106,48 @@ flash() {
         choose_board 'Choose the board'
         choose_login 'Choose a login'
         build_package "Build Tutti's package"
+        get_driver_source "Get the source of the kernel's USB MIDI driver"
         get_archives "Get and verify Jetson Linux $release (JetPack $jetpack)"
         unpack_bsp "Unpack the BSP and show NVIDIA's licence"
         prepare_root "Prepare NVIDIA's root file system"
-        add_tutti 'Add Tutti, its overlay, its settings and its partition'
+        add_tutti 'Add Tutti, its overlay, its USB MIDI driver, its settings and its partition'
         find_board 'Find the board in recovery mode'
         write_board 'Erase and write the board'
     )
     take_steps
     finish "Take the recovery jumper off and switch the board off and on. It sets itself up, restarts once, and plays." \
         "Its console is on the USB-C cable: screen /dev/ttyACM0 115200, as $user."
+    [[ $dry_run ]] || cat "$driver_source/fault" "$bsp/rootfs/etc/tutti/usb-midi-fault" 2>/dev/null |
+        sed -n '1s/.*/The USB MIDI driver was not built: &./p' || true
+}
+
+# The first line of that file is like: # R36 (release), REVISION: 4.3, GCID: ...
+ask_release() {
+    local said
+    said=$(run ssh "$host" cat /etc/nv_tegra_release) || fail "$host cannot be reached with ssh, or does not run JetPack"
+    release=$(sed -n 's/^# R\([0-9]\+\) (release), REVISION: \([0-9]\+\.[0-9]\+\).*/\1.\2/p' <<<"$said")
+    if [[ $dry_run ]]; then echo "$said" && choose_release; else echo "It runs Jetson Linux ${release:-of an unknown release}."; fi
 }
 
 copy_package() {
-    run ssh "$host" test -e /etc/nv_tegra_release || fail "$host cannot be reached with ssh, or does not run JetPack"
     run scp "$package" "$host:tutti.deb"
+    run scp -r "$driver_source" "$host:"
 }
 
 install_package() {
     run ssh -t "$host" "sudo apt-get install -y --reinstall --allow-downgrades ./tutti.deb && rm tutti.deb &&
-sudo tutti-system board $board && sudo tutti-system web $web"
+sudo tutti-system board $board && sudo tutti-system web $web &&
+{ sudo /usr/lib/tutti/usb-midi-driver build tutti-usb-midi; rm -r tutti-usb-midi; }"
 }
 
 install() {
     steps=(
         choose_board 'Choose the board'
         build_package "Build Tutti's package"
-        copy_package "Copy it to $host"
-        install_package 'Install it'
+        ask_release "Ask $host for its release"
+        get_driver_source "Get the source of the kernel's USB MIDI driver"
+        copy_package "Copy both to $host"
+        install_package 'Install the package and build the driver'
     )
     take_steps
     finish "Restart $host. It will start as the instrument, with no desktop." "To undo this: ./flash.sh --uninstall $host"

@@ -103,7 +103,7 @@ prepare_root() {
 }
 
 add_tutti() {
-    printf '%s\n' "$password" | as_root "$top/image/customise-root" "$bsp/rootfs" "$package" "$board" "$user" "$web" ||
-        [[ $dry_run ]]
+    printf '%s\n' "$password" | as_root "$top/image/customise-root" "$bsp/rootfs" "$package" "$board" "$user" "$web" \
+        "$driver_source" || [[ $dry_run ]]
     run "$top/image/flash/add-partition" "$bsp/tools/kernel_flash/flash_l4t_t234_nvme.xml" "$folder/layout.xml"
 }

@@ -48,6 +48,9 @@ fn a_good_update_stays_and_a_broken_one_rolls_back() {
         assert_eq!(board.run(running), format!("{VERSIONS}/current"));
     }
 
+    board.run("plug_computer_midi && computer_sends '90 45 64'");
+    board.hears(440.0);
+
     let mut board = board.cut_power().start();
     board.run(&format!("cmp /usr/bin/tutti {VERSIONS}/current"));
     assert_eq!([board.run(running), board.run(&sounds)], [format!("{VERSIONS}/current"), sounds_before]);

@@ -167,6 +167,59 @@ fn an_archive_that_is_not_nvidias_is_never_unpacked() {
         .never_called("tar ");
 }
 
+const DRIVER: &str = "/* A stand-in for function/f_midi.c. */\n";
+
+#[test]
+fn the_usb_midi_drivers_source_goes_into_the_root_and_without_it_the_flash_goes_on() {
+    let host = Host::new();
+    let (archive, source) =
+        (host.0.path().join("archives/public_sources.tbz2"), "work/sources/36.5.0/tutti-usb-midi");
+    let whole = fs::read(&archive).unwrap();
+    let goes_on = |answers, cause: &str| {
+        host.flash(LOCAL, answers, &[]).expect(0, &["without USB MIDI", cause, "Done", "not built", cause]);
+        assert!(host.read(&format!("{source}/fault")).contains(cause));
+    };
+    fs::remove_file(&archive).unwrap();
+    goes_on("accept erase", "has no public_sources.tbz2");
+    fs::write(&archive, &whole[..2000]).unwrap();
+    goes_on("erase", "is damaged");
+
+    fs::write(&archive, whole).unwrap();
+    let outcome = host.flash(LOCAL, "erase", &[]).expect(0, &["Done"]);
+    assert!(!outcome.said.contains("not built"), "{}", outcome.said);
+    assert_in_order(&outcome.calls, &["customise-root", source]);
+    assert_eq!(host.read(&format!("{source}/f_midi.c")), DRIVER);
+    assert_eq!(fs::read_dir(host.0.path().join(source)).unwrap().count(), 3);
+}
+
+#[test]
+fn an_install_takes_the_drivers_source_for_the_boards_release_or_passes_on_why_not() {
+    let (host, install) = (Host::new(), "--install ada@jetson --package tutti.deb --board bare-kit");
+    let served = ("SERVED", "archives/public_sources.tbz2");
+    let unpinned = ("RELEASE", "# R39 (release), REVISION: 2.1, GCID: 1");
+    for (variables, release, cause) in [
+        (
+            &[("FAIL", "curl")][..],
+            "36.4.3",
+            "r36_Release_v4.3/sources/public_sources.tbz2 could not be downloaded",
+        ),
+        (&[served], "36.4.3", "not the one that Tutti expects"),
+        (&[unpinned], "39.2.1", "is damaged"),
+        (&[("RELEASE", "")], "unknown", "names no release"),
+    ] {
+        let source = format!("work/sources/{release}/tutti-usb-midi");
+        let calls = host.flash(install, "", variables).expect(0, &[cause, "Done"]).calls;
+        assert_in_order(
+            &calls,
+            &["scp -r", &source, "apt-get install", "usb-midi-driver build tutti-usb-midi"],
+        );
+        assert!(host.read(&format!("{source}/fault")).contains(cause));
+    }
+    host.flash(install, "", &[unpinned, served]).expect(0, &["39.2.1", "only for damage", "Done"]);
+    assert_eq!(host.read("work/sources/39.2.1/tutti-usb-midi/f_midi.c"), DRIVER);
+    host.flash(install, "", &[unpinned]).expect(0, &["Already done"]).never_called("curl");
+}
+
 #[test]
 fn a_small_disk_and_a_missing_or_wrong_board_are_named() {
     let host = Host::new();

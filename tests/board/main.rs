@@ -3,6 +3,7 @@
 //! The scenarios need `make board-test`, which builds that board (`rig/`) and then runs the ignored tests here.
 
 mod booting;
+mod computer;
 mod firmware;
 mod flashing;
 mod interfaces;

@@ -87,9 +87,9 @@ fn only_the_builder_logs_in_on_the_usb_serial_port_and_can_turn_on_the_browser()
     assert_eq!(board.run("awk -F: '$2 !~ /^[!*]/ { print $1 }' /etc/shadow"), "builder");
     board.run("plug_console && answer login: builder && answer Password: 'open sesame' && answer '$ ' 'id -Gn' && answer sudo exit");
 
-    let address = board.run("tutti-system web on");
-    assert!(address.contains("http://192.168.55.1:7480/?token="), "{address}");
-    board.run("await grep -q 0137A8C0:1D38 /proc/net/tcp");
+    board.shows_its_panel_in_the_computers_browser();
+    board.run("await grep -q 0137A8C0:1D38 /proc/net/tcp && await has_said 'Computer connected'");
+    board.run("tutti-system web off && await has_no_network && await is_playing");
 }
 
 #[test]

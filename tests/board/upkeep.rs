@@ -60,5 +60,6 @@ fn removing_the_package_undoes_it_and_keeps_the_sounds() {
         "graphical.target\n/lib/systemd/systemd"
     );
     assert_eq!(board.run("grep -i tutti /boot/extlinux/extlinux.conf; pidof tutti; find /etc/systemd -name 'tutti*.service'"), "");
+    assert_eq!(board.run("grep -rl usb_f_midi /lib/modules/*/{updates,modules.dep} || true"), "");
     board.run("mount /dev/disk/by-partlabel/tutti-data /mnt && grep Probe /mnt/data/sounds/probe.toml");
 }

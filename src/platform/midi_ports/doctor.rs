@@ -1,12 +1,13 @@
 //! What `tutti doctor` says of the MIDI inputs. It opens none, so it cannot disturb a running instrument.
 
+use super::gadget::Gadgets;
 use super::listing::{self, Address, Listed};
 use super::{cards, sequencer};
 use crate::platform::Finding;
 
 pub fn check() -> Finding {
     let shared = sequencer::open().map(|sequencer| sequencer::survey(&sequencer)).unwrap_or_default();
-    describe(&listing::combine(&cards::list(), &shared, None))
+    describe(&listing::combine(&Gadgets::default().without_unplugged(cards::list()), &shared, None))
 }
 
 pub(super) fn describe(ports: &[Listed]) -> Finding {

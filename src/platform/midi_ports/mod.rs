@@ -12,6 +12,7 @@
 mod cards;
 mod daw;
 mod doctor;
+mod gadget;
 mod input;
 mod inputs;
 mod listener;

@@ -1,5 +1,6 @@
 //! Finds and opens ports as they appear. That can take milliseconds, by which the MIDI thread would stamp a note late.
 
+use super::gadget::Gadgets;
 use super::inputs::Order;
 use super::listing::{self, Address, Listed, Origin};
 use super::out::Destination;
@@ -61,9 +62,10 @@ impl Scanner {
 
     /// Returns when the channel closes.
     pub fn run(mut self, requests: &Receiver<Request>) {
+        let mut gadgets = Gadgets::default();
         loop {
             // A port that is busy or still absent is tried again at the next scan.
-            let _ = self.follow(self.find(&cards::list()));
+            let _ = self.follow(self.find(&gadgets.without_unplugged(cards::list())));
             loop {
                 match requests.recv_timeout(RESCAN) {
                     Ok(Request::Reopen(address)) => {

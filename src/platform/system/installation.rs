@@ -1,4 +1,4 @@
-//! What `tutti doctor` checks where the package is installed: the boot, storage, root and audio thread's core.
+//! What `tutti doctor` checks where the package is installed: the boot, USB MIDI, storage, root and audio thread's core.
 
 use crate::platform::Finding;
 use std::fs;
@@ -13,6 +13,7 @@ pub fn installed_board() -> Option<PathBuf> {
 
 pub fn findings() -> Vec<Finding> {
     let mut findings = super::boot::findings();
+    findings.extend(Path::new(SETTINGS).exists().then(super::usb_gadget::finding));
     findings.extend(setting("TUTTI_AUDIO_CORE").map(|core| audio_core(&core)));
     if Path::new("/etc/tutti/flashed").exists() {
         // The first process's, since the service's own view of the mounts is narrowed.

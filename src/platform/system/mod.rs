@@ -10,6 +10,7 @@ mod jetson;
 mod sticks;
 mod supervisor;
 mod update;
+mod usb_gadget;
 
 pub use boot::boot_faults;
 pub use gpu_node::{gpu_has_not_started, gpu_node_finding};

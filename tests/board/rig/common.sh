@@ -65,15 +65,25 @@ make_kernel() {
     echo "$version" >"$1/version"
 }
 
-# The source of `snd-virmidi`, which Debian does not build for arm64.
-make_virmidi() {
+# What Tutti uses of NVIDIA's root beyond that: a compiler, the kernel's build tools, `ip` and a DHCP server.
+# They work without their packages' scripts, which would be slow.
+make_tools() {
+    # shellcheck disable=SC2016 # The hook's argument is mmdebstrap's.
+    mmdebstrap --quiet --mode=root --arch=arm64 --variant=extract --skip=check/qemu \
+        --aptopt='Acquire::Retries 3' --setup-hook='for d in bin sbin lib; do mkdir -p "$1/usr/$d"; ln -s usr/$d "$1/$d"; done' \
+        --include=gcc,make,linux-kbuild-6.1,iproute2,dnsmasq-base bookworm "$1"
+    rm -rf "$1"/usr/share/{doc,man,locale} "$1"/usr/bin/*lto-dump* "$1"/usr/lib/gcc/*/*/{lto1,*.a} "$1"/usr/lib/*/lib*san.so*
+}
+
+# The sources of `snd-virmidi`, which Debian does not build for arm64, and of the driver that flash.sh builds.
+make_sources() {
     local apt=(-qq -o "Dir::State::lists=$1/apt" -o "Dir::Cache=$1/apt" -o Acquire::Retries=3 -o Acquire::Languages=none
         -o APT::Sandbox::User=root)
     mkdir -p "$1/apt/partial"
     apt-get "${apt[@]}" update 2>/dev/null || true
     env -C "$1/apt" apt-get "${apt[@]}" download linux-source-6.1
     dpkg-deb -x "$1"/apt/*.deb "$1/apt"
-    tar -xf "$1/apt/usr/src/linux-source-6.1.tar.xz" -C "$1" --transform 's|.*/||' \
-        linux-source-6.1/sound/{core/seq/seq_virmidi,drivers/virmidi}.c
+    tar -xf "$1/apt/usr/src/linux-source-6.1.tar.xz" -C "$1" --strip-components 1 \
+        linux-source-6.1/{sound/{core/seq/seq_virmidi,drivers/virmidi}.c,drivers/usb/gadget/{u_f.h,function/{f_midi.c,u_midi.h}}}
     rm -r "$1/apt"
 }

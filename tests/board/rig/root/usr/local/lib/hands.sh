@@ -37,7 +37,7 @@ turn() {
     done
 }
 
-# A USB keyboard and a USB-C serial port, each a gadget on a virtual host controller's cable.
+# A USB keyboard is a gadget on the second virtual cable. The first is the instrument's own USB-C port.
 make_gadget() {
     mkdir -p "$1"/{configs/c.1,"functions/$2"}
     echo 0x1d6b >"$1/idVendor" && echo 0x0104 >"$1/idProduct"
@@ -46,7 +46,7 @@ make_gadget() {
 
 plug_keyboard() {
     [[ -d $gadget ]] || make_gadget "$gadget" midi.0
-    echo dummy_udc.0 >"$gadget/UDC"
+    echo dummy_udc.1 >"$gadget/UDC"
     local card
     card=$(readlink /proc/asound/fmidi) && exec {keys}>"/dev/snd/midiC${card#card}D0" && await is_keyboard_heard
 }
@@ -67,7 +67,7 @@ choose_device() {
         echo "$2" >"$gadget/functions/midi.0/in_ports" && echo "$3" >"$gadget/functions/midi.0/out_ports" &&
         make_gadget "$gadget" midi.0
 }
-plug_device() { echo dummy_udc.0 >"$gadget/UDC" && await usb_card && pause 1; }
+plug_device() { echo dummy_udc.1 >"$gadget/UDC" && await usb_card && pause 1; }
 usb_card() { local id && id=$(compgen -G '/proc/asound/card*/usbid') && echo "${id%/usbid}"; }
 
 # Opens the device's first free input, as another program would.
@@ -149,22 +149,5 @@ starting_time() {
         awk 'NR == 2 { printf "%.2f s", ($1 - first) / 1e6 } { first = $1 }'
 }
 
-# Until it is set raw, the computer's end echoes the prompt back, so the login is then started afresh.
-plug_console() {
-    local getty=serial-getty@ttyGS0
-    make_gadget "${gadget%/*}/console" acm.0 && echo dummy_udc.1 >"${gadget%/*}/console/UDC" &&
-        await systemctl --quiet is-active $getty && systemctl stop $getty && await test -c /dev/ttyACM0 &&
-        exec {console}<>/dev/ttyACM0 && stty raw -echo <&"$console" || return
-    while read -rN 1 -t 0.5 -u "$console"; do :; done
-    systemctl start $getty
-}
-
-# answer PROMPT TEXT, on the console.
-answer() {
-    local seen='' letter
-    until [[ $seen == *"$1"* ]]; do
-        IFS= read -rN 1 -t 60 -u "$console" letter || { echo "no prompt $1 in: $seen" && return 1; }
-        seen+=$letter
-    done
-    pause 0.5 && printf '%s\r' "$2" >&"$console"
-}
+# shellcheck source=tests/board/rig/root/usr/local/lib/computer.sh
+. /usr/local/lib/computer.sh
