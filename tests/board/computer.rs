@@ -8,7 +8,7 @@ fn driver_built_after(preparation: &str) -> String {
     let script = format!(
         r#"stand_in() {{ printf '#!/bin/sh\n%s\n' "$2" >bin/$1; chmod +x bin/$1; }}
         mkdir -p bin source etc/tutti lib/modules/5.15-tegra/build; touch source/u_f.h lib/modules/5.15-tegra/build/Makefile
-        echo 'name = "MIDI function"' >source/f_midi.c; PATH=$PWD/bin:$PATH
+        echo '"MIDI function" case -ESHUTDOWN:' >source/f_midi.c; PATH=$PWD/bin:$PATH
         stand_in make 'cp "${{4#M=}}/f_midi.c" "${{4#M=}}/usb_f_midi.ko"'; stand_in depmod :
         build() {{ "$lib/usb-midi-driver" build source . >log 2>&1 || echo failed; }}
         {preparation}; build; find etc lib -name 'usb*' | sort | xargs -r cat"#
@@ -18,7 +18,7 @@ fn driver_built_after(preparation: &str) -> String {
 
 #[test]
 fn a_driver_that_cannot_be_built_leaves_the_cause_and_any_older_driver() {
-    let driver = "name = \"Tutti\"\n";
+    let driver = "\"Tutti\" case -ECONNREFUSED: case -ESHUTDOWN:\n";
     let breaks = "stand_in make 'echo In function; echo f_midi.c:9: error: why; echo make: Error 2; exit 2'";
     let unfetched = "rm source/*; echo no network >source/fault";
     for (preparation, outcome) in [
