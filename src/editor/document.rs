@@ -167,11 +167,11 @@ impl Document {
         }
     }
 
-    /// It makes the edits up to the first that fails.
+    /// It makes all the edits that it can, so a note that found room is still ended.
     pub fn edit_loops(&mut self, edits: Vec<LoopEdit>, tempo_bpm: Option<f32>) -> anyhow::Result<()> {
         let Performance { loops, patch, .. } = &mut self.performance;
         let beats = patch.values[Sequencer::Beats] as u32;
-        let edited = edits.into_iter().try_for_each(|edit| loops.edit(edit, beats));
+        let edited = edits.into_iter().map(|edit| loops.edit(edit, beats)).fold(Ok(()), Result::and);
         tempo_bpm
             .filter(|_| !loops.is_empty())
             .into_iter()

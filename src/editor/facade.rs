@@ -160,14 +160,13 @@ impl Editor {
     }
 
     fn sync(&mut self, mode: Mode) -> Result<()> {
-        self.sync_rig();
         let synced = self.view.loader.sync(self.view.workspace.front(), &mut self.remote, mode);
         if synced.is_err() {
             self.view.workspace.revert();
-            self.sync_rig();
             let reverted = self.view.loader.sync(self.view.workspace.front(), &mut self.remote, mode);
             self.report(reverted);
         }
+        self.sync_rig();
         if !self.view.loader.is_busy() {
             self.view.workspace.confirm();
         }
@@ -185,9 +184,6 @@ impl Editor {
 impl Editor {
     /// Live, an error in preparing the sounds comes later, as an event.
     pub fn apply(&mut self, operation: Operation) -> Result<()> {
-        if operation == Operation::Undo {
-            self.commit_recorded(None);
-        }
         self.perform(self.joining_recording(operation.gesture()), operation)
     }
 
@@ -198,6 +194,7 @@ impl Editor {
     }
 
     pub(super) fn perform(&mut self, gesture: Gesture, operation: Operation) -> Result<()> {
+        self.settle_recorded(&operation);
         let performed = operation.perform(gesture, &mut self.view.workspace, &mut self.view.storage);
         performed.and(self.sync(self.mode)).and(self.finish_offline())
     }
@@ -274,9 +271,11 @@ impl Editor {
         self.view.workspace.history_mut().end_group();
     }
 
-    /// Makes the next change a new step of undo.
+    /// Makes the next change a new step of undo, unless it belongs to a recording.
     pub fn end_gesture(&mut self) {
-        self.view.workspace.history_mut().end_gesture();
+        if !self.view.rig.overdub.is_recording() {
+            self.view.workspace.history_mut().end_gesture();
+        }
     }
 }
 

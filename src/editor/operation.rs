@@ -93,6 +93,18 @@ impl Operation {
         }
     }
 
+    pub(super) fn replaces_performance(&self) -> bool {
+        matches!(
+            self,
+            Self::LoadPerformance(_)
+                | Self::PreviewPerformance(_)
+                | Self::Recall(..)
+                | Self::ChooseSetList(Some(_))
+                | Self::GoToStep(_)
+                | Self::Step(_)
+        )
+    }
+
     pub(super) fn perform(
         self,
         gesture: Gesture,

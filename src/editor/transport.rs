@@ -57,6 +57,7 @@ impl Editor {
     pub fn toggle_take(&mut self, stick: Option<&Path>) -> Result<()> {
         if let Some(take) = &self.view.rig.take {
             take.end();
+            self.remote.set_tap(None);
             return Ok(());
         }
         let folder = match self.settings().values.choice(Transport::TakePlace) {
@@ -101,10 +102,10 @@ impl Editor {
         Ok(())
     }
 
-    /// After each change of the document.
+    /// After each change of the document, and of what the loader has done.
     pub(super) fn sync_rig(&mut self) {
         let (view, remote) = (&mut *self.view, &mut self.remote);
-        view.rig.score.sync(&view.workspace.front().performance, remote);
+        view.rig.score.sync(view.workspace.front(), view.loader.is_busy(), remote);
         let followed =
             view.rig.song.follow(view.workspace.front().set_list.as_ref(), &mut view.storage, remote);
         self.report(followed);
@@ -126,7 +127,10 @@ impl Editor {
     }
 
     pub(super) fn read_journal(&mut self) {
-        for entry in self.remote.journal() {
+        let holds = &mut self.view.rig.holds;
+        let entries: Vec<_> =
+            self.remote.journal().into_iter().flat_map(|entry| holds.follow(entry)).collect();
+        for entry in entries {
             let (view, remote) = (&mut *self.view, &mut self.remote);
             let (rig, performance) = (&mut view.rig, &view.workspace.front().performance);
             rig.recent.push(entry, &performance.patch.values, remote.timing().rate_hz);
@@ -148,6 +152,24 @@ impl Editor {
                 Played::TracksStopped => rig.score.restore_knobs(performance, remote),
                 Played::Move { .. } => {}
             }
+        }
+    }
+
+    /// Before an operation, puts what has been recorded into the document that it was played with.
+    pub(super) fn settle_recorded(&mut self, operation: &Operation) {
+        if operation.replaces_performance() {
+            let transport = self.remote.snapshot().transport;
+            if transport.is_recording {
+                self.remote.press(TransportKey::EndRecording);
+            }
+            self.view.rig.overdub.cut_off(transport.position);
+            self.commit_recorded(None);
+        } else if matches!(
+            operation,
+            Operation::Undo | Operation::ChooseSound(..) | Operation::PreviewSound(..)
+        ) {
+            // A change of sound keeps a performance that has tracks.
+            self.commit_recorded(None);
         }
     }
 

@@ -8,6 +8,7 @@
 //! | [`SongCue`] | the synth's song, from a file or from the set list's step |
 //! | [`TakeRecorder`] | a WAV file, from the output |
 
+mod holds;
 mod overdub;
 mod recent;
 pub mod sampling;
@@ -20,6 +21,7 @@ pub use take::{TakeProgress, TakeRecorder, clock_time};
 
 use crate::midi::Message;
 use crate::midi::state_dump::Assembler;
+use holds::Holds;
 use overdub::Overdub;
 use recent::Recent;
 use score_feed::ScoreFeed;
@@ -27,6 +29,7 @@ use song_cue::SongCue;
 
 #[derive(Default)]
 pub struct Rig {
+    pub holds: Holds,
     pub overdub: Overdub,
     pub recent: Recent,
     pub score: ScoreFeed,

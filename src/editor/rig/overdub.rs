@@ -31,6 +31,10 @@ pub struct Overdub {
     /// The last move of each part's controllers and knobs, and its pulse.
     moves: Vec<(usize, TrackAction, i64)>,
     is_recording: bool,
+    /// Where the last event was played.
+    latest: Position,
+    /// Whether it has been ended ahead of the synth, whose last events then belong nowhere.
+    is_cut_off: bool,
 }
 
 impl Overdub {
@@ -40,9 +44,13 @@ impl Overdub {
     }
 
     pub fn record(&mut self, at: Position, what: Played) {
-        self.is_recording = true;
+        if self.is_cut_off {
+            self.is_cut_off = !matches!(what, Played::RecordingEnded);
+            return;
+        }
+        (self.is_recording, self.latest) = (true, at);
         match what {
-            Played::Message { message, parts, expression } => {
+            Played::Message { message, parts, expression, .. } => {
                 self.record_message(at, message, parts, expression)
             }
             Played::Move { part, param, value } if TrackAction::can_set(part, param) => {
@@ -50,6 +58,14 @@ impl Overdub {
             }
             Played::RecordingEnded => self.end(at),
             Played::Move { .. } | Played::TracksStopped => {}
+        }
+    }
+
+    /// Ends it without waiting for the synth, whose position is `now`.
+    pub fn cut_off(&mut self, now: Option<Position>) {
+        if self.is_recording {
+            self.end(now.filter(|now| now.clock > self.latest.clock).unwrap_or(self.latest));
+            self.is_cut_off = true;
         }
     }
 

@@ -1,6 +1,7 @@
 //! The patterns as they are heard, quantised and swung, for the audio thread to play.
 
 use super::{Loops, STEP_PULSES, Track, TrackAction, TrackEvent};
+use crate::midi::cc;
 use crate::param::{PATTERNS, Sequencer, Values};
 use std::sync::Arc;
 
@@ -86,7 +87,20 @@ impl Track {
             }
         }
         events.sort_by_key(|event| event.at);
+        events.extend(self.releases_cut_off().map(|action| TrackEvent { at: length - 1, action }));
         events
+    }
+
+    /// What lets go of each pedal or bend that shortening the track has left held.
+    fn releases_cut_off(&self) -> impl Iterator<Item = TrackAction> {
+        let (heard, cut) =
+            self.events.split_at(self.events.partition_point(|event| event.at < self.pulses()));
+        let [sustain, sostenuto] =
+            [cc::SUSTAIN, cc::SOSTENUTO].map(|number| TrackAction::Control { number, value: 0 });
+        [sustain, sostenuto, TrackAction::Bend(0)].into_iter().filter(move |&release| {
+            let last = heard.iter().rfind(|event| event.action.moves_the_same_as(release));
+            last.is_some_and(|last| last.action != release) && cut.iter().any(|event| event.action == release)
+        })
     }
 }
 

@@ -118,3 +118,16 @@ fn quantising_and_shortening_can_be_taken_back() {
     assert_eq!(heard_after(LoopEdit::SetGrid(TRACK, None)), [230]);
     assert_eq!(heard_after(LoopEdit::SetSteps(TRACK, 16)), [230, 2000]);
 }
+
+#[test]
+fn a_track_that_is_cut_short_still_lifts_its_pedal() {
+    let (mut loops, pedal) = (Loops::default(), |value| TrackAction::Control { number: 64, value });
+    add(&mut loops, 100, pedal(127), 0);
+    add(&mut loops, 1000, pedal(0), 0);
+    for (steps, lifted_at) in [(8, 1000), (2, 479)] {
+        loops.edit(LoopEdit::SetSteps(TRACK, steps), 4).unwrap();
+        let heard: Vec<_> =
+            loops.track(TRACK).unwrap().as_heard(0.0).iter().map(|event| (event.at, event.action)).collect();
+        assert_eq!(heard, [(100, pedal(127)), (lifted_at, pedal(0))]);
+    }
+}

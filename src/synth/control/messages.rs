@@ -47,7 +47,9 @@ impl ControlStage {
             }
             Message::Request(request) => self.replies.answer(request, &self.parts.tuning),
             Message::StateRequest => self.notices.post(Notice::StateRequest),
-            Message::State(_) => self.write_journal(Played::Message { message, parts: 0, expression: None }),
+            Message::State(_) => {
+                self.write_journal(Played::Message { port, message, parts: 0, expression: None })
+            }
             _ if message.is_reset() => {
                 self.panic();
                 self.master = Master::default();
@@ -58,7 +60,7 @@ impl ControlStage {
         }
         let parts = self.perform(event, layers);
         if port != Event::SONG_PORT {
-            self.note_played(message, parts);
+            self.note_played(event, parts);
         }
     }
 
@@ -67,6 +69,8 @@ impl ControlStage {
         let (out, ticks) = (&mut self.parts.out, self.parts.clock.ticks());
         match event.message {
             Message::Tempo { .. } => out.start_at(event.frame, ticks),
+            // The followers go on with the tracks, on the instrument's own ticks.
+            Message::PortLost | Message::PortMuted if self.transport.plays_tracks() => {}
             Message::PortLost | Message::PortMuted => out.stop(event.frame),
             message => {
                 out.relay(event, ticks);
@@ -77,7 +81,10 @@ impl ControlStage {
     }
 
     /// An NRPN is written as the move that it makes.
-    fn note_played(&mut self, message: Message, parts: u16) {
+    fn note_played(&mut self, Event { port, message, .. }: Event, parts: u16) {
+        if matches!(message, Message::PortLost | Message::PortMuted) {
+            self.write_journal(Played::Message { port, message, parts, expression: None });
+        }
         let Some(channel) = message.channel() else { return };
         let key = match message {
             Message::Control { number, .. } if self.channels[channel].is_of_nrpn(number) => return,
@@ -85,6 +92,7 @@ impl ControlStage {
             _ => (self.channels.home(channel) != channel).then_some(0),
         };
         self.write_journal(Played::Message {
+            port,
             message,
             parts,
             expression: key.map(|key| self.channels.expression(channel, key)),

@@ -14,7 +14,7 @@ pub struct Position {
     pub pattern: usize,
     /// Since that pattern began to play. It is negative during a count-in.
     pub pulses: i64,
-    /// Since the start, through every change of pattern.
+    /// It counts on through every change of pattern, and through a leader's jumps.
     pub clock: i64,
 }
 
@@ -30,6 +30,7 @@ pub struct JournalEntry {
 #[derive(Clone, Copy)]
 pub enum Played {
     Message {
+        port: u8,
         message: Message,
         /// A bit for each part that has taken the note, or hears the channel.
         parts: u16,

@@ -75,6 +75,7 @@ fn suggestion(view: View) -> String {
 impl Naming {
     pub fn open(subject: Subject, came_from: Place, view: View) -> Self {
         let is_arranging = view.sound().is_none()
+            || !view.editor.performance().loops.is_empty()
             || came_from.is_of_a_part()
             || came_from == Place::Collection(Collection::Performances);
         let collection = match subject {

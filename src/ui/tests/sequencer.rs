@@ -108,6 +108,43 @@ fn an_overdub_joins_the_first_pass_and_each_is_one_step_of_undo() {
 }
 
 #[test]
+fn a_recording_is_one_step_of_undo_across_a_change_of_page() {
+    let mut player = Player::sequencing();
+    player
+        .presses("Record")
+        .does("midi 90 30 64; midi 80 30 00; wait 600; press home; midi 90 40 64; midi 80 40 00");
+    assert_eq!(player.does("wait 600; arp enc3; wait 40").keys(0), [48, 64]);
+    assert!(player.does("shift left").keys(0).is_empty());
+}
+
+#[test]
+fn a_load_ends_the_recording_in_the_performance_that_it_was_played_with() {
+    let mut player = Player::sequencing();
+    player
+        .presses("Record")
+        .does("midi 90 30 64; midi 80 30 00; wait 600; midi 90 40 64; wait 100; midi C0 7F");
+    assert_eq!((player.does("wait 500; midi 80 40 00").transport().1, player.keys(0)), (false, vec![]));
+    let [(_, 48, _), (_, 64, pulses)] = player.does("shift left").track(0, 0)[..] else { panic!() };
+    assert!((190..300).contains(&pulses), "{pulses}");
+    player.does("arp enc1; wait 900; midi 90 43 64; midi 80 43 00; arp enc3; wait 40");
+    assert_eq!(player.keys(0), [48, 64, 67]);
+}
+
+#[test]
+fn notes_keep_their_lengths_while_a_leader_loops() {
+    let mut player = Player::sequencing();
+    // A tick is 40 pulses.
+    let ticks = |count| vec!["midi F8"; count].join(";");
+    player.does("midi FA").does(&ticks(40)).presses("Record");
+    for message in ["90 30 64", "80 30 00", "90 32 64", "F2 00 00", "80 32 00", "90 40 64", "80 40 00"] {
+        player.does(&format!("midi {message}; {}", ticks(4)));
+    }
+    let track = player.does(&ticks(20)).track(0, 0);
+    let steps: Vec<_> = track.iter().map(|&(_, key, pulses)| (key, (pulses + 80) / 160)).collect();
+    assert_eq!(steps, [(64, 1), (48, 1), (50, 2)], "{track:?}");
+}
+
+#[test]
 fn a_note_that_is_played_early_is_not_heard_twice_and_quantising_can_be_taken_back() {
     let mut player = Player::sequencing();
     player

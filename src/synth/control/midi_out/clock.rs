@@ -81,7 +81,10 @@ impl ClockOut {
             self.relayed_until = self.relayed_until.max(now) + self.shortest_tick_frames;
             self.announce_start(frame, ticks, outbox);
         } else {
-            (self.starts_at, self.is_running) = (None, false);
+            self.starts_at = None;
+            if !matches!(message, Message::SongPosition(_)) {
+                self.is_running = message != Message::Stop;
+            }
         }
         if self.is_on {
             outbox.send(frame, Switch::SendClock, port, message);

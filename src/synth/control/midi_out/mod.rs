@@ -127,6 +127,12 @@ impl MidiOut {
     /// Passes a controller on for each of the `parts` that hear it, of which there is a bit for each.
     pub fn control(&mut self, Event { frame, port, message }: Event, parts: u16, values: &Values) {
         let Some(from) = message.channel() else { return };
+        if let Some((release @ (Message::Control { .. } | Message::Bend { .. }), false)) = message.release() {
+            // It is let go where it went down, whatever has become of the part since.
+            self.release_held(frame, |held| {
+                held.kind != Switch::Thru && held.origin.home == from && held.release.on(from) == release
+            });
+        }
         for part in (0..u16::BITS as usize).filter(|part| parts >> part & 1 == 1) {
             let is_followed = |number| {
                 PEDALS.iter().all(|&(pedal, switch)| pedal != number || values.is_on(switch.of(part)))
@@ -148,16 +154,18 @@ impl MidiOut {
 
     /// Lets go of the keys and pedals that came from somewhere.
     pub fn release(&mut self, frame: usize, which: impl Fn(&Note) -> bool) {
-        for held in self.held.extract_if(.., |held| which(&held.origin)) {
-            self.outbox.release(frame, held.kind, held.origin.port, held.release);
-        }
+        self.release_held(frame, |held| which(&held.origin));
     }
 
     /// The same for the pedals and bends alone.
     pub fn reset_controllers(&mut self, frame: usize, home: u8) {
-        for held in self.held.extract_if(.., |held| {
+        self.release_held(frame, |held| {
             held.origin.home == home && !matches!(held.release, Message::NoteOff { .. })
-        }) {
+        });
+    }
+
+    fn release_held(&mut self, frame: usize, which: impl Fn(&Held) -> bool) {
+        for held in self.held.extract_if(.., |held| which(held)) {
             self.outbox.release(frame, held.kind, held.origin.port, held.release);
         }
     }

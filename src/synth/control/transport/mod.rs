@@ -44,6 +44,8 @@ pub struct Transport {
     jumps: Option<u32>,
     /// Where the tracks are, while they run or pause.
     pulse: i64,
+    /// How far the jumps have taken it back, in all.
+    rewound: i64,
     /// The knobs that were last turned, newest first, with their parts and times.
     touched: [Option<(usize, Param, f64)>; 8],
     sequel: Sequel,
@@ -59,6 +61,7 @@ impl Transport {
             is_recording: false,
             jumps: None,
             pulse: 0,
+            rewound: 0,
             touched: [None; _],
             sequel: Sequel::default(),
         }
@@ -74,7 +77,11 @@ impl Transport {
 
     /// While it records.
     pub fn recording_position(&self, clock: &Clock) -> Option<Position> {
-        (self.is_recording && !clock.ahead(0).is_stopped).then(|| self.tracks.position(pulse_of(clock)))
+        (self.is_recording && !clock.ahead(0).is_stopped).then(|| self.position(pulse_of(clock)))
+    }
+
+    fn position(&self, pulse: i64) -> Position {
+        Position { clock: pulse + self.rewound, ..self.tracks.position(pulse) }
     }
 
     pub fn view(&self) -> TransportView {
@@ -82,7 +89,7 @@ impl Transport {
         TransportView {
             state: self.state,
             is_recording: self.is_recording,
-            position: has_position.then(|| self.tracks.position(self.pulse)),
+            position: has_position.then(|| self.position(self.pulse)),
             link: self.tracks.link().filter(|_| has_position),
             song_s: self.song.as_ref().map(|song| song.progress_s()),
         }
@@ -165,7 +172,7 @@ impl Transport {
 
     fn end_recording(&mut self) {
         if std::mem::take(&mut self.is_recording) {
-            self.sequel.recording_ended_at = Some(self.tracks.position(self.pulse));
+            self.sequel.recording_ended_at = Some(self.position(self.pulse));
         }
     }
 
@@ -199,7 +206,9 @@ impl Transport {
         }
         let (clock, frame) = (&parts.clock, parts.frame());
         if self.jumps.replace(clock.jumps()) != Some(clock.jumps()) {
-            self.tracks.locate(pulse_of(clock), performance);
+            self.rewound += self.pulse - pulse_of(clock);
+            self.pulse = pulse_of(clock);
+            self.tracks.locate(self.pulse, performance);
         }
         let (span, pulse) = (clock.ahead(end.saturating_sub(frame)), self.tracks.due());
         let at = span.frame_of(pulse as f64 / PULSES_A_TICK).filter(|_| !span.is_stopped)?;

@@ -103,6 +103,23 @@ fn a_part_plays_an_outside_instrument_in_its_zone_with_its_program() {
 }
 
 #[test]
+fn a_pedal_and_a_bend_are_let_go_where_they_went_down() {
+    for (id, value) in [("part1.send.channel", 0.0), ("part1.mute", 1.0), ("part1.channel", 9.0)] {
+        let mut rig = sines("").with_values("part1.send.channel=5").sending(&[Switch::SendParts]);
+        assert_eq!(rig.midi("B0 40 7F E0 00 50").says(0.1), "B4 40 7F, E4 00 50");
+        assert_eq!(rig.set(id, value).midi("B0 40 00 E0 00 40").says(0.1), "B4 40 00, E4 00 40", "{id}");
+    }
+}
+
+#[test]
+fn followers_play_on_when_the_leader_is_unplugged_until_the_tracks_stop() {
+    let mut rig = sines("").with_values("midi.send_clock=on").sending(&[Switch::SendClock]);
+    assert_eq!([rig.midi("FA F8").says(0.1), rig.unplug(KEYBOARD).says(0.1)], ["FA", ""]);
+    rig.remote.press(TransportKey::Stop);
+    assert_eq!(rig.says(0.1), "FC");
+}
+
+#[test]
 fn a_part_can_lend_its_arpeggio_and_stay_silent_and_a_panic_lets_go() {
     let rig =
         sines("arp.on=on arp.octaves=2 arp.gate=1").with_values("part1.send.channel=3 part1.send.local=off");
