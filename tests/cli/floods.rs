@@ -12,6 +12,15 @@ fn resident_kb(process: u32) -> u64 {
     line.split_whitespace().nth(1).unwrap().parse().unwrap()
 }
 
+/// Waits for the factory's materials, which are made in the background.
+fn warm_kb(process: u32) -> Option<u64> {
+    (0..30).find_map(|_| {
+        let before_kb = resident_kb(process);
+        std::thread::sleep(Duration::from_secs(2));
+        Some(resident_kb(process)).filter(|&now_kb| now_kb < before_kb + 1000)
+    })
+}
+
 /// Notes with their note-offs, bends and program changes to `init`, and then a SysEx message that is never ended.
 fn flood() -> Vec<u8> {
     let group = |n: u32| {
@@ -42,13 +51,7 @@ fn a_flood_leaves_no_stuck_note_and_takes_no_memory() {
         keys.write_all(&[93, 0]).unwrap();
         (is_alone && wait_until(&|audio| peak(audio) == 0.0)).then(|| resident_kb(child.id()))
     };
-    // The factory's materials are made in the background.
-    let is_settled = |_| {
-        let before_kb = resident_kb(child.id());
-        std::thread::sleep(Duration::from_secs(2));
-        resident_kb(child.id()) < before_kb + 1000
-    };
-    assert!((0..30).any(is_settled));
+    assert!(warm_kb(child.id()).is_some());
     let memory_kb: Option<Vec<u64>> = (0..4).map(|_| survive()).collect();
     assert!(Command::new("kill").arg(child.id().to_string()).status().unwrap().success());
     let output = child.wait_with_output().unwrap();
@@ -59,7 +62,7 @@ fn a_flood_leaves_no_stuck_note_and_takes_no_memory() {
     assert!(memory_kb[3] < memory_kb[1] + 100_000, "{memory_kb:?}");
 }
 
-/// With every factory sound warm it holds about 250 MB, and a storm's peak is over 400.
+/// Against an instrument that has only warmed the factory sounds.
 #[test]
 fn a_storm_of_program_changes_gives_its_memory_back() {
     const STORM_MS: u32 = 9000;
@@ -70,9 +73,16 @@ fn a_storm_of_program_changes_gives_its_memory_back() {
     let studio = with_tape("FLOAT_LE");
     studio
         .write("storm.mid", song(&messages.iter().map(|(ms, bytes)| (*ms, &bytes[..])).collect::<Vec<_>>()));
-    let mut command =
-        studio.command("play --audio tape --song storm.mid --sound init --backend cpu --web off");
-    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+    let play = |words| {
+        let mut command = studio.command(&format!("play {words} --sound init --backend cpu --web off"));
+        command.stderr(Stdio::null()).spawn().unwrap()
+    };
+    let mut idle = play("--audio null");
+    // A busy machine can leave the warming, which gives way to everything, still for a while.
+    let idle_kb = (0..3).map(|_| warm_kb(idle.id())).max().flatten();
+    idle.kill().unwrap();
+    idle.wait().unwrap();
+    let (most_kb, mut child) = (idle_kb.unwrap() + 70_000, play("--audio tape --song storm.mid"));
     let has_ended = || tape(&studio, f32::from_le_bytes).len() > 48 * (STORM_MS as usize + 1000);
     let wait_until = |is_so: &dyn Fn() -> bool, seconds| {
         (0..4 * seconds).any(|_| {
@@ -80,9 +90,9 @@ fn a_storm_of_program_changes_gives_its_memory_back() {
             is_so()
         })
     };
-    let is_given_back = wait_until(&has_ended, 90) && wait_until(&|| resident_kb(child.id()) < 320_000, 15);
+    let is_given_back = wait_until(&has_ended, 90) && wait_until(&|| resident_kb(child.id()) < most_kb, 15);
     let memory_kb = resident_kb(child.id());
     child.kill().unwrap();
     child.wait().unwrap();
-    assert!(is_given_back, "{memory_kb} kB");
+    assert!(is_given_back, "{memory_kb} kB, where {most_kb} are allowed");
 }
