@@ -13,3 +13,8 @@ pub fn hash(mut x: u32) -> u32 {
 pub fn bipolar(bits: u32) -> f32 {
     bits as i32 as f32 / 2_147_483_648.0
 }
+
+/// From 0 to just under 1.
+pub fn unipolar(bits: u32) -> f32 {
+    (bits >> 8) as f32 / (1 << 24) as f32
+}

@@ -9,6 +9,8 @@ use super::{Event, Message};
 use crate::param::ClockSource;
 
 pub const TICKS_A_BEAT: f64 = 24.0;
+/// A song position counts sixteenths.
+pub const SIXTEENTH_TICKS: f64 = TICKS_A_BEAT / 4.0;
 /// A leader that is silent for this long, four ticks at the slowest tempo, is dropped.
 const TIMEOUT_S: f64 = 0.5;
 const SLOWEST_BPM: f64 = 20.0;
@@ -180,7 +182,7 @@ impl Clock {
         match message {
             // A sequencer sends its position before the Continue that makes it the leader.
             SongPosition(sixteenths) => {
-                self.song_tick = f64::from(sixteenths) * TICKS_A_BEAT / 4.0;
+                self.song_tick = f64::from(sixteenths) * SIXTEENTH_TICKS;
                 if may_lead && self.transport == Transport::Running {
                     self.jump(self.song_tick, Transport::Running);
                 }

@@ -33,7 +33,7 @@ mod zones;
 pub use channel::Channel;
 pub use channel::{Portamento, wide_share};
 pub use channels::{CHANNELS, Channels, NoteExpression, channel_of_track, track_of};
-pub use clock::{Clock, Span, TICKS_A_BEAT};
+pub use clock::{Clock, SIXTEENTH_TICKS, Span, TICKS_A_BEAT};
 pub use dumps::VoiceDump;
 pub use filter::PortFilter;
 pub use master::{Master, MasterControl};

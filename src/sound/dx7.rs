@@ -6,7 +6,7 @@ use crate::formats::dx7::{self, Envelope, Voice};
 use crate::param::{
     Algorithm, Amp, Fm, KeyScaling, Lfo, LfoMode, LfoShape, Macro, OPERATOR_RANGE_DB, Operator,
     OperatorEnvelope, Osc, OscKind, Oversampling, Param, Patch, PitchEnvelope, Polarity, RISE_SHARE, Reverb,
-    ReverbKind, Route, Source, Values, Voicing,
+    ReverbKind, Route, SLOWEST_FALL, Source, Values, Voicing,
 };
 use std::f32::consts::TAU;
 
@@ -139,7 +139,7 @@ fn set_operator(values: &mut Values, copy: usize, operator: &dx7::Operator) {
     for (stage, (&rate, &level)) in operator.envelope.rates.iter().zip(&operator.envelope.levels).enumerate()
     {
         let quarters = 41 * i32::from(rate) / 64;
-        let speed = 0.2532 * 2f32.powi(quarters / 4) * (1.0 + (quarters % 4) as f32 / 4.0);
+        let speed = SLOWEST_FALL * 2f32.powi(quarters / 4) * (1.0 + (quarters % 4) as f32 / 4.0);
         let fall_db = OPERATOR_RANGE_DB * if stage == 0 { RISE_SHARE } else { 1.0 };
         set(OperatorEnvelope::TIMES[stage].of(copy), rounded(fall_db / speed));
         let level_db = ((steps_of(level) / 2.0).floor() - 63.0) * 2.0 * LEVEL_STEP_DB;

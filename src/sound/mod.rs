@@ -36,7 +36,7 @@ pub use material_names::{LIVE_INPUT, material_names};
 pub use port_settings::PortSettings;
 pub use settings::{Learned, Settings};
 
-use crate::param::{Part, PartOutput, Patch};
+use crate::param::{Part, Patch};
 
 pub const PARTS: usize = Part::SECTION.copies;
 
@@ -87,7 +87,7 @@ impl Performance {
 
     /// Whether a part has a sound, or plays an outside instrument.
     pub fn uses(&self, part: usize) -> bool {
-        self.parts[part].is_some() || self.patch.values[PartOutput::Channel.of(part)] > 0.0
+        self.parts[part].is_some() || self.patch.values.outside_channel(part).is_some()
     }
 
     /// The first part that has a sound, or 0.

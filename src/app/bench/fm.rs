@@ -3,7 +3,7 @@
 use super::measurement::Measurement;
 use super::peers::{self, beside};
 use super::recordings::time;
-use super::setup::{Setup, scattered_key};
+use super::setup::{Setup, scattered_notes};
 use crate::app::cli::BackendChoice;
 use anyhow::Result;
 
@@ -23,21 +23,21 @@ fn stacks(unison: usize, oversample: &str) -> String {
     )
 }
 
-fn notes(count: usize) -> Vec<[u8; 2]> {
-    (0..count).map(|i| [(i / 49) as u8, scattered_key(i)]).collect()
-}
-
 pub fn on_gpu(setup: &Setup) -> Result<Vec<Measurement>> {
-    let gpu = time(setup.driver(BackendChoice::Cuda, &stacks(64, "4"))?, &notes(NOTES), 0.0, 1000)?;
-    let cpu = time(setup.driver(BackendChoice::Cpu, &stacks(64, "4"))?, &notes(NOTES), 0.0, 11)?;
+    let gpu = time(setup.driver(BackendChoice::Cuda, &stacks(64, "4"))?, &scattered_notes(NOTES), 0.0, 1000)?;
+    let cpu = time(setup.driver(BackendChoice::Cpu, &stacks(64, "4"))?, &scattered_notes(NOTES), 0.0, 11)?;
     Ok(vec![setup.share_of_period("fm", &gpu, &cpu, 0)?])
 }
 
 /// Notes of 64 stacks, and then notes of one, which leave seven of the CPU's eight lanes idle.
 pub fn on_cpu(setup: &Setup) -> Result<Vec<Measurement>> {
     let measure = |(name, count, unison): (&str, usize, usize)| {
-        let timings =
-            time(setup.driver(BackendChoice::Cpu, &stacks(unison, "off"))?, &notes(count), 0.1, 375)?;
+        let timings = time(
+            setup.driver(BackendChoice::Cpu, &stacks(unison, "off"))?,
+            &scattered_notes(count),
+            0.1,
+            375,
+        )?;
         let voices = ((count * unison) as f64 * 100.0 / setup.percent_of_period(timings.median())).floor();
         Ok(beside(Measurement::new(name, voices, "voices a core"), peers::dexed_voices(setup.timing())))
     };

@@ -2,7 +2,8 @@
 
 use super::measurement::Measurement;
 use crate::dsp::Timing;
-use crate::midi::cc;
+use crate::formats::midi_file;
+use crate::midi::{Message, cc};
 use anyhow::{Context, Result, ensure};
 use std::io::Write;
 use std::process::Command;
@@ -64,23 +65,20 @@ fn csound(Timing { rate_hz, frames }: Timing, opcode: &str, tables: &str, second
 
 /// FluidSynth, with no effects, holding flute notes that are each a channel and a key.
 pub fn fluidsynth_voices(timing: Timing, notes: &[[u8; 2]]) -> Result<f64> {
-    const TICKS_A_SECOND: f64 = 20.0;
     in_real_time(notes.len(), |seconds| {
-        let starts = notes
-            .iter()
-            .flat_map(|&[channel, key]| [0, 0xc0 | channel, FLUTE_PROGRAM, 0, 0x90 | channel, key, 100]);
+        let starts = notes.iter().flat_map(|&[channel, key]| {
+            [
+                Message::Program { channel, program: FLUTE_PROGRAM },
+                Message::NoteOn { channel, key, velocity: 100 },
+            ]
+        });
         // It plays for as long as anything sounds.
-        let silence = (0..16).flat_map(|channel| [0, 0xb0 | channel, cc::ALL_SOUND_OFF, 0]);
-        let track: Vec<u8> = starts
-            .chain([(seconds * TICKS_A_SECOND).round() as u8, 0xff, 1, 0])
-            .chain(silence)
-            .chain([0, 0xff, 0x2f, 0])
-            .collect();
+        let silence =
+            (0..16).map(|channel| Message::Control { channel, number: cc::ALL_SOUND_OFF, value: 0 });
+        let starts = starts.map(|message| (0.0, message.bytes()));
+        let messages = starts.chain(silence.map(|message| (seconds, message.bytes())));
         let mut song = tempfile::Builder::new().suffix(".mid").tempfile()?;
-        song.write_all(
-            &[b"MThd\0\0\0\x06\0\0\0\x01\0\x0aMTrk", &(track.len() as u32).to_be_bytes()[..], &track]
-                .concat(),
-        )?;
+        song.write_all(&midi_file::write(messages, 120.0))?;
         let mut command = Command::new("fluidsynth");
         command.args([
             "-niq",

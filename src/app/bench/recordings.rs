@@ -3,7 +3,7 @@
 
 use super::measurement::{Measurement, Timings};
 use super::peers::{self, FLUTE_PROGRAM, GENERAL_MIDI_BANK, beside};
-use super::setup::{Driver, Setup, audio_pace, scattered_key};
+use super::setup::{Driver, Setup, audio_pace, scattered_notes};
 use crate::app::cli::BackendChoice;
 use crate::dsp::random::hash;
 use crate::dsp::units::cents_to_ratio;
@@ -107,7 +107,7 @@ pub fn samples(setup: &Setup) -> Result<Vec<Measurement>> {
     let path = folder.path().join("layers.sfz");
     std::fs::write(&path, text)?;
     let sound = format!("osc1.kind=sample osc1.source={} amp.level=-24", path.display());
-    let notes: Vec<_> = (0..NOTES).map(|i| [(i / 49) as u8, scattered_key(i)]).collect();
+    let notes = scattered_notes(NOTES);
     let gpu = time(setup.driver(BackendChoice::Cuda, &sound)?, &notes, 0.0, 1000)?;
     let mut driver = setup.driver(BackendChoice::Cuda, "")?;
     driver.machine.remote.materials().assets().keep_samples_mapped();

@@ -125,10 +125,10 @@ impl Driver {
         self.events.push(Event { frame: 0, port: Event::SONG_PORT, message });
     }
 
-    /// Holds [`scattered_key`]s. A key that comes again takes another channel.
+    /// Holds [`scattered_notes`].
     pub fn hold_notes(&mut self, count: usize) {
-        for i in 0..count {
-            self.send(Message::NoteOn { channel: (i / 49) as u8, key: scattered_key(i), velocity: 64 });
+        for [channel, key] in scattered_notes(count) {
+            self.send(Message::NoteOn { channel, key, velocity: 64 });
         }
     }
 
@@ -152,6 +152,11 @@ impl Driver {
 /// Each of the 49 keys from 36 to 84 in turn, from middle C, and spread evenly however few are taken.
 pub fn scattered_key(index: usize) -> u8 {
     36 + ((index * 11 + 24) % 49) as u8
+}
+
+/// Each a channel and a [`scattered_key`]. A key that comes again takes another channel.
+pub fn scattered_notes(count: usize) -> Vec<[u8; 2]> {
+    (0..count).map(|i| [(i / 49) as u8, scattered_key(i)]).collect()
 }
 
 /// Sleeps so that calls come a block apart.

@@ -1,6 +1,6 @@
 //! Makes a sound of a take.
 
-use crate::dsp::Frame;
+use crate::dsp::{self, Frame};
 use crate::formats::audio_file::LONGEST_RECORDING_S;
 use crate::formats::wav_writer;
 use crate::param::{FileKind, Osc, OscKind, Spectral};
@@ -40,7 +40,7 @@ fn read(take: &Path) -> Result<(Vec<Frame>, u32)> {
     let mut frames: Vec<_> =
         all.skip_while(is_silent).take(LONGEST_RECORDING_S * spec.sample_rate as usize).collect();
     frames.truncate(frames.iter().rposition(|frame| !is_silent(frame)).context("it is silent")? + 1);
-    let gain = PEAK / frames.as_flattened().iter().fold(0f32, |peak, sample| peak.max(sample.abs()));
+    let gain = PEAK / dsp::peak(frames.as_flattened());
     frames.as_flattened_mut().iter_mut().for_each(|sample| *sample *= gain);
     Ok((frames, spec.sample_rate))
 }

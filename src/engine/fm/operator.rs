@@ -6,8 +6,8 @@ use crate::dsp::curve::through;
 use crate::dsp::units::{cents_to_ratio, db_to_gain};
 use crate::engine::source::SourceContext;
 use crate::param::{
-    Fm, KeyScaling, OPERATOR_RANGE_DB, OPERATORS, Operator, OperatorEnvelope, Osc, RISE_SHARE, ScalingCurve,
-    Values,
+    Fm, KeyScaling, OPERATOR_RANGE_DB, OPERATORS, Operator, OperatorEnvelope, Osc, RISE_SHARE, SLOWEST_FALL,
+    ScalingCurve, Values,
 };
 use std::array::from_fn;
 
@@ -26,8 +26,7 @@ const VELOCITY_DB: [[f32; 2]; 10] = [
     [100.0, 0.2],
     [127.0, 5.5],
 ];
-/// In decibels a second. Tracking counts in quarters of a doubling of the first, and stops at the second.
-const SLOWEST_FALL: f32 = 0.2532;
+/// In decibels a second. Tracking stops here.
 const FASTEST_FALL: f32 = SLOWEST_FALL * 1.75 * 32768.0;
 const DETUNE_HALVING_KEYS: f32 = 31.0;
 

@@ -2,7 +2,7 @@
 
 use super::level::{Level, Window};
 use super::pitches::Pitches;
-use crate::dsp::random::{bipolar, hash};
+use crate::dsp::random::{bipolar, hash, unipolar};
 use crate::engine::Surroundings;
 use crate::engine::source::Gesture;
 use crate::param::{Division, Grain, GrainTiming, Osc, Values};
@@ -86,7 +86,7 @@ impl Cloud {
         Draw {
             offset_s: self.spray_s * bipolar(place),
             semitones: self.pitches.draw(pitch) + self.detune_semitones * bipolar(detune),
-            is_reversed: ((direction >> 8) as f32) < self.reverse * (1 << 24) as f32,
+            is_reversed: unipolar(direction) < self.reverse,
             is_flipped: own & 1 == 1,
             pan: self.pan * bipolar(pan),
         }

@@ -8,6 +8,7 @@ use super::plan::{CloudEnd, CloudPage, GRAIN_FRACTION_BITS, Grain, GrainPage, PA
 use super::playhead::{Playhead, Reach};
 use super::pyramid;
 use crate::dsp::Timing;
+use crate::dsp::random::unipolar;
 use crate::dsp::units::{db_to_gain, pan_gains};
 use crate::engine::picture::SourcePicture;
 use crate::engine::registry::SourceEngine;
@@ -218,7 +219,7 @@ impl Oscillator {
         let frames_apart = nursery.timing.rate() / f64::from(nursery.cloud.density_hz);
         let in_block = nursery.timing.frames as f64 / frames_apart;
         while self.wait < in_block {
-            let rank = (self.number.reverse_bits() >> 8) as f32 / (1 << 24) as f32;
+            let rank = unipolar(self.number.reverse_bits());
             if rank < share && births.len() < PAGE_GRAINS {
                 births.extend(self.grain(nursery, self.wait * frames_apart, rank));
             }

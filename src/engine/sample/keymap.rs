@@ -1,7 +1,7 @@
 //! Which zones a note plays: by key, velocity, controllers, chance, round robin and key switch.
 
 use super::load::Instrument;
-use crate::dsp::random::hash;
+use crate::dsp::random::{hash, unipolar};
 use crate::engine::Surroundings;
 use crate::engine::source::Gesture;
 use crate::formats::instrument::{Input, Trigger};
@@ -30,7 +30,7 @@ impl Stroke {
             }
             Input::Bend => 0.5 + 0.5 * note.bend,
             Input::Pressure => note.pressure,
-            Input::Random(dice) => (hash(hash(self.seed) ^ dice) >> 8) as f32 / (1 << 24) as f32,
+            Input::Random(dice) => unipolar(hash(hash(self.seed) ^ dice)),
         }
     }
 }

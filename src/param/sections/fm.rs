@@ -9,6 +9,8 @@ pub const OPERATORS: usize = 6;
 pub const OPERATOR_RANGE_DB: f32 = 96.0;
 /// A rise is so much quicker than a fall at the same speed, because it jumps the first 46 dB and hurries through the rest.
 pub const RISE_SHARE: f32 = 0.116;
+/// A DX7's, in decibels a second. Its other speeds are steps of a quarter of a doubling from this.
+pub const SLOWEST_FALL: f32 = 0.2532;
 
 choices!(Oversampling { Auto = "auto", Off = "off", Two = "2", Four = "4", Eight = "8", Sixteen = "16", });
 choices!(ScalingCurve { Linear = "linear", Exponential = "exponential", });

@@ -76,4 +76,9 @@ impl Values {
     pub fn sending_channel(&self, part: usize) -> u8 {
         (self[Part::Channel.of(part)] as u8).saturating_sub(1)
     }
+
+    /// The channel, from 0, of the outside instrument that a part plays, if it plays one.
+    pub fn outside_channel(&self, part: usize) -> Option<u8> {
+        (self[PartOutput::Channel.of(part)] as u8).checked_sub(1)
+    }
 }

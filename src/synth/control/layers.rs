@@ -5,7 +5,7 @@
 use super::layer::{Age, Layer};
 use crate::dsp::Timing;
 use crate::midi::track_of;
-use crate::param::{KeyTarget, Param, Part, PartOutput, Scope, Sequencer, Values};
+use crate::param::{KeyTarget, Param, Part, Scope, Sequencer, Values};
 use crate::sound::PARTS;
 use crate::synth::link::LAYERS;
 use crate::synth::mix::LayerViews;
@@ -45,7 +45,7 @@ impl Layers {
 
     /// A part's sound and settings. One that plays only an outside instrument has those of `init`, and an unused one none.
     pub fn values_of(&self, part: usize) -> Option<&Values> {
-        let is_outside = self.performance[PartOutput::Channel.of(part)] > 0.0;
+        let is_outside = self.performance.outside_channel(part).is_some();
         self.current(part).map(|place| self[place].values()).or(is_outside.then_some(&self.performance))
     }
 

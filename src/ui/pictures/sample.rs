@@ -1,6 +1,7 @@
 //! An oscillator's recording, with the part that is played, its loop, its grains and the playhead.
 
 use super::{PLOT, Scene, grains};
+use crate::dsp;
 use crate::engine::picture::{Marks, Root, SourcePicture};
 use crate::param::{Sample, Spectral};
 use crate::ui::paint::theme::{FAINT, MODULATION, RAISED};
@@ -16,7 +17,7 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene) {
     if let Some([start, end]) = looped {
         canvas.fill(Rect { x: FIELD.at(start, 0.0).0, width: (end - start) * FIELD.width, ..FIELD }, RAISED);
     }
-    let peak = outline.as_flattened().iter().fold(1e-9f32, |peak, sample| peak.max(sample.abs()));
+    let peak = dsp::peak(outline.as_flattened()).max(1e-9);
     let grains = grains::of(scene, waveform.as_ref());
     // Grains must stand out from it.
     let colour =

@@ -2,10 +2,8 @@
 
 use super::outbox::Outbox;
 use crate::dsp::Timing;
-use crate::midi::{Event, Message, Span, Switch, TICKS_A_BEAT};
+use crate::midi::{Event, Message, SIXTEENTH_TICKS, Span, Switch};
 
-/// A song position counts these.
-const SIXTEENTH_TICKS: f64 = TICKS_A_BEAT / 4.0;
 const LAST_POSITION: f64 = 16383.0;
 /// A leader's ticks are passed on no faster than at 500 bpm, but for a bunch of this many, so that a loop cannot multiply them.
 const SHORTEST_TICK_S: f64 = 0.005;

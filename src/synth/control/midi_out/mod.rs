@@ -13,7 +13,7 @@ use super::Layers;
 use super::assignment::Note;
 use crate::dsp::Timing;
 use crate::midi::{Clock, Event, Message, Span, Switch, Switches, cc, track_of};
-use crate::param::{Part, PartOutput, Values};
+use crate::param::{Part, Values};
 use clock::ClockOut;
 use outbox::Outbox;
 use programs::Programs;
@@ -196,9 +196,9 @@ impl MidiOut {
 
 /// The kind and the channel of a part's messages, if they are sent. `is_own` says that they are an arpeggio's or a track's.
 fn route(values: &Values, part: usize, is_own: bool) -> Option<(Switch, u8)> {
-    match values[PartOutput::Channel.of(part)] as u8 {
+    match values.outside_channel(part) {
         _ if values.is_on(Part::Mute.of(part)) => None,
-        0 => is_own.then(|| (Switch::SendNotes, values.sending_channel(part))),
-        outside => Some((Switch::SendParts, outside - 1)),
+        None => is_own.then(|| (Switch::SendNotes, values.sending_channel(part))),
+        Some(channel) => Some((Switch::SendParts, channel)),
     }
 }

@@ -131,7 +131,7 @@ impl VoiceAssigner {
 
 fn is_heard(note: &Note, values: &Values) -> bool {
     let is_local =
-        values.is_on(PartOutput::Local.of(note.part)) || values[PartOutput::Channel.of(note.part)] == 0.0;
+        values.is_on(PartOutput::Local.of(note.part)) || values.outside_channel(note.part).is_none();
     is_local && !values.is_on(Part::Mute.of(note.part))
 }
 

@@ -7,7 +7,7 @@ mod tracks;
 pub use tracks::Cue;
 
 use super::parts::Parts;
-use crate::midi::{Clock, Message, Sequence, TICKS_A_BEAT};
+use crate::midi::{Clock, Message, SIXTEENTH_TICKS, Sequence, TICKS_A_BEAT};
 use crate::param::{self, ClickMode, Param, Sequencer, Values};
 use crate::sound::loops::Score;
 use crate::synth::link::{Played, Position, TransportKey, TransportState, TransportView};
@@ -161,8 +161,7 @@ impl Transport {
 
     /// `first_ticks` is where they begin after a stop. After a pause they go on from the next sixteenth, as followers can.
     fn start_tracks(&mut self, first_ticks: f64, parts: &mut Parts) {
-        let sixteenth = TICKS_A_BEAT / 4.0;
-        let resumed_ticks = (self.pulse as f64 / PULSES_A_TICK / sixteenth).ceil() * sixteenth;
+        let resumed_ticks = (self.pulse as f64 / PULSES_A_TICK / SIXTEENTH_TICKS).ceil() * SIXTEENTH_TICKS;
         let ticks = if self.state == TransportState::Paused { resumed_ticks } else { first_ticks };
         if parts.clock.start(ticks) {
             parts.out.start_at(parts.frame(), ticks);
