@@ -15,6 +15,8 @@ use std::{env, fs, thread};
 use tempfile::TempDir;
 
 const PATIENCE: Duration = Duration::from_secs(900);
+/// A board that runs no instruction for this long has stopped: an idle kernel still wakes many times a second.
+const STANDSTILL: Duration = Duration::from_secs(10);
 
 const CLOCK: &str = "shift=2";
 /// Whatever only slows emulation is off. So is the second core, until a test wants it.
@@ -210,13 +212,41 @@ impl Machine {
             .strip_suffix(b">")
             .is_some_and(|end| end.len() == 10 && end.starts_with(b"<ended"))
         {
-            bytes.extend(
-                self.output
-                    .recv_timeout(patience)
-                    .map_err(|error| format!("{} ({error})", complain(&bytes)))?,
-            );
+            bytes.extend(self.receive(patience).map_err(|cause| format!("{} ({cause})", complain(&bytes)))?);
         }
         bytes.strip_suffix(SUCCESS).map(Vec::from).ok_or_else(|| complain(&bytes))
+    }
+
+    /// The shell's next bytes, or why none came. An emulator that stands still is started again, and the log says so:
+    /// the board's clock has stood still too, so nothing on it can tell.
+    fn receive(&mut self, patience: Duration) -> Result<Vec<u8>, String> {
+        let (deadline, mut instructions) = (Instant::now() + patience, Value::Null);
+        while Instant::now() < deadline {
+            match self.output.recv_timeout(STANDSTILL) {
+                Ok(bytes) => return Ok(bytes),
+                Err(mpsc::RecvTimeoutError::Disconnected) => return Err("QEMU has ended".into()),
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+            }
+            let before =
+                std::mem::replace(&mut instructions, self.ask("query-replay", json!({}))["icount"].take());
+            if instructions == before {
+                eprintln!("QEMU stands still, and is started again: {}", self.processor());
+                self.ask("stop", json!({}));
+                self.ask("cont", json!({}));
+            }
+        }
+        Err(format!("no answer: {}", self.processor()))
+    }
+
+    /// Whether QEMU runs, and where the board's first core is. The kernel is not relocated, so its `System.map` names
+    /// the place.
+    fn processor(&mut self) -> String {
+        let registers = self.ask("human-monitor-command", json!({ "command-line": "info registers" }));
+        let words = registers.as_str().unwrap_or_default().split_whitespace();
+        let place: Vec<_> = words
+            .filter(|word| ["PC=", "X30=", "PSTATE="].iter().any(|name| word.starts_with(name)))
+            .collect();
+        format!("{} at {}", self.ask("query-status", json!({}))["status"], place.join(" "))
     }
 
     /// What a script prints. It must succeed.
