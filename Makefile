@@ -17,6 +17,9 @@ test: setup
 	cargo test --locked
 ifneq ($(HAS_GPU),0)
 	cargo test --locked -- --ignored --test-threads 1 gpu_
+	kernels/last-run record
+else
+	@kernels/last-run compare
 endif
 
 lint: setup
@@ -31,7 +34,8 @@ bench: build
 
 latency: setup
 	@.ci/need jackd2 libasound2-plugins
-	cargo test --locked --test cli -- --ignored --nocapture key_to_sound
+	for test in three_periods periods_of_128 periods_of_64; do \
+	    cargo test --locked --test cli -- --ignored --nocapture $$test || exit; done
 
 pipewire-test: setup
 	@.ci/need pipewire wireplumber

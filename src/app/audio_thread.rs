@@ -32,6 +32,8 @@ pub struct AudioStatus {
     pub worst_load: AtomicU32,
     /// In thousandths: how much of the unisons asked for is played.
     pub share: AtomicU32,
+    /// In thousandths: how much of its usual time low latency leaves the GPU. Otherwise 0.
+    pub capacity: AtomicU32,
     /// 0 until a note has been played.
     pub safe_polyphony: AtomicU32,
     /// Whether the CPU has had to take over, and the CUDA error that keeps it so, or 0.
@@ -139,6 +141,7 @@ impl AudioThread {
         audio_status
             .safe_polyphony
             .store(health.safe_polyphony.map_or(0, |voices| voices.clamp(1, 128) as u32), Relaxed);
+        audio_status.capacity.store((health.capacity.unwrap_or(0.0) * 1000.0) as u32, Relaxed);
         audio_status.gpu_is_away.store(health.gpu.is_away(), Relaxed);
         audio_status.gpu_is_playing.store(health.gpu == GpuState::Playing, Relaxed);
         if let GpuState::Failed(code) = health.gpu {

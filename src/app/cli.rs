@@ -57,6 +57,14 @@ pub enum LaunchChoice {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum LatencyChoice {
+    /// The GPU and the CPU each have a whole period
+    Normal,
+    /// They share one, and a key is heard a block sooner
+    Low,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum TempoChoice {
     /// The performance's or its sounds', or MIDI clock's
     Sound,
@@ -80,6 +88,12 @@ pub struct EngineOptions {
     /// Threads for the CPU backend [default: by the number of cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=64))]
     pub threads: Option<u16>,
+    /// Threads for the filters and effects [default: by the number of cores, up to 4]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=16))]
+    pub mix_threads: Option<u16>,
+    /// How soon a key is heard [default: normal]
+    #[arg(long)]
+    pub latency: Option<LatencyChoice>,
     /// Sample rate in Hz [default: 48000]
     #[arg(long, value_parser = PossibleValuesParser::new(["44100", "48000", "96000"]).try_map(|rate| rate.parse::<u32>()))]
     pub rate: Option<u32>,

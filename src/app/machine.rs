@@ -1,17 +1,21 @@
 //! Builds a synth from the command line's options.
 
-use super::cli::{BackendChoice, EngineOptions, LaunchChoice};
+use super::cli::{BackendChoice, EngineOptions, LatencyChoice, LaunchChoice};
 use crate::dsp::Timing;
 use crate::engine::Materials;
 use crate::engine::plan::MAX_FRAMES;
 use crate::engine::{Assets, Backend, Capacity, CpuBackend, CudaBackend, Launch, Processor};
 use crate::gpu::{Gpu, Unsuitable};
-use crate::rt::Priority;
-use crate::synth::{Remote, Synth};
+use crate::param::Latency;
+use crate::platform::system;
+use crate::rt::{Crew, Priority};
+use crate::synth::{Remote, Schedule, Synth};
 use anyhow::{Context, Result};
 
 /// More threads than this gain little, and each has a cache of its own.
 const MOST_DEFAULT_THREADS: usize = 8;
+/// This leaves two of an Orin Nano's six cores to the GPU thread, the ports and the panel.
+const MOST_DEFAULT_MIX_THREADS: usize = 4;
 
 /// A backend, the store for its assets, and a few words that describe it.
 pub type Opened = (Box<dyn Backend>, Assets, String);
@@ -62,7 +66,8 @@ impl EngineOptions {
         let needs_standby = priority == Priority::RealTime && processor == Processor::Gpu;
         let standby = needs_standby.then(|| self.cpu(priority)).transpose()?.map(|(cpu, ..)| cpu);
         let seed = self.seed as u32 ^ crate::dsp::random::hash((self.seed >> 32) as u32);
-        let (synth, remote) = Synth::new(timing, seed, backend, Materials::new(assets));
+        let (synth, remote) =
+            Synth::new(timing, self.schedule(priority)?, seed, backend, Materials::new(assets));
         Ok(Machine { synth, remote, standby, backend: description, processor, gpu_may_come })
     }
 
@@ -76,12 +81,26 @@ impl EngineOptions {
         Ok((Box::new(backend), assets, format!("{}, {} SMs, {name} launches", gpu.name(), gpu.sms())))
     }
 
+    /// On the instrument, the mixer's helpers keep to the cores below the audio thread's.
+    fn schedule(&self, priority: Priority) -> Result<Schedule> {
+        let threads =
+            self.mix_threads.map_or(free_cores(priority).min(MOST_DEFAULT_MIX_THREADS), usize::from);
+        let cores = (1..threads).map(|helper| system::audio_core()?.checked_sub(helper));
+        Ok(Schedule {
+            latency: if self.latency == Some(LatencyChoice::Low) { Latency::Low } else { Latency::Normal },
+            crew: Crew::new(cores, priority).context("cannot start a mixing thread")?,
+        })
+    }
+
     fn cpu(&self, priority: Priority) -> Result<Opened> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        // Live, one core is left to the panel, the ports and the system.
-        let free_cores = if priority == Priority::RealTime { cores - 1 } else { cores };
-        let threads = self.threads.map_or(free_cores.clamp(1, MOST_DEFAULT_THREADS), usize::from);
+        let threads = self.threads.map_or(free_cores(priority).min(MOST_DEFAULT_THREADS), usize::from);
         let description = format!("the CPU, {threads} thread{}", if threads == 1 { "" } else { "s" });
         Ok((Box::new(CpuBackend::new(threads, priority)?), Assets::default(), description))
     }
+}
+
+/// Live, one core is left to the panel, the ports and the system.
+fn free_cores(priority: Priority) -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    if priority == Priority::RealTime { (cores - 1).max(1) } else { cores }
 }

@@ -1,14 +1,16 @@
 //! What real-time threads need: set-up, ways to talk to them that never block, and a trap for allocations.
 
+mod crew;
 mod interval;
 mod memory;
 #[cfg(test)]
 pub mod testing;
 mod thread;
 
+pub use crew::Crew;
 pub use interval::Interval;
 pub use memory::{lock_memory, page_faults, prepare_to_lock_memory, release_free_memory};
-pub use thread::{Priority, cpu_time, may_be_real_time, spawn};
+pub use thread::{Priority, cpu_time, may_be_real_time, pin, spawn};
 
 use ringbuf::traits::Split;
 

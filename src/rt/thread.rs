@@ -1,6 +1,7 @@
 //! Starting threads that render audio.
 
 use std::io;
+use std::os::unix::thread::JoinHandleExt;
 use std::thread::{Builder, JoinHandle};
 use std::time::Duration;
 
@@ -40,11 +41,35 @@ fn become_real_time() -> bool {
     unsafe { libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_FIFO, &parameters) == 0 }
 }
 
+/// Keeps the calling thread on one core. Where there is no such core, it stays as it is.
+pub fn pin(core: usize) {
+    if core < libc::CPU_SETSIZE as usize {
+        // SAFETY: all zeros is the empty set, `core` is within it, and the call only reads it.
+        unsafe {
+            let mut cores: libc::cpu_set_t = std::mem::zeroed();
+            libc::CPU_SET(core, &mut cores);
+            libc::sched_setaffinity(0, size_of_val(&cores), &cores);
+        }
+    }
+}
+
 /// How long this thread has run, which leaves out the time that the scheduler gave to others.
 pub fn cpu_time() -> Duration {
+    read(libc::CLOCK_THREAD_CPUTIME_ID)
+}
+
+/// The same for another thread.
+pub(super) fn cpu_time_of(thread: &JoinHandle<()>) -> Duration {
+    let mut clock = 0;
+    // SAFETY: the thread has not been joined, and the call fills `clock`.
+    unsafe { libc::pthread_getcpuclockid(thread.as_pthread_t(), &mut clock) };
+    read(clock)
+}
+
+fn read(clock: libc::clockid_t) -> Duration {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the call fills `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    unsafe { libc::clock_gettime(clock, &mut time) };
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 

@@ -33,4 +33,4 @@ pub use live::{GpuOffer, GpuState, HEAVIEST_VOICE, Health, Live};
 pub use mix::{
     REVERB_STEM, compressor_settings, delay_settings, drive_settings, eq_response, filter_response,
 };
-pub use pipeline::{Remote, Synth};
+pub use pipeline::{Remote, Schedule, Synth};

@@ -1,15 +1,18 @@
 //! One block after another through the stages. `render` and `play` differ only in who calls this.
 //!
 //! The control stage turns events into a plan for the backend and another for the mixer. The backend has a whole period
-//! to render its plan, while the mixer finishes the block before.
+//! to render its plan, while the mixer finishes the block before. With [`Latency::Low`] the three take turns on one
+//! block instead, and must all fit in a period.
 
 use super::control::{ControlStage, Input, Layer, Layers, Sent};
 use super::link::{self, Command, Inbox, SnapshotWriter, Tap, TransportKey};
-use super::mix::{DirectOutputs, MixPlan, Mixer, Stems, Volume};
+use super::mix::{DirectOutputs, MixPlan, Mixer, Stems, Unmixed, Volume};
 use crate::dsp::{Frame, Timing};
-use crate::engine::plan::Output;
+use crate::engine::plan::{MAX_ROOMS, Output, Stereo};
 use crate::engine::{Allowance, Backend, Fault, Materials, Plan};
 use crate::midi::{Event, Switches};
+use crate::param::Latency;
+use crate::rt::Crew;
 use crate::sound::Sound;
 use anyhow::Result;
 use std::fmt;
@@ -47,6 +50,19 @@ impl fmt::Display for ProcessError {
 
 impl std::error::Error for ProcessError {}
 
+/// How a synth's work is laid out in time and over threads. It is fixed for the synth's life.
+pub struct Schedule {
+    pub latency: Latency,
+    /// The mixer's helpers.
+    pub crew: Crew,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self { latency: Latency::Normal, crew: Crew::default() }
+    }
+}
+
 /// One block on its way through the stages.
 pub(super) struct Block {
     pub plan: Plan,
@@ -65,6 +81,9 @@ pub struct Synth {
     pub(super) next: Block,
     /// The part of the last plan's fixed cost that is its voices'. The rest is its rooms'.
     pub(super) voices_fixed: f32,
+    pub(super) latency: Latency,
+    /// With low latency the rooms answer a block early, and their answer is kept here until it is due.
+    early_rooms: Vec<Stereo>,
     inbox: Inbox<Layer>,
     snapshots: SnapshotWriter,
     mixer: Mixer,
@@ -77,6 +96,7 @@ impl Synth {
     /// A synth with no sound in any part.
     pub fn new(
         timing: Timing,
+        Schedule { latency, crew }: Schedule,
         seed: u32,
         mut backend: Box<dyn Backend>,
         materials: Materials,
@@ -84,7 +104,9 @@ impl Synth {
         let (remote, inbox, snapshots) = link::connect(timing, materials);
         let [in_flight, next] =
             [(); 2].map(|()| Block { plan: Plan::new(timing.frames), mix: MixPlan::new() });
-        backend.submit(&in_flight.plan);
+        if latency == Latency::Normal {
+            backend.submit(&in_flight.plan);
+        }
         let synth = Self {
             input: Input::default(),
             allowance: Allowance::OFFLINE,
@@ -94,9 +116,11 @@ impl Synth {
             in_flight,
             next,
             voices_fixed: 0.0,
+            latency,
+            early_rooms: vec![[[0.0; 2]; _]; MAX_ROOMS],
             inbox,
             snapshots,
-            mixer: Mixer::new(timing),
+            mixer: Mixer::new(timing, crew),
             volume: Volume::new(),
             tap: None,
             timing,
@@ -110,7 +134,7 @@ impl Synth {
 
     /// How long after its frame an event is heard in the output.
     pub fn delay_frames(&self) -> usize {
-        self.timing.frames + self.mixer.delay_frames()
+        self.mixer.delay_frames() + if self.latency == Latency::Normal { self.timing.frames } else { 0 }
     }
 
     /// The last block of each pair of outputs after the main one.
@@ -142,6 +166,16 @@ impl Synth {
         self.backend.elapsed()
     }
 
+    /// How long each of the mixer's helpers has run so far.
+    pub fn helper_times(&self) -> impl Iterator<Item = Duration> {
+        self.mixer.crew().cpu_times()
+    }
+
+    /// What the engines have charged for the last block planned. Offline, that is in a GPU's SM clocks.
+    pub fn price(&self) -> f32 {
+        self.in_flight.plan.meter.spent
+    }
+
     pub fn mapped_bytes(&self) -> usize {
         self.in_flight.plan.mapped_bytes()
     }
@@ -159,7 +193,8 @@ impl Synth {
             && !self.control.parts.is_arpeggiating()
     }
 
-    /// Plans a block from its events, which must be in order, and returns the audio of the block before.
+    /// Plans a block from its events, which must be in order, and returns the audio of the block before,
+    /// or with low latency its own.
     /// It leaves nothing out, and allocates only for a block that is far too large to play live.
     pub fn process(
         &mut self,
@@ -171,8 +206,14 @@ impl Synth {
         if self.next.plan.dropped() > 0 {
             return Err(ProcessError::TooLarge { jobs_over: self.next.plan.dropped() });
         }
+        if self.latency == Latency::Low {
+            self.backend.submit(&self.next.plan);
+            self.rotate();
+        }
         self.backend.wait(deadline).map_err(ProcessError::Backend)?;
-        self.backend.submit(&self.next.plan);
+        if self.latency == Latency::Normal {
+            self.backend.submit(&self.next.plan);
+        }
         self.mix(None, out);
         Ok(())
     }
@@ -207,11 +248,19 @@ impl Synth {
         self.mixer.plan_rooms(&mut self.layers.views(), plan);
     }
 
-    /// Finishes the block in flight, from the backend's output unless another is given. The planned one takes its place.
+    /// Makes the planned block the one in flight.
+    pub(super) fn rotate(&mut self) {
+        std::mem::swap(&mut self.in_flight, &mut self.next);
+    }
+
+    /// Finishes the block in flight, from the backend's output unless another is given. With normal latency the planned
+    /// one takes its place.
     pub(super) fn mix(&mut self, instead: Option<&Output>, out: &mut [Frame]) {
         let rendered = instead.unwrap_or_else(|| self.backend.output());
         let (Block { plan, mix }, settings) = (&self.in_flight, self.control.settings());
-        self.mixer.mix(mix, rendered, &plan.input[..out.len()], &mut self.layers.views(), settings, out);
+        let rooms = if self.latency == Latency::Low { &self.early_rooms } else { &rendered.rooms[..] };
+        let block = Unmixed { mix, rendered, rooms, input: &plan.input[..out.len()] };
+        self.mixer.mix(block, &mut self.layers.views(), settings, out);
         self.snapshots.write(out, |snapshot| {
             self.control.show(&self.layers, snapshot);
             super::control::show_body(&mut snapshot.body, mix, rendered, &self.layers);
@@ -225,7 +274,13 @@ impl Synth {
             [out].into_iter().chain(self.mixer.other_blocks()),
         );
 
-        std::mem::swap(&mut self.in_flight, &mut self.next);
+        match self.latency {
+            Latency::Normal => self.rotate(),
+            Latency::Low => {
+                let rooms = &rendered.rooms[..plan.rooms().len()];
+                self.early_rooms[..rooms.len()].copy_from_slice(rooms);
+            }
+        }
         self.reply();
     }
 

@@ -2,7 +2,7 @@
 
 pub use crate::engine::testing::On;
 
-use super::{Remote, Sent, Synth};
+use super::{Remote, Schedule, Sent, Synth};
 use crate::dsp::{Frame, Timing};
 use crate::engine::Materials;
 use crate::engine::{Assets, Backend};
@@ -49,7 +49,16 @@ impl Rig {
     }
 
     pub fn around(backend: Box<dyn Backend>, assets: Assets, timing: Timing, assignments: &str) -> Self {
-        let (synth, mut remote) = Synth::new(timing, 1, backend, Materials::new(assets));
+        Self::scheduled(Schedule::default(), (backend, assets), timing, assignments)
+    }
+
+    pub fn scheduled(
+        schedule: Schedule,
+        (backend, assets): (Box<dyn Backend>, Assets),
+        timing: Timing,
+        assignments: &str,
+    ) -> Self {
+        let (synth, mut remote) = Synth::new(timing, schedule, 1, backend, Materials::new(assets));
         remote.load(0, &sound(assignments)).unwrap();
         Self {
             delay: synth.delay_frames(),

@@ -24,6 +24,8 @@ pub struct Status {
     pub late_blocks: u64,
     /// The share of the oscillators asked for that are playing; 0 if it is not known.
     pub thinning: f32,
+    /// With low latency, the share of its usual time that the GPU has.
+    pub capacity: Option<f32>,
     /// How many notes of this sound play without thinning.
     pub safe_polyphony: Option<usize>,
     pub temperature_c: Option<f32>,

@@ -9,7 +9,6 @@ use std::sync::mpsc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-const PERIOD: usize = 128;
 const NOTES: u64 = 100;
 
 struct Running(Child);
@@ -22,15 +21,15 @@ impl Drop for Running {
 }
 
 /// Sends the time of each sound's first sample. A period that has just been handed over has just been played.
-fn listen(onsets: mpsc::Sender<Instant>) {
+fn listen(frames: usize, onsets: mpsc::Sender<Instant>) {
     let pcm = PCM::new("ear", Direction::Capture, false).unwrap();
     let hardware = HwParams::any(&pcm).unwrap();
     hardware.set_access(Access::RWInterleaved).unwrap();
     hardware.set_format(Format::float()).unwrap();
-    hardware.set_period_size(PERIOD as i64, ValueOr::Nearest).unwrap();
-    hardware.set_buffer_size(16 * PERIOD as i64).unwrap();
+    hardware.set_period_size(frames as i64, ValueOr::Nearest).unwrap();
+    hardware.set_buffer_size(16 * frames as i64).unwrap();
     pcm.hw_params(&hardware).unwrap();
-    let (io, mut period, mut was_silent) = (pcm.io_f32().unwrap(), [0.0; PERIOD], true);
+    let (io, mut period, mut was_silent) = (pcm.io_f32().unwrap(), vec![0.0; frames], true);
     loop {
         if let Err(error) = io.readi(&mut period) {
             pcm.try_recover(error, true).unwrap();
@@ -39,7 +38,7 @@ fn listen(onsets: mpsc::Sender<Instant>) {
         let (now, first) = (Instant::now(), period.iter().position(|sample| sample.abs() > 1e-4));
         let onset = first
             .filter(|_| was_silent)
-            .map(|first| now - Duration::from_secs_f64((PERIOD - first) as f64 / 48000.0));
+            .map(|first| now - Duration::from_secs_f64((frames - first) as f64 / 48000.0));
         if onset.is_some_and(|onset| onsets.send(onset).is_err()) {
             return;
         }
@@ -50,20 +49,36 @@ fn listen(onsets: mpsc::Sender<Instant>) {
 #[test]
 #[ignore = "skipped: needs jackd and a quiet machine (make latency)"]
 fn key_to_sound_is_constant_and_three_periods() {
+    assert!(median_ms(128, "normal") < 3.0 * 128.0 / 48.0 + 1.5);
+}
+
+#[test]
+#[ignore = "skipped: needs jackd and a quiet machine (make latency)"]
+fn key_to_sound_with_low_latency_is_two_periods_of_128() {
+    assert!(median_ms(128, "low") <= 6.5);
+}
+
+#[test]
+#[ignore = "skipped: needs jackd and a quiet machine (make latency)"]
+fn key_to_sound_with_low_latency_is_two_periods_of_64() {
+    assert!(median_ms(64, "low") <= 3.8);
+}
+
+fn median_ms(frames: usize, latency: &str) -> f64 {
     let studio = Studio::new();
     studio.write(
         ".asoundrc",
         r#"pcm.paced { type jack name tutti playback_ports { 0 system:playback_1 1 system:playback_2 } }
            pcm.ear { type jack capture_ports { 0 "tutti:out_000" } }"#,
     );
-    // SAFETY: `make latency` runs this test alone, and it has started no thread yet.
+    // SAFETY: `make latency` runs each of these tests in a process of its own, and it has started no thread yet.
     unsafe {
         std::env::set_var("HOME", studio.path(""));
         std::env::set_var("JACK_DEFAULT_SERVER", format!("tutti-{}", std::process::id()));
         std::env::set_var("JACK_NO_AUDIO_RESERVATION", "1");
     }
     let jack = Command::new("jackd")
-        .args("-R -P 85 -d dummy -r 48000 -p 128".split(' '))
+        .args(format!("-R -P 85 -d dummy -r 48000 -p {frames}").split(' '))
         .stdout(Stdio::null())
         .spawn();
     let _jack = Running(jack.unwrap());
@@ -71,10 +86,11 @@ fn key_to_sound_is_constant_and_three_periods() {
     sleep(Duration::from_secs(2));
     let play =
         "play --audio paced --midi ./keys --web off --sound init --set amp.attack=0 --set amp.release=0.005";
-    let _tutti = Running(studio.command(play).spawn().unwrap());
+    let _tutti =
+        Running(studio.command(&format!("{play} --block {frames} --latency {latency}")).spawn().unwrap());
     sleep(Duration::from_secs(5));
     let (sender, onsets) = mpsc::channel();
-    std::thread::spawn(move || listen(sender));
+    std::thread::spawn(move || listen(frames, sender));
     sleep(Duration::from_secs(1));
 
     let mut keys = std::fs::OpenOptions::new().write(true).open(studio.path("keys")).unwrap();
@@ -91,8 +107,9 @@ fn key_to_sound_is_constant_and_three_periods() {
     latencies_ms.sort_by(f64::total_cmp);
     let [least, early, median, late, most] = [0, 5, 50, 94, 99].map(|rank| latencies_ms[rank]);
     println!(
-        "key to sound: median {median:.2} ms; 90% from {early:.2} to {late:.2}; all from {least:.2} to {most:.2}"
+        "key to sound, {latency}, {frames} frames: median {median:.2} ms; 90% from {early:.2} to {late:.2}; all from {least:.2} to {most:.2}"
     );
     // The listener and JACK's timer wake late now and then too, so the outermost tenth is left out.
-    assert!(late - early < 1.0 && median < 3.0 * PERIOD as f64 / 48.0 + 1.5);
+    assert!(late - early < 1.0);
+    median
 }

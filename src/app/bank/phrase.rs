@@ -61,7 +61,7 @@ pub fn play_on(
     }
     messages.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut sequence = Sequence::new(&Song::from_bytes(messages, phrase.seconds), TIMING.rate());
-    let (mut synth, mut remote) = Synth::new(TIMING, 0, backend, materials.clone());
+    let (mut synth, mut remote) = Synth::new(TIMING, Default::default(), 0, backend, materials.clone());
     synth.allowance = allowance;
     remote.load(0, sound)?;
     let (delay, length) = (synth.delay_frames(), TIMING.frames_in(phrase.seconds as f32));

@@ -71,6 +71,11 @@ fn live(setup: &Setup, name: &str, sound: &str, keys: &[u8]) -> Result<Vec<Measu
         }
         Ok(())
     };
-    let engine = EngineOptions { backend: BackendChoice::Cpu, threads: Some(1), ..setup.engine.clone() };
+    let engine = EngineOptions {
+        backend: BackendChoice::Cpu,
+        threads: Some(1),
+        mix_threads: Some(1),
+        ..setup.engine.clone()
+    };
     Ok(vec![LiveRun::new(&engine)?.play(name, Duration::from_secs(6), script)?])
 }

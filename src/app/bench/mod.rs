@@ -5,12 +5,14 @@ mod block_timer;
 mod bodies;
 mod control;
 mod convolution;
+mod cpu_stage;
 mod fm;
 mod instruments;
 mod latency;
 mod live_run;
 mod measurement;
 mod modes;
+mod orchestra;
 mod peers;
 mod recordings;
 mod roundtrip;
@@ -76,6 +78,8 @@ const BENCHMARKS: &[Benchmark] = &[
     ("latency-short", Requires::Gpu, latency::short),
     ("latency-persistent", Requires::Gpu, latency::persistent),
     ("stage", Requires::Gpu, stage::run),
+    ("orchestra", Requires::Gpu, orchestra::on_gpu),
+    ("orchestra-cpu", Requires::Nothing, orchestra::on_cpu),
     ("overload", Requires::Nothing, soak::overload),
     ("flood", Requires::Nothing, soak::flood),
     ("soak", Requires::Time, soak::one),
@@ -90,7 +94,7 @@ pub struct Options {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// How long a soak runs
+    /// How long a soak runs, and each variant of `voice` at most
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..=86_400))]
     seconds: u32,
     #[command(flatten)]

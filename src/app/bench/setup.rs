@@ -18,18 +18,19 @@ pub struct Setup {
     pub engine: EngineOptions,
     gpu: Result<Gpu>,
     pub sm_clock_hz: f64,
-    pub soak: Duration,
+    /// A soak runs for this long, and a variant of `voice` for no longer.
+    pub longest: Duration,
 }
 
 impl Setup {
-    pub fn new(engine: &EngineOptions, soak_s: u32) -> Result<Self> {
+    pub fn new(engine: &EngineOptions, longest_s: u32) -> Result<Self> {
         let gpu = match engine.backend {
             BackendChoice::Cpu => Err(anyhow!("--backend cpu was given")),
             BackendChoice::Cuda => Ok(Gpu::open(engine.sms)?),
             BackendChoice::Auto => Gpu::open(engine.sms),
         };
         let sm_clock_hz = gpu.as_ref().map_or(Ok(0.0), Gpu::measure_sm_clock_hz)?;
-        Ok(Self { engine: engine.clone(), gpu, sm_clock_hz, soak: Duration::from_secs(soak_s.into()) })
+        Ok(Self { engine: engine.clone(), gpu, sm_clock_hz, longest: Duration::from_secs(longest_s.into()) })
     }
 
     pub fn gpu(&self) -> Result<&Gpu> {
@@ -95,10 +96,20 @@ impl Setup {
 
     /// The whole instrument on the GPU, or on one CPU thread, with `init` changed by `ID=VALUE` words.
     pub fn driver(&self, backend: BackendChoice, assignments: &str) -> Result<Driver> {
+        self.driver_mixing_on(Some(1), backend, assignments)
+    }
+
+    /// The same with so many threads for the mixer, or as many as `tutti play` would have.
+    pub fn driver_mixing_on(
+        &self,
+        mix_threads: Option<u16>,
+        backend: BackendChoice,
+        assignments: &str,
+    ) -> Result<Driver> {
         if backend == BackendChoice::Cuda {
             self.gpu()?;
         }
-        let engine = EngineOptions { backend, threads: Some(1), ..self.engine.clone() };
+        let engine = EngineOptions { backend, threads: Some(1), mix_threads, ..self.engine.clone() };
         let mut driver =
             Driver { machine: engine.build(self.timing(), Priority::Normal)?, events: Vec::new(), peak: 0.0 };
         driver.load(0, assignments)?;
@@ -115,7 +126,10 @@ pub struct Driver {
 
 impl Driver {
     pub fn load(&mut self, part: usize, assignments: &str) -> Result<()> {
-        let mut sound = Sound::default();
+        self.load_changed(part, Sound::default(), assignments)
+    }
+
+    pub fn load_changed(&mut self, part: usize, mut sound: Sound, assignments: &str) -> Result<()> {
         assignments.split_whitespace().try_for_each(|assignment| sound.patch.assign(assignment))?;
         self.machine.remote.load(part, &sound)
     }

@@ -17,7 +17,7 @@ const HEAVIEST_CHAIN: &str =
 const FLOOD_HZ: u32 = 20_000;
 
 pub fn one(setup: &Setup) -> Result<Vec<Measurement>> {
-    Ok(vec![LiveRun::new(&setup.engine)?.play("soak", setup.soak, dense_playing)?])
+    Ok(vec![LiveRun::new(&setup.engine)?.play("soak", setup.longest, dense_playing)?])
 }
 
 /// Both launch modes at 128 and at 32 frames, side by side, each on its own SMs of a large GPU.
@@ -39,7 +39,7 @@ pub fn every_mode(setup: &Setup) -> Result<Vec<Measurement>> {
             runs.push((format!("soak-{name}-{frames}"), LiveRun::new(&engine)?));
         }
     }
-    let length = setup.soak;
+    let length = setup.longest;
     std::thread::scope(|scope| {
         let running: Vec<_> = runs
             .into_iter()

@@ -1,16 +1,24 @@
-//! `voice`: all that the audio thread does for 128 voices, as a share of one core.
+//! `voice`: all that the CPU does for 128 voices beside a GPU, on one thread and shared among several.
 //!
 //! That is modulation, planning, two filters a voice, every effect and the hall. The oscillators are left out, as
-//! they are the backend's work. The time is the thread's own, so other programs hardly change it.
+//! they are the backend's work. Each figure is the median block's.
 
-use super::measurement::{Measurement, Timings};
+use super::cpu_stage::CpuStage;
+use super::measurement::Measurement;
 use super::setup::Setup;
 use crate::app::cli::BackendChoice;
-use crate::rt;
 use anyhow::Result;
+use std::time::Instant;
 
 const VOICES: usize = 128;
 const BLOCKS: usize = 1000;
+
+const USUAL: [&str; 2] = ["ladder", "highpass"];
+const OTHERS: [(&str, [&str; 2]); 3] = [
+    ("two_state_variable_percent", ["lowpass", "highpass"]),
+    ("two_ladders_percent", ["ladder", "ladder"]),
+    ("comb_and_formant_percent", ["comb", "formant"]),
+];
 const SOUND: &str = "amp.level=-24 amp.pan_spread=0.5 osc2.kind=swarm osc2.table=basic \
     filter1.drive=18 filter1.resonance=0.5 filter1.tracking=0.5 filter2.resonance=0.3 filter2.cutoff=300 filter2.spread=2 \
     drive.mix=0.5 eq.low=3 eq.mid=-3 eq.high=2 chorus.mix=0.3 phaser.mix=0.5 delay.mix=0.2 compressor.mix=1 reverb.kind=hall \
@@ -35,32 +43,41 @@ const ROUTES: [(&str, &str); 16] = [
 ];
 
 pub fn run(setup: &Setup) -> Result<Vec<Measurement>> {
-    let usual = percent_of_core(setup, ["ladder", "highpass"], VOICES)?;
-    let measurement = Measurement::new("voice", usual, "% of one core")
-        .with("two_state_variable_percent", percent_of_core(setup, ["lowpass", "highpass"], VOICES)?)
-        .with("two_ladders_percent", percent_of_core(setup, ["ladder", "ladder"], VOICES)?)
-        .with("comb_and_formant_percent", percent_of_core(setup, ["comb", "formant"], VOICES)?)
-        .with("one_voice_percent", percent_of_core(setup, ["ladder", "highpass"], 1)?)
-        .with("idle_percent", percent_of_core(setup, ["ladder", "highpass"], 0)?);
-    Ok(vec![measurement])
+    let alone =
+        |filters, voices| time(setup, Some(1), filters, voices)?.busiest().map(|blocks| blocks.median());
+    let voice = variants(setup, "voice", "% of one core", Some(1))?
+        .with("one_voice_percent", alone(USUAL, 1)?)
+        .with("idle_percent", alone(USUAL, 0)?);
+    Ok(vec![
+        voice,
+        variants(setup, "voice-threads", "% of a core on the busiest thread", setup.engine.mix_threads)?,
+    ])
 }
 
-/// The median over the blocks.
-fn percent_of_core(setup: &Setup, [first, second]: [&str; 2], voices: usize) -> Result<f64> {
+fn variants(setup: &Setup, name: &str, unit: &'static str, threads: Option<u16>) -> Result<Measurement> {
+    let usual = time(setup, threads, USUAL, VOICES)?;
+    let measurement =
+        Measurement::new(name, usual.busiest()?.median(), unit).with("threads", usual.threads());
+    OTHERS.into_iter().try_fold(measurement, |measurement, (key, filters)| {
+        Ok(measurement.with(key, time(setup, threads, filters, VOICES)?.busiest()?.median()))
+    })
+}
+
+fn time(setup: &Setup, threads: Option<u16>, [first, second]: [&str; 2], voices: usize) -> Result<CpuStage> {
     let route = |((source, target), n)| {
         format!(" route{n}.source={source} route{n}.target={target} route{n}.depth=0.1")
     };
     let routes: String = ROUTES.into_iter().zip(1..).map(route).collect();
-    let mut driver = setup
-        .driver(BackendChoice::Cpu, &format!("{SOUND} filter1.kind={first} filter2.kind={second}{routes}"))?;
+    let sound = format!("{SOUND} filter1.kind={first} filter2.kind={second}{routes}");
+    let (mut driver, mut stage) =
+        (setup.driver_mixing_on(threads, BackendChoice::Cpu, &sound)?, CpuStage::default());
     driver.hold_notes(voices);
-    let timings = Timings::of(BLOCKS, |_| {
-        let started = rt::cpu_time();
-        driver.block()?;
-        Ok((rt::cpu_time() - started).saturating_sub(driver.machine.synth.backend_time()).as_secs_f64())
-    })?;
+    let started = Instant::now();
+    for _ in (0..BLOCKS).take_while(|_| started.elapsed() < setup.longest) {
+        stage.time_block(&mut driver)?;
+    }
     if voices > 0 {
         driver.check_it_sounded()?;
     }
-    Ok(100.0 * timings.median() / f64::from(setup.timing().block_s()))
+    Ok(stage)
 }

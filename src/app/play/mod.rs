@@ -3,6 +3,7 @@
 //! | Thread | Owns | If it fails |
 //! |---|---|---|
 //! | audio | the synth and the output | the process ends, for systemd to restart |
+//! | mixing helpers (the synth's) | nothing between two blocks | the audio thread fails |
 //! | main ([`monitor`]) | the sound card's name, the mute line, the status | the same |
 //! | panel ([`panel_thread`]) | the editor and the screen | it goes back to the home page |
 //! | storage (the editor's) | every write to the library | the screen says so |
@@ -35,12 +36,12 @@ mod volume;
 mod xruns;
 
 use super::audio_thread::{AudioStatus, AudioThread};
-use super::cli::{EngineOptions, LaunchChoice, TempoChoice};
+use super::cli::{EngineOptions, LatencyChoice, LaunchChoice, TempoChoice};
 use super::sound_options::{SoundOptions, is_setting};
 use super::{is_same_file, say};
 use crate::editor::Mode;
 use crate::midi::Sequence;
-use crate::param::{Audio, Capture, LaunchMode, Patch};
+use crate::param::{Audio, Capture, Latency, LaunchMode, Patch};
 use crate::platform::audio::{Duplex, PcmRequest};
 use crate::platform::board::Board;
 use crate::platform::system::{self, Supervisor};
@@ -133,7 +134,7 @@ fn run_threads(threads: Threads, once: bool, interrupted: &AtomicBool) -> Result
     }
     let audio_status = audio.audio_status.clone();
     let audio = rt::spawn("tutti-audio", Priority::RealTime, move || {
-        system::claim_audio_core();
+        system::audio_core().into_iter().for_each(rt::pin);
         audio.run()
     })?;
     say(format_args!("playing `{}` on {}", panel.editor.performance().title(), monitor.backend()));
@@ -263,7 +264,12 @@ fn with_settings(engine: &EngineOptions, settings: &Patch) -> EngineOptions {
         LaunchMode::Short => LaunchChoice::Short,
         LaunchMode::Persistent => LaunchChoice::Persistent,
     };
+    let latency = match settings.values.choice(Audio::Latency) {
+        Latency::Normal => LatencyChoice::Normal,
+        Latency::Low => LatencyChoice::Low,
+    };
     EngineOptions {
+        latency: engine.latency.or(Some(latency)),
         rate: engine.rate.or(settings.typed(Audio::Rate).parse().ok()),
         block: engine.block.or(settings.typed(Audio::Buffer).parse().ok()),
         launch: engine.launch.or(Some(launch)),

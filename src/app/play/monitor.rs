@@ -146,6 +146,8 @@ impl DeviceMonitor {
         status.thinning = audio_status.share.load(Relaxed).max(1) as f32 / 1000.0;
         status.safe_polyphony =
             Some(audio_status.safe_polyphony.load(Relaxed) as usize).filter(|&voices| voices > 0);
+        status.capacity =
+            Some(audio_status.capacity.load(Relaxed) as f32 / 1000.0).filter(|&share| share > 0.0);
         status.late_blocks = audio_status.late.load(Relaxed);
         let mut faults: Vec<_> = self.card.faults().cloned().chain(system::storage_warning()).collect();
         faults.extend(system::boot_faults());

@@ -353,7 +353,8 @@ fn a_crash_of_the_audio_thread_closes_the_output_and_ends_play_with_an_error() {
         let mut threads = threads(data.path(), &[]);
         let (timing, (tap, heard)) = (threads.audio.live.synth().timing(), rt::ring(1 << 16));
         let backend = Box::new(CrashingBackend { blocks_left: BLOCKS, silence: bytemuck::zeroed_box() });
-        let (synth, _remote) = Synth::new(timing, 1, backend, Materials::new(Assets::default()));
+        let (synth, _remote) =
+            Synth::new(timing, Default::default(), 1, backend, Materials::new(Assets::default()));
         (threads.audio.live, threads.audio.tap) = (Live::new(synth, None), Some(tap));
         let error = run_threads(threads, false, &AtomicBool::new(false)).unwrap_err();
         assert_eq!(error.to_string(), "the audio thread failed");

@@ -72,8 +72,7 @@ pub fn response(design: &[f32], hz: f32, rate: f32) -> Complex32 {
 pub fn run<V: Floats<LANES>>(
     designs: &Designs,
     state: &mut [Row],
-    channels: &mut [Channel],
-    lanes: &[usize],
+    channels: &mut [&mut Channel],
     audio: &mut [Row],
 ) {
     let sweep = Sweep::<V, 5>::new(designs, audio.len());
@@ -83,13 +82,13 @@ pub fn run<V: Floats<LANES>>(
     for (n, row) in audio.iter_mut().enumerate() {
         let [mut delay, feedback, pole, wet, dry] = sweep.at(n);
         if let Some(swing) = sweep.swing(n) {
-            let longest = (channels[lanes[0]].line.samples.len() - 8) as f32;
+            let longest = (channels[0].line.samples.len() - 8) as f32;
             delay = V::load(&(delay / swing).to_array().map(|frames| frames.clamp(SHORTEST_FRAMES, longest)));
         }
-        for (lane, (&channel, frames)) in lanes.iter().zip(delay.to_array()).enumerate() {
+        for (lane, (channel, frames)) in channels.iter().zip(delay.to_array()).enumerate() {
             let whole = (frames as i32).max(2);
             wholes[lane] = whole as f32;
-            let around = channels[channel].line.around(whole as usize);
+            let around = channel.line.around(whole as usize);
             for tap in 0..4 {
                 taps[tap][lane] = around[tap];
             }
@@ -104,8 +103,8 @@ pub fn run<V: Floats<LANES>>(
         let clipped = smoothed / (smoothed * V::splat(HEADROOM.powi(-2))).fast_mul_add(smoothed, one).sqrt();
         let input = V::load(row);
         let output = feedback.fast_mul_add(clipped, input);
-        for (&channel, sample) in lanes.iter().zip(output.to_array()) {
-            channels[channel].line.push(sample);
+        for (channel, sample) in channels.iter_mut().zip(output.to_array()) {
+            channel.line.push(sample);
         }
         *row = wet.fast_mul_add(output, dry * input).to_array();
     }

@@ -126,28 +126,27 @@ impl Channel {
     }
 }
 
-/// Filters a block in place. `lanes` says which of the `channels`, all tuned to this kind, is in each lane.
+/// Filters a block in place. The `channels`, all tuned to this kind, are those of its first lanes.
 /// `swings` multiply the cutoff frame by frame, unless there are none.
-pub fn process(kind: Kind, channels: &mut [Channel], lanes: &[usize], swings: &[Row], audio: &mut [Row]) {
-    simd::run(Batch { kind, channels, lanes, swings, audio });
+pub fn process(kind: Kind, channels: &mut [&mut Channel], swings: &[Row], audio: &mut [Row]) {
+    simd::run(Batch { kind, channels, swings, audio });
 }
 
-struct Batch<'a> {
+struct Batch<'a, 'b> {
     kind: Kind,
-    channels: &'a mut [Channel],
-    lanes: &'a [usize],
+    channels: &'a mut [&'b mut Channel],
     swings: &'a [Row],
     audio: &'a mut [Row],
 }
 
-impl Kernel for Batch<'_> {
+impl Kernel for Batch<'_, '_> {
     #[inline(always)]
     fn run<S: Simd>(self) {
-        let Self { kind, channels, lanes, swings, audio } = self;
+        let Self { kind, channels, swings, audio } = self;
         let (mut designs, mut state) = ([[[0.0; LANES]; COEFFICIENTS]; 2], [[0.0; LANES]; STATE_WORDS]);
         for lane in 0..LANES {
             // Spare lanes repeat the first one's coefficients, so that nothing in them divides by zero.
-            let channel = &channels[*lanes.get(lane).unwrap_or(&lanes[0])];
+            let channel = channels.get(lane).unwrap_or(&channels[0]);
             for (rows, design) in designs.iter_mut().zip(&channel.design) {
                 rows.iter_mut().zip(design.0).for_each(|(row, coefficient)| row[lane] = coefficient);
             }
@@ -165,13 +164,11 @@ impl Kernel for Batch<'_> {
             Kind::Ladder | Kind::HalfLadder => {
                 ladder::run::<S::F32x16>(kind == Kind::HalfLadder, &designs, &mut state, audio)
             }
-            Kind::Comb | Kind::OddComb => {
-                comb::run::<S::F32x16>(&designs, &mut state, channels, lanes, audio)
-            }
+            Kind::Comb | Kind::OddComb => comb::run::<S::F32x16>(&designs, &mut state, channels, audio),
             Kind::Formant => formant::run::<S::F32x16>(&designs, &mut state, audio),
         }
-        for (lane, &channel) in lanes.iter().enumerate() {
-            let kept = channels[channel].state.iter_mut();
+        for (lane, channel) in channels.iter_mut().enumerate() {
+            let kept = channel.state.iter_mut();
             kept.zip(&state[..kind.state_words()]).for_each(|(kept, row)| *kept = row[lane]);
         }
     }

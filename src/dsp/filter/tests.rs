@@ -33,19 +33,18 @@ fn in_lanes(
     run: fn(Batch),
 ) -> Vec<Vec<f32>> {
     let mut channels: Vec<_> = (0..count).map(|_| Channel::new(timing)).collect();
-    let lanes: Vec<_> = (0..count).collect();
     let mut rows: Vec<Row> = input.iter().map(|&x| [x; LANES]).collect();
     for (block, audio) in rows.chunks_mut(timing.frames).enumerate() {
         for (lane, channel) in channels.iter_mut().enumerate() {
             channel.tune(kind, kind.design(&settings(lane, block), timing.rate() as f32));
         }
-        run(Batch { swings: &[], kind, channels: &mut channels, lanes: &lanes, audio });
+        run(Batch { swings: &[], kind, channels: &mut channels.iter_mut().collect::<Vec<_>>(), audio });
     }
-    lanes.iter().map(|&lane| rows.iter().map(|row| row[lane]).collect()).collect()
+    (0..count).map(|lane| rows.iter().map(|row| row[lane]).collect()).collect()
 }
 
 fn native(batch: Batch) {
-    process(batch.kind, batch.channels, batch.lanes, batch.swings, batch.audio);
+    process(batch.kind, batch.channels, batch.swings, batch.audio);
 }
 
 fn filtered(kind: Kind, settings: Settings, input: &[f32]) -> Vec<f32> {

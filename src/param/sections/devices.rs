@@ -8,6 +8,7 @@ choices!(Periods {
     Two = "2", Three = "3", Four = "4", Six = "6", Eight = "8", Twelve = "12", Sixteen = "16", TwentyFour = "24",
     ThirtyTwo = "32", FortyEight = "48", SixtyFour = "64", NinetySix = "96", Most = "128",
 });
+choices!(Latency { Normal = "normal", Low = "low", });
 choices!(LaunchMode { Short = "short", Persistent = "persistent", });
 
 section!(
@@ -17,7 +18,7 @@ section!(
     in_use: InUse::Always,
     pages: [
         page("Device", [Device, Rate, Buffer, Launch], Picture::Help),
-        page("Latency", [Periods], Picture::Help),
+        page("Latency", [Periods, Latency], Picture::Help),
         page("Outputs", [Pairs], Picture::Help),
     ],
     rows: {
@@ -33,6 +34,8 @@ section!(
             .help("The card's buffer, in periods. Longer is safer, and sounds later. After repeated xruns it grows by itself."),
         Pairs = Row::whole("pairs", "Pairs", 1, 16, 1).since(Format::Two)
             .help("How many pairs of outputs to ask the device for, so that parts can have their own."),
+        Latency = Row::choice::<Latency>("latency", "Latency", Latency::Normal as usize).since(Format::Two)
+            .help("Low is heard one block sooner, and leaves the GPU less time. From the next start."),
     }
 });
 

@@ -32,14 +32,7 @@ pub fn storage_warning() -> Option<String> {
     env::var("TUTTI_WARNING").ok()
 }
 
-/// Moves the calling thread to the core that systemd keeps everything else off. Where there is no such core, it stays.
-pub fn claim_audio_core() {
-    let core = env::var("TUTTI_AUDIO_CORE").ok().and_then(|core| core.parse::<usize>().ok());
-    let Some(core) = core.filter(|&core| core < libc::CPU_SETSIZE as usize) else { return };
-    // SAFETY: all zeros is the empty set, `core` is within it, and the call only reads it.
-    unsafe {
-        let mut cores: libc::cpu_set_t = std::mem::zeroed();
-        libc::CPU_SET(core, &mut cores);
-        libc::sched_setaffinity(0, size_of_val(&cores), &cores);
-    }
+/// The core that systemd keeps free for the audio thread.
+pub fn audio_core() -> Option<usize> {
+    env::var("TUTTI_AUDIO_CORE").ok()?.parse().ok()
 }

@@ -4,12 +4,17 @@
 
 use crate::dsp::Timing;
 use crate::engine::{Allowance, Capacity, CostMeter, Processor, Quality};
+use crate::param::Latency;
+use std::time::Duration;
 
 /// The share of a period that a block is planned to take, and that it may take while notes start.
 const GPU_LOADS: [f32; 2] = [0.68, 0.78];
 const CPU_LOADS: [f32; 2] = [0.62, 0.8];
 /// The share that control and mixing may take on the audio thread.
 const MOST_OWN_LOAD: f32 = 0.6;
+/// The periods after which a block is late. With low latency they include the audio thread's own work.
+const LIMIT: f32 = 1.2;
+const LOW_LATENCY_LIMIT: f32 = 0.95;
 /// Until they are measured: an Orin's SM, and a core a third as fast as a desktop's.
 const SM_CLOCK_S: f32 = 1e-9;
 const CPU_NS_S: f32 = 3e-9;
@@ -29,6 +34,7 @@ pub struct PlannedBlock {
 
 pub struct Governor {
     timing: Timing,
+    latency: Latency,
     processor: Processor,
     /// The seconds that one unit of cost takes.
     unit_s: f32,
@@ -43,13 +49,14 @@ pub struct Governor {
 }
 
 impl Governor {
-    pub fn new(timing: Timing, capacity: Capacity) -> Self {
+    pub fn new(timing: Timing, latency: Latency, capacity: Capacity) -> Self {
         let (processor, unit_s) = match capacity {
             Capacity::Sms(sms) => (Processor::Gpu, SM_CLOCK_S / sms as f32),
             Capacity::Threads(threads) => (Processor::Cpu, CPU_NS_S / threads as f32),
         };
         Self {
             timing,
+            latency,
             processor,
             unit_s,
             blocks_measured: 0.0,
@@ -88,16 +95,24 @@ impl Governor {
 
     /// The share of a period that a block of this cost is expected to take.
     pub fn expected_load(&self, spent: f32) -> f32 {
-        Self::load(self.processor, spent * self.unit_s / self.timing.block_s(), self.own_load)
+        self.load(self.processor, spent * self.unit_s / self.timing.block_s(), self.own_load)
     }
 
-    /// A block's share of a period, from the backend's and the audio thread's. The audio thread helps the CPU backend,
-    /// so their times add; a GPU works beside it.
-    pub fn load(processor: Processor, backend: f32, own: f32) -> f32 {
-        match processor {
-            Processor::Gpu => backend.max(own),
-            Processor::Cpu => backend + own,
-        }
+    /// A block's share of a period, from the backend's and the audio thread's.
+    pub fn load(&self, processor: Processor, backend: f32, own: f32) -> f32 {
+        if self.takes_turns(processor) { backend + own } else { backend.max(own) }
+    }
+
+    /// With low latency, the share of its usual time that a GPU has.
+    pub fn capacity(&self) -> Option<f32> {
+        (self.processor == Processor::Gpu && self.latency == Latency::Low)
+            .then(|| 1.0 - self.own_turn() / GPU_LOADS[0])
+    }
+
+    /// How long a GPU may have a block before it is late. With low latency there must still be time to mix.
+    pub fn fair_time(&self) -> Duration {
+        let periods = if self.latency == Latency::Low { LOW_LATENCY_LIMIT - self.own_turn() } else { LIMIT };
+        Duration::from_secs_f32(periods * self.timing.block_s())
     }
 
     /// Takes note of a plan, and returns the most voices that may go on.
@@ -130,8 +145,9 @@ impl Governor {
         let unit_s = backend_s / spent;
         self.blocks_measured += 1.0;
         // A light block's time is mostly overhead, and on a GPU that of its longest job. It says little about a full one.
-        let is_representative =
-            backend_s > period_s * if self.processor == Processor::Cpu { 0.1 } else { 0.5 };
+        let is_representative = backend_s
+            > period_s
+                * if self.processor == Processor::Cpu { 0.1 } else { 0.5 * self.capacity().unwrap_or(1.0) };
         if unit_s < self.unit_s {
             self.unit_s +=
                 (unit_s - self.unit_s) * self.timing.approach(LEARNING_S).max(1.0 / self.blocks_measured);
@@ -148,12 +164,19 @@ impl Governor {
         self.amount(1)
     }
 
-    /// The CPU backend shares its time with the audio thread's own work. A GPU has all of its own.
     fn amount(&self, level: usize) -> f32 {
-        let load = match self.processor {
-            Processor::Gpu => GPU_LOADS[level],
-            Processor::Cpu => CPU_LOADS[level] - self.own_load.min(0.5),
-        };
-        load * self.timing.block_s() / self.unit_s
+        let loads = if self.processor == Processor::Gpu { GPU_LOADS } else { CPU_LOADS };
+        (loads[level] - self.own_turn()) * self.timing.block_s() / self.unit_s
+    }
+
+    /// Whether the backend's time and the audio thread's add. That thread helps the CPU backend, and with low latency
+    /// it waits for a GPU. Otherwise a GPU works beside it.
+    fn takes_turns(&self, processor: Processor) -> bool {
+        processor == Processor::Cpu || self.latency == Latency::Low
+    }
+
+    /// The share of a period that the audio thread's own work takes from the backend.
+    fn own_turn(&self) -> f32 {
+        if self.takes_turns(self.processor) { self.own_load.min(0.5) } else { 0.0 }
     }
 }

@@ -16,6 +16,7 @@ use crate::dsp::Frame;
 use crate::engine::plan::Output;
 use crate::engine::{Backend, Fault};
 use crate::midi::Event;
+use crate::param::Latency;
 use crate::rt;
 use gap::Gap;
 use governor::{Governor, PlannedBlock};
@@ -23,7 +24,7 @@ use ringbuf::traits::Consumer;
 pub use standby::GpuOffer;
 use standby::Standby;
 use std::mem::{swap, take};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// Assignments that make a note of `init` as costly as they can. Overload is tested and measured with them.
 pub const HEAVIEST_VOICE: &str = "osc1.unison=8192 osc1.detune=30 osc1.table=bright osc1.vary.position=1 osc1.warp.fold=0.3 \
@@ -58,8 +59,8 @@ impl GpuState {
 /// How the last block went.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Health {
-    /// The share of a period that the slower of the backend and the audio thread took, not counting time that the
-    /// scheduler gave to others.
+    /// The share of a period that the backend and the audio thread took, side by side or in turn, not counting time
+    /// that the scheduler gave to others.
     pub load: f32,
     /// The audio thread's part in that: control and mixing.
     pub own_load: f32,
@@ -71,6 +72,8 @@ pub struct Health {
     pub share: f32,
     /// The jobs that were left out because the plan was full.
     pub dropped_jobs: usize,
+    /// With low latency, the share of its usual time that the GPU has.
+    pub capacity: Option<f32>,
     pub safe_polyphony: Option<usize>,
     pub gpu: GpuState,
 }
@@ -94,8 +97,8 @@ impl Live {
     /// `standby` is the CPU backend, for a synth that plays on a GPU.
     pub fn new(synth: Synth, standby: Option<Box<dyn Backend>>) -> Self {
         Self {
-            governor: Governor::new(synth.timing, synth.backend.capacity()),
-            standby: standby.map(|cpu| Standby::new(synth.timing, cpu)),
+            governor: Governor::new(synth.timing, synth.latency, synth.backend.capacity()),
+            standby: standby.map(|cpu| Standby::new(synth.timing, synth.latency, cpu)),
             synth,
             late_gpu: None,
             gaps: (0..PAIRS).map(|_| Gap::new()).collect(),
@@ -110,7 +113,7 @@ impl Live {
     pub fn await_gpu(&mut self) -> GpuOffer {
         let (standby, late_gpu) = rt::ring(1);
         self.late_gpu = Some(late_gpu);
-        GpuOffer { timing: self.synth.timing, standby }
+        GpuOffer { timing: self.synth.timing, latency: self.synth.latency, standby }
     }
 
     pub fn synth(&self) -> &Synth {
@@ -127,7 +130,7 @@ impl Live {
     }
 
     /// As [`Synth::process`], but it always fills `out`. It waits for the GPU until `deadline`, or if that is sooner,
-    /// until the GPU has had a little over a period.
+    /// until the GPU has had its fair time.
     pub fn process(
         &mut self,
         events: impl Iterator<Item = Event>,
@@ -137,7 +140,11 @@ impl Live {
         let (timing, started) = (self.synth.timing, rt::cpu_time());
         let returns = self.takes_events() && self.plan(events);
 
-        let (wait_started, fair) = (rt::cpu_time(), Duration::from_secs_f32(1.2 * timing.block_s()));
+        if self.synth.latency == Latency::Low && self.takes_events() {
+            self.submit(returns);
+            self.synth.rotate();
+        }
+        let (wait_started, fair) = (rt::cpu_time(), self.governor.fair_time());
         let waited = self.submitted_at.map(|at| self.synth.backend.wait(deadline.max(at + fair)));
         let waiting = rt::cpu_time() - wait_started;
         let (spent, backend_s) =
@@ -158,12 +165,13 @@ impl Live {
             self.governor.measure(spent, backend_s, own_s);
         }
         Health {
-            load: Governor::load(processor, backend_s, own_s) / timing.block_s(),
+            load: self.governor.load(processor, backend_s, own_s) / timing.block_s(),
             own_load: own_s / timing.block_s(),
             planned_load,
             is_missing,
             dropped_jobs: if is_missing { 0 } else { dropped_jobs },
             share: self.governor.share(),
+            capacity: self.governor.capacity(),
             safe_polyphony: self.governor.safe_polyphony(),
             gpu: self.standby.as_ref().map_or(GpuState::Absent, |standby| standby.gpu),
         }
@@ -200,7 +208,7 @@ impl Live {
         returns
     }
 
-    /// Submits the planned block and mixes the one in flight, as far as `waited` lets it.
+    /// Mixes the block in flight as far as `waited` lets it. With normal latency it first submits the planned one.
     fn advance(&mut self, waited: Option<Result<(), Fault>>, returns: bool, out: &mut [Frame]) {
         let (block_s, synth) = (self.synth.timing.block_s(), &mut self.synth);
         let stalled_s = take(&mut self.stalled_s);
@@ -210,7 +218,7 @@ impl Live {
             }
             (Some(Err(_)), None) => self.stalled_s = stalled_s + block_s,
             (Some(Err(fault)), Some(standby)) => {
-                // The planned block was meant for the GPU too, and is dropped with the one in flight.
+                // Any planned block was meant for the GPU too, and is dropped with the one in flight.
                 swap(&mut standby.backend, &mut synth.backend);
                 swap(&mut standby.governor, &mut self.governor);
                 standby.receive_gpu(fault, &mut synth.in_flight.plan);
@@ -218,24 +226,31 @@ impl Live {
                 (self.submitted_at, self.handover_s) = (None, Some(LONGEST_HANDOVER_S));
                 synth.mix(Some(&self.silence), out);
             }
-            (_, Some(standby)) if returns => {
-                swap(&mut standby.backend, &mut synth.backend);
-                (standby.gpu, self.submitted_at) = (GpuState::Playing, Some(Instant::now()));
-                synth.backend.submit(&synth.next.plan);
-                synth.mix(Some(standby.backend.output()), out);
-            }
-            (Some(Ok(())) | None, _) => {
-                let is_too_dear = !self.governor.affords(&synth.next.plan.meter);
-                self.handover_s = self
-                    .handover_s
-                    .map(|left_s| left_s - block_s)
-                    .filter(|&left_s| left_s > 0.0 && is_too_dear);
-                self.submitted_at = self.handover_s.is_none().then(|| {
-                    synth.backend.submit(&synth.next.plan);
-                    Instant::now()
-                });
-                synth.mix(waited.is_none().then_some(&self.silence), out);
+            _ if synth.latency == Latency::Low => synth.mix(waited.is_none().then_some(&self.silence), out),
+            _ => {
+                self.submit(returns);
+                let on_standby = self.standby.as_ref().filter(|_| returns).map(|cpu| cpu.backend.output());
+                self.synth.mix(on_standby.or(waited.is_none().then_some(&self.silence)), out);
             }
         }
+    }
+
+    /// Gives the planned block to the backend, which becomes the GPU if that `returns`. Just after the CPU has taken
+    /// over, a block that is too dear for it is dropped.
+    fn submit(&mut self, returns: bool) {
+        let synth = &mut self.synth;
+        if let Some(standby) = self.standby.as_mut().filter(|_| returns) {
+            swap(&mut standby.backend, &mut synth.backend);
+            standby.gpu = GpuState::Playing;
+        }
+        let is_too_dear = !self.governor.affords(&synth.next.plan.meter);
+        self.handover_s = self
+            .handover_s
+            .map(|left_s| left_s - synth.timing.block_s())
+            .filter(|&left_s| left_s > 0.0 && is_too_dear);
+        self.submitted_at = self.handover_s.is_none().then(|| {
+            synth.backend.submit(&synth.next.plan);
+            Instant::now()
+        });
     }
 }

@@ -4,6 +4,7 @@ use super::GpuState;
 use super::governor::Governor;
 use crate::dsp::Timing;
 use crate::engine::{Backend, Fault, Plan};
+use crate::param::Latency;
 use crate::rt::Sender;
 use ringbuf::traits::Producer;
 use std::time::Instant;
@@ -19,13 +20,16 @@ const RETURN_WAIT_S: f32 = 10.0;
 /// Hands a GPU that has opened late to a synth that started on the CPU. See [`Live::await_gpu`](super::Live::await_gpu).
 pub struct GpuOffer {
     pub(super) timing: Timing,
+    pub(super) latency: Latency,
     pub(super) standby: Sender<Standby>,
 }
 
 impl GpuOffer {
     /// The synth's assets must be on that GPU by now.
     pub fn send(mut self, gpu: Box<dyn Backend>) {
-        let _ = self.standby.try_push(Standby { gpu: GpuState::Arriving, ..Standby::new(self.timing, gpu) });
+        let _ = self
+            .standby
+            .try_push(Standby { gpu: GpuState::Arriving, ..Standby::new(self.timing, self.latency, gpu) });
     }
 }
 
@@ -42,9 +46,9 @@ pub struct Standby {
 }
 
 impl Standby {
-    pub fn new(timing: Timing, backend: Box<dyn Backend>) -> Self {
+    pub fn new(timing: Timing, latency: Latency, backend: Box<dyn Backend>) -> Self {
         Self {
-            governor: Governor::new(timing, backend.capacity()),
+            governor: Governor::new(timing, latency, backend.capacity()),
             backend,
             gpu: GpuState::Playing,
             abandoned: Plan::new(timing.frames),

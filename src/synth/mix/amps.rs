@@ -1,29 +1,46 @@
 //! The end of each voice: its filtered oscillators through its amp, and its body, panned onto its layer's bus.
+//!
+//! Packs of voices are shared among the threads, and each voice is left in a block of its own. A bus adds those in the
+//! plan's order, so the audio is the same whichever thread made them.
 
-use super::filters::{FilterRouting, Filters, PACK};
+use super::filters::{FilterRouting, Member, PACK, VoiceFilters, filter_pack};
 use super::plan::{MixPlan, VoiceMix};
+use crate::dsp::filter::LANES;
 use crate::dsp::ramp::Line;
 use crate::dsp::units::pan_gains;
 use crate::dsp::{Frame, Timing};
-use crate::engine::plan::{BODY_SLOTS, Output, VoiceAudio};
+use crate::engine::plan::{BODY_SLOTS, MAX_FRAMES, Output, Stereo};
+use crate::rt::Crew;
 use crate::synth::link::LAYERS;
+use arrayvec::ArrayVec;
 
 /// How quickly the last sample of a voice that was cut off falls away.
 const DECLICK_S: f32 = 0.001;
+/// Each layer can have one that is not full.
+const MOST_PACKS: usize = BODY_SLOTS / PACK + LAYERS;
 
 pub struct Amps {
-    filters: Filters,
+    /// By slot: the filters, and the oscillators as they left the amp.
+    slots: Vec<(VoiceFilters, Stereo)>,
     /// Each slot's last frame, and the layer that it went to.
     last: [(usize, Frame); BODY_SLOTS],
-    /// For each layer, the sum of the last frames of voices that were cut off, on its way to zero.
+    /// For each layer, the sum of the last frames of voices that were cut off, on its way to zero. This is its value
+    /// before the block.
     remainders: [Frame; LAYERS],
     declick: f32,
+}
+
+/// Voices of one layer that are filtered together, each with the block that it is to fill.
+struct Pack<'a> {
+    routing: FilterRouting,
+    members: ArrayVec<Member<'a>, PACK>,
+    blocks: ArrayVec<&'a mut Stereo, PACK>,
 }
 
 impl Amps {
     pub fn new(timing: Timing) -> Self {
         Self {
-            filters: Filters::new(timing),
+            slots: (0..BODY_SLOTS).map(|_| (VoiceFilters::new(timing), [[0.0; 2]; _])).collect(),
             last: [(0, [0.0; 2]); BODY_SLOTS],
             remainders: [[0.0; 2]; LAYERS],
             declick: (-1.0 / (DECLICK_S * timing.rate() as f32)).exp(),
@@ -46,67 +63,82 @@ impl Amps {
         self.remainders[place] = [0.0; 2];
     }
 
-    /// Writes the sum of a layer's voices.
-    pub fn sum(
-        &mut self,
-        timing: Timing,
-        mix: &MixPlan,
-        rendered: &Output,
-        place: usize,
-        routing: &FilterRouting,
-        bus: &mut [Frame],
-    ) {
+    /// Starts a layer's bus with what is left of its voices that were cut off.
+    pub fn start_bus(&mut self, place: usize, bus: &mut [Frame]) {
         let remainder = &mut self.remainders[place];
-        for frame in &mut *bus {
+        for frame in bus {
             *remainder =
                 remainder.map(|sample| if sample.abs() > 1e-9 { sample * self.declick } else { 0.0 });
             *frame = *remainder;
         }
-        let mut voices = mix
-            .voices
-            .iter()
-            .filter(|voice| voice.layer == place)
-            .map(|voice| (voice, &rendered.voices[voice.row]));
-        while let Some(first) = voices.next() {
-            let (mut pack, mut count) = ([first; PACK], 1);
-            for next in voices.by_ref().take(PACK - 1) {
-                pack[count] = next;
-                count += 1;
-            }
-            let filtered = self.filters.process(timing, routing, &pack[..count]);
-            for (member, &(voice, _)) in pack[..count].iter().enumerate() {
-                self.last[voice.slot] = (
-                    place,
-                    add(voice, &rendered.voices[voice.row..], filtered.iter().map(|row| row[member]), bus),
-                );
+    }
+
+    /// Takes every voice through its filters and its amp. `routing` gives that of the layer at a place.
+    pub fn process(
+        &mut self,
+        timing: Timing,
+        mix: &MixPlan,
+        rendered: &Output,
+        routing: impl Fn(usize) -> FilterRouting,
+        crew: &mut Crew,
+    ) {
+        let mut slots: ArrayVec<_, BODY_SLOTS> = self.slots.iter_mut().map(Some).collect();
+        let mut packs = ArrayVec::<_, MOST_PACKS>::new();
+        for voices in mix.voices.chunk_by(|a, b| a.layer == b.layer).flat_map(|layer| layer.chunks(PACK)) {
+            let (members, blocks) = voices
+                .iter()
+                .map(|voice| {
+                    let (filters, block) = slots[voice.slot].take().expect("a slot has one voice");
+                    (Member { voice, rendered: &rendered.voices[voice.row], filters }, block)
+                })
+                .collect();
+            packs.push(Pack { routing: routing(voices[0].layer), members, blocks });
+        }
+        crew.for_each(&mut packs, |pack| pack.process(timing));
+        drop((packs, slots));
+        for voice in &mix.voices {
+            let mut last = [self.slots[voice.slot].1[timing.frames - 1]];
+            add_body(voice, rendered, timing.frames, &mut last);
+            self.last[voice.slot] = (voice.layer, last[0]);
+        }
+    }
+
+    /// Adds a layer's voices to its bus, after [`Self::process`].
+    pub fn sum(&self, mix: &MixPlan, rendered: &Output, place: usize, bus: &mut [Frame]) {
+        for voice in mix.voices.iter().filter(|voice| voice.layer == place) {
+            super::add(&self.slots[voice.slot].1, bus);
+            add_body(voice, rendered, bus.len(), bus);
+        }
+    }
+}
+
+impl Pack<'_> {
+    fn process(&mut self, timing: Timing) {
+        let audio = &mut [[0.0; LANES]; MAX_FRAMES][..timing.frames];
+        filter_pack(timing, self.routing, &mut self.members, audio);
+        let filtered: &[[Frame; PACK]] = bytemuck::cast_slice(audio);
+        for (member, (Member { voice, .. }, block)) in self.members.iter().zip(&mut self.blocks).enumerate() {
+            let pan = pan_lines(voice, timing.frames);
+            for (n, ((frame, row), gain)) in block.iter_mut().zip(filtered).zip(&voice.amp).enumerate() {
+                *frame = [0, 1].map(|side| row[member][side] * gain * pan[side].at(n));
             }
         }
     }
 }
 
-/// Adds one voice to the bus, from the output's rows that begin with its own, and returns its last frame.
-fn add(
-    voice: &VoiceMix,
-    rows: &[VoiceAudio],
-    filtered: impl Iterator<Item = Frame>,
-    bus: &mut [Frame],
-) -> Frame {
+fn pan_lines(voice: &VoiceMix, frames: usize) -> [Line; 2] {
     let [from, to] = voice.pan.map(pan_gains);
-    let pan = [0, 1].map(|side| Line::between(from[side], to[side], bus.len()));
-    let mut last = [0.0; 2];
-    for (n, ((sum, frame), gain)) in bus.iter_mut().zip(filtered).zip(&voice.amp).enumerate() {
-        last = [frame[0] * gain * pan[0].at(n), frame[1] * gain * pan[1].at(n)];
-        *sum = [sum[0] + last[0], sum[1] + last[1]];
-    }
-    let Some(body) = voice.body else { return last };
-    let gain = Line::between(body.gain[0], body.gain[1], bus.len());
-    for slice in &rows[..body.slices] {
-        let mut rung = [0.0; 2];
-        for (n, (sum, frame)) in bus.iter_mut().zip(&slice.body).enumerate() {
-            rung = [0, 1].map(|side| frame[side] * gain.at(n) * pan[side].at(n));
-            *sum = [sum[0] + rung[0], sum[1] + rung[1]];
+    [0, 1].map(|side| Line::between(from[side], to[side], frames))
+}
+
+/// Adds a voice's body, if it rings, to `end`, which is the end of a block of so many frames or all of it.
+fn add_body(voice: &VoiceMix, rendered: &Output, frames: usize, end: &mut [Frame]) {
+    let Some(body) = voice.body else { return };
+    let (gain, pan) = (Line::between(body.gain[0], body.gain[1], frames), pan_lines(voice, frames));
+    let first = frames - end.len();
+    for slice in &rendered.voices[voice.row..][..body.slices] {
+        for ((sum, frame), n) in end.iter_mut().zip(&slice.body[first..]).zip(first..frames) {
+            *sum = [0, 1].map(|side| sum[side] + frame[side] * gain.at(n) * pan[side].at(n));
         }
-        last = [last[0] + rung[0], last[1] + rung[1]];
     }
-    last
 }

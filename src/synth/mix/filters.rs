@@ -8,8 +8,9 @@ use crate::dsp::filter::{LANES, Row};
 use crate::dsp::ramp::{Line, Ramp, smoothstep};
 use crate::dsp::units::note_to_hz;
 use crate::dsp::{Frame, Timing};
-use crate::engine::plan::{BODY_SLOTS, MAX_FRAMES, VoiceAudio};
+use crate::engine::plan::{MAX_FRAMES, VoiceAudio};
 use crate::param::{Connection, Filter, FilterKind, Routing, Values};
+use arrayvec::ArrayVec;
 use realfft::num_complex::Complex32;
 
 const FILTERS: usize = Filter::SECTION.copies;
@@ -98,6 +99,7 @@ pub fn filter_response(values: &Values) -> impl Fn(f32) -> f32 + use<> {
 }
 
 /// A sound's topology. One filter cannot be ramped into another, so held notes dip for the moment of a change.
+#[derive(Clone, Copy)]
 pub struct FilterRouting {
     topology: Topology,
     /// At the block's start and end.
@@ -120,89 +122,81 @@ impl FilterRouting {
     }
 }
 
-/// The filters of every voice slot.
-pub struct Filters {
-    /// For each filter, the left and right channels of each slot in turn.
-    channels: [Vec<Channel>; FILTERS],
-    balances: [Ramp; BODY_SLOTS],
-    /// The DC that is being taken off each slot's oscillators, once they can have any.
-    offsets: [Option<Frame>; BODY_SLOTS],
-    /// One pack's audio, and a copy for the second filter when the two are parallel.
-    audio: Box<[[Row; MAX_FRAMES]; 2]>,
-    /// What each frame multiplies the cutoff by.
-    swings: Box<[Row; MAX_FRAMES]>,
+/// What the filters of one voice slot remember.
+pub struct VoiceFilters {
+    /// For each filter, the left and the right.
+    channels: [[Channel; 2]; FILTERS],
+    balance: Ramp,
+    /// The DC that is being taken off the oscillators, once they can have any.
+    offset: Option<Frame>,
 }
 
-impl Filters {
+impl VoiceFilters {
     pub fn new(timing: Timing) -> Self {
-        let channels = [(); FILTERS].map(|()| (0..2 * BODY_SLOTS).map(|_| Channel::new(timing)).collect());
-        Self {
-            channels,
-            balances: [Ramp::default(); BODY_SLOTS],
-            offsets: [None; BODY_SLOTS],
-            audio: Box::new([[[0.0; LANES]; MAX_FRAMES]; 2]),
-            swings: Box::new([[1.0; LANES]; MAX_FRAMES]),
+        let channels = [(); FILTERS].map(|()| [(); 2].map(|()| Channel::new(timing)));
+        Self { channels, balance: Ramp::default(), offset: None }
+    }
+}
+
+/// One voice of a pack.
+pub struct Member<'a> {
+    pub voice: &'a VoiceMix,
+    pub rendered: &'a VoiceAudio,
+    pub filters: &'a mut VoiceFilters,
+}
+
+/// Filters the oscillators of up to [`PACK`] voices of one sound. `audio` starts silent, and each of its rows gets a
+/// frame of each voice, in order.
+pub fn filter_pack(timing: Timing, routing: FilterRouting, pack: &mut [Member], audio: &mut [Row]) {
+    for (member, Member { voice, rendered, filters }) in pack.iter_mut().enumerate() {
+        for (row, frame) in audio.iter_mut().zip(&rendered.oscillators) {
+            row.as_chunks_mut().0[member] = *frame;
+        }
+        if voice.fresh {
+            (filters.balance, filters.offset) = Default::default();
+        }
+        filters.offset = filters.offset.or(voice.has_dc.then_some([0.0; 2]));
+        if let Some(offset) = &mut filters.offset {
+            block_dc(timing, offset, audio.iter_mut().map(|row| &mut row.as_chunks_mut().0[member]));
         }
     }
-
-    /// Filters the oscillators of up to [`PACK`] voices of one sound. Each frame that it returns has them in order.
-    pub fn process(
-        &mut self,
-        timing: Timing,
-        routing: &FilterRouting,
-        pack: &[(&VoiceMix, &VoiceAudio)],
-    ) -> &[[Frame; PACK]] {
-        let [audio, beside] = self.audio.each_mut().map(|rows| &mut rows[..timing.frames]);
-        let mut lanes = [0; LANES];
-        if pack.len() < PACK {
-            audio.fill([0.0; LANES]);
+    let Topology { kinds, is_parallel } = routing.topology;
+    let [mut swings, mut beside] = [(); 2].map(|()| ArrayVec::<Row, MAX_FRAMES>::new());
+    if kinds != [None; FILTERS] && pack.iter().any(|member| member.voice.cutoff_swing != [0.0; 2]) {
+        swings.extend(std::iter::repeat_n([1.0; LANES], timing.frames));
+        write_swings(pack, &mut swings);
+    }
+    if is_parallel {
+        beside.extend(audio.iter().copied());
+    }
+    for (copy, kind) in kinds.into_iter().enumerate() {
+        let mut lanes = ArrayVec::<_, LANES>::new();
+        for Member { voice, filters, .. } in &mut *pack {
+            tune(&mut filters.channels[copy], kind, voice, copy, timing.rate() as f32);
+            lanes.extend(&mut filters.channels[copy]);
         }
-        for (member, (voice, rendered)) in pack.iter().enumerate() {
-            lanes[2 * member..][..2].copy_from_slice(&[2 * voice.slot, 2 * voice.slot + 1]);
-            for (row, frame) in audio.iter_mut().zip(&rendered.oscillators) {
-                row.as_chunks_mut().0[member] = *frame;
-            }
-            let offset = &mut self.offsets[voice.slot];
-            *offset = offset.filter(|_| !voice.fresh).or(voice.has_dc.then_some([0.0; 2]));
-            if let Some(offset) = offset {
-                block_dc(timing, offset, audio.iter_mut().map(|row| &mut row.as_chunks_mut().0[member]));
-            }
+        if let Some(kind) = kind {
+            filter::process(
+                kind,
+                &mut lanes,
+                &swings,
+                if is_parallel && copy == 1 { &mut beside } else { audio },
+            );
         }
-        let Topology { kinds, is_parallel } = routing.topology;
-        let is_swung =
-            kinds != [None; FILTERS] && pack.iter().any(|(voice, _)| voice.cutoff_swing != [0.0; 2]);
-        let swings = &mut self.swings[..if is_swung { timing.frames } else { 0 }];
-        write_swings(pack, swings);
-        if is_parallel {
-            beside.copy_from_slice(audio);
+    }
+    for (member, Member { voice, filters, .. }) in pack.iter_mut().enumerate() {
+        let balance = filters.balance.to(voice.filters.balance, timing.frames);
+        for (n, (first, second)) in audio.iter_mut().zip(&beside).enumerate() {
+            (2 * member..2 * member + 2)
+                .for_each(|lane| first[lane] += balance.at(n) * (second[lane] - first[lane]));
         }
-        for (copy, channels) in self.channels.iter_mut().enumerate() {
-            for (voice, _) in pack {
-                tune(&mut channels[2 * voice.slot..][..2], kinds[copy], voice, copy, timing.rate() as f32);
-            }
-            if let Some(kind) = kinds[copy] {
-                let audio = if is_parallel && copy == 1 { &mut *beside } else { &mut *audio };
-                filter::process(kind, channels, &lanes[..2 * pack.len()], swings, audio);
-            }
-        }
-        for (member, (voice, _)) in pack.iter().enumerate() {
-            if voice.fresh {
-                self.balances[voice.slot] = Ramp::default();
-            }
-            let balance = self.balances[voice.slot].to(voice.filters.balance, timing.frames);
-            for (n, (first, second)) in audio.iter_mut().zip(&*beside).enumerate().filter(|_| is_parallel) {
-                (2 * member..2 * member + 2)
-                    .for_each(|lane| first[lane] += balance.at(n) * (second[lane] - first[lane]));
-            }
-        }
-        if routing.gains != [1.0; 2] {
-            let dip = Line::between(routing.gains[0], routing.gains[1], timing.frames);
-            audio
-                .iter_mut()
-                .enumerate()
-                .for_each(|(n, row)| *row = row.map(|sample| sample * smoothstep(dip.at(n))));
-        }
-        bytemuck::cast_slice(audio)
+    }
+    if routing.gains != [1.0; 2] {
+        let dip = Line::between(routing.gains[0], routing.gains[1], timing.frames);
+        audio
+            .iter_mut()
+            .enumerate()
+            .for_each(|(n, row)| *row = row.map(|sample| sample * smoothstep(dip.at(n))));
     }
 }
 
@@ -215,10 +209,9 @@ fn block_dc<'a>(timing: Timing, offset: &mut Frame, frames: impl Iterator<Item =
     *offset = now.map(|side| if side.abs() > 1e-9 && side.is_finite() { side } else { 0.0 });
 }
 
-fn write_swings(pack: &[(&VoiceMix, &VoiceAudio)], swings: &mut [Row]) {
-    swings.fill([1.0; LANES]);
-    for (member, (voice, rendered)) in
-        pack.iter().enumerate().filter(|(_, (voice, _))| voice.cutoff_swing != [0.0; 2])
+fn write_swings(pack: &[Member], swings: &mut [Row]) {
+    for (member, Member { voice, rendered, .. }) in
+        pack.iter().enumerate().filter(|(_, member)| member.voice.cutoff_swing != [0.0; 2])
     {
         let octaves = Line::between(voice.cutoff_swing[0], voice.cutoff_swing[1], swings.len());
         for (n, (row, modulator)) in swings.iter_mut().zip(&rendered.modulator).enumerate() {

@@ -2,6 +2,7 @@
 //! Then all share the reverb, the master EQ and the limiter. A layer that is silent costs nothing.
 
 mod amps;
+mod buses;
 mod click;
 mod effects;
 mod eq;
@@ -27,25 +28,35 @@ pub use stems::{REVERB_STEM, Stems};
 pub use strip::Strip;
 pub use volume::Volume;
 
-use super::link::LAYERS;
 use crate::dsp::effects::equalizer::Equalizer;
 use crate::dsp::limiter::Limiter;
-use crate::dsp::ramp::Line;
-use crate::dsp::units::{db_to_gain, pan_gains};
+use crate::dsp::units::db_to_gain;
 use crate::dsp::{Frame, Timing};
 use crate::engine::Plan;
-use crate::engine::plan::{MAX_FRAMES, Output};
+use crate::engine::plan::{MAX_FRAMES, Output, Stereo};
 use crate::param::{PartOutput, Sympathy, Transport, Values};
-use amps::Amps;
+use crate::rt::Crew;
+use buses::Buses;
 use click::Click;
 use reverb::Sends;
 
 /// A sample past this (+80 dBFS) is a fault. It is kept out of the effects, which would remember it.
 const BLAST: f32 = 1e4;
 
+/// A block as it comes from the backend, with what the mixer is to do with it.
+#[derive(Clone, Copy)]
+pub struct Unmixed<'a> {
+    pub mix: &'a MixPlan,
+    pub rendered: &'a Output,
+    /// What the rooms answer to the sends of two blocks ago.
+    pub rooms: &'a [Stereo],
+    /// The live input.
+    pub input: &'a [f32],
+}
+
 pub struct Mixer {
     timing: Timing,
-    amps: Amps,
+    buses: Buses,
     sends: Sends,
     equalizer: Equalizer,
     limiter: Limiter,
@@ -59,11 +70,11 @@ pub struct Mixer {
 }
 
 impl Mixer {
-    pub fn new(timing: Timing) -> Self {
+    pub fn new(timing: Timing, crew: Crew) -> Self {
         let limiter = Limiter::new(timing.rate());
         Self {
             timing,
-            amps: Amps::new(timing),
+            buses: Buses::new(timing, crew),
             sends: Sends::new(),
             equalizer: Equalizer::default(),
             limiter,
@@ -77,6 +88,10 @@ impl Mixer {
 
     pub fn delay_frames(&self) -> usize {
         self.limiter.delay_frames()
+    }
+
+    pub fn crew(&self) -> &Crew {
+        &self.buses.crew
     }
 
     pub fn make_stems(&mut self) {
@@ -101,41 +116,21 @@ impl Mixer {
         reverb::plan(self.timing, layers, plan);
     }
 
-    /// `input` is the block's live input, and `settings` are the instrument's own.
-    pub fn mix(
-        &mut self,
-        mix: &MixPlan,
-        rendered: &Output,
-        input: &[f32],
-        layers: &mut LayerViews,
-        settings: &Values,
-        out: &mut [Frame],
-    ) {
-        let timing = self.timing;
+    /// `settings` are the instrument's own.
+    pub fn mix(&mut self, block: Unmixed, layers: &mut LayerViews, settings: &Values, out: &mut [Frame]) {
+        let (timing, Unmixed { rooms, input, .. }) = (self.timing, block);
         out.fill([0.0; 2]);
         self.other_blocks().for_each(|block| block.fill([0.0; 2]));
         self.overheard.fill(0.0);
         self.sends.add_input(layers, input);
-        self.amps.begin_block(mix);
         reverb::route_sends(layers);
-        let mut is_heard = [false; LAYERS];
-        for (place, &mut LayerView { ref mut strip, values, tempo_bpm, part, .. }) in layers.iter_mut() {
-            if mix.clears_tails {
-                strip.clear_tails();
-            }
-            let mut voices = mix.voices.iter().filter(|voice| voice.layer == place);
-            is_heard[place] = strip.effects.rings_on() || voices.clone().next().is_some();
-            if !is_heard[place] {
+        self.faults += self.buses.fill(timing, block, layers);
+        for (place, &mut LayerView { ref mut strip, values, part, .. }) in layers.iter_mut() {
+            let Some(bus) = self.buses.heard(place).map(|bus| &mut bus[..timing.frames]) else {
                 strip.reverb.settle();
                 strip.pair = None;
                 continue;
-            }
-            let bus = &mut [[0.0; 2]; MAX_FRAMES][..timing.frames];
-            strip.routing.advance(timing, values, voices.any(|voice| !voice.fresh));
-            self.amps.sum(timing, mix, rendered, place, &strip.routing, bus);
-            self.faults += drop_faults(bus);
-            strip.effects.process(timing, values, tempo_bpm, input, bus);
-            place_part(mix.layer_gains[place], mix.layer_pans[place], bus);
+            };
             if values[Sympathy::Parts] == 0.0 {
                 self.overheard
                     .iter_mut()
@@ -147,11 +142,10 @@ impl Mixer {
             self.direct.add([strip.pair.replace(pair).unwrap_or(pair), pair], bus, out);
             self.stems.iter_mut().for_each(|stems| add(bus, stems.block(part)));
         }
-        (0..LAYERS).filter(|&place| !is_heard[place]).for_each(|place| self.amps.skip(place));
         match &mut self.stems {
-            None => self.sends.reverberate(timing, layers, rendered, out),
+            None => self.sends.reverberate(timing, layers, rooms, out),
             Some(stems) => {
-                self.sends.reverberate(timing, layers, rendered, stems.block(REVERB_STEM));
+                self.sends.reverberate(timing, layers, rooms, stems.block(REVERB_STEM));
                 add(stems.block(REVERB_STEM), out);
                 stems.finish(timing, &eq::master(settings));
             }
@@ -175,13 +169,4 @@ fn drop_faults(frames: &mut [Frame]) -> u64 {
         u64::from(!is_valid)
     };
     frames.as_flattened_mut().iter_mut().map(drop).sum()
-}
-
-/// The gains and pans are those at the block's start and end.
-fn place_part(gains: [f32; 2], pans: [f32; 2], bus: &mut [Frame]) {
-    let [from, to] = [0, 1].map(|end| pan_gains(pans[end]).map(|gain| gain * gains[end]));
-    let lines = [0, 1].map(|side| Line::between(from[side], to[side], bus.len()));
-    bus.iter_mut()
-        .enumerate()
-        .for_each(|(n, frame)| *frame = [frame[0] * lines[0].at(n), frame[1] * lines[1].at(n)]);
 }

@@ -18,6 +18,7 @@ mod random;
 mod rates;
 mod recordings;
 mod sample;
+mod schedule;
 mod sources;
 mod spectral;
 mod variations;

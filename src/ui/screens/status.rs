@@ -47,6 +47,11 @@ fn rows(status: &Status) -> Vec<(&'static str, String, Colour)> {
     }
     facts.push(("Audio", status.audio.clone(), TEXT));
     facts.extend(
+        status
+            .capacity
+            .map(|share| ("Latency", format!("Low, with {:.0}% of the GPU's capacity", 100.0 * share), TEXT)),
+    );
+    facts.extend(
         status.safe_polyphony.map(|notes| ("Fits", format!("{notes} notes of this sound, unthinned"), TEXT)),
     );
     let ports: Vec<_> = status.ports.iter().map(|port| port.name.as_str()).collect();

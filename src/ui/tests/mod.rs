@@ -51,7 +51,8 @@ fn switch_on(data: &Path, mode: Mode) -> ScriptRunner {
 
 fn switch_on_with(library: Library, mode: Mode) -> ScriptRunner {
     let backend = Box::new(CpuBackend::new(1, Priority::Normal).unwrap());
-    let (synth, remote) = Synth::new(TIMING, 1, backend, Materials::new(Assets::default()));
+    let (synth, remote) =
+        Synth::new(TIMING, Default::default(), 1, backend, Materials::new(Assets::default()));
     ScriptRunner::new(synth, Editor::new(remote, library, mode))
 }
 

@@ -14,10 +14,10 @@ use crate::engine::plan::Output;
 use crate::engine::testing::gpu_time;
 use crate::engine::{Assets, Backend, Capacity, CpuBackend, Fault, Plan};
 use crate::midi::{Event, Message};
-use crate::param::Param;
+use crate::param::{Choice, Latency, Param};
 use crate::rt::{self, Priority};
-use crate::synth::Remote;
 use crate::synth::testing::{On, Rig, TIMING, sound};
+use crate::synth::{Remote, Schedule};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -101,10 +101,16 @@ fn worst_load_that_repeats(run: impl Fn() -> Vec<f32>) -> f32 {
 
 impl LiveRig {
     fn modelled(assignments: &str) -> Self {
+        Self::modelled_with(Latency::Normal, assignments)
+    }
+
+    fn modelled_with(latency: Latency, assignments: &str) -> Self {
         let condition = Arc::new(GpuCondition { clock_ps: 1000.into(), ..GpuCondition::default() });
         let gpu =
             ModelGpu { cpu: cpu(), condition: condition.clone(), submitted: 0.0, elapsed: Duration::ZERO };
-        Self { condition, ..Self::new(Rig::around(Box::new(gpu), Assets::default(), TIMING, assignments)) }
+        let schedule = Schedule { latency, ..Schedule::default() };
+        let rig = Rig::scheduled(schedule, (Box::new(gpu), Assets::default()), TIMING, assignments);
+        Self { condition, ..Self::new(rig) }
     }
 
     fn new(Rig { synth, remote, .. }: Rig) -> Self {

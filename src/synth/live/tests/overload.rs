@@ -114,3 +114,16 @@ fn the_newest_note_waits_no_longer_than_a_fade_to_fit() {
             .eq([(49, false)])
     );
 }
+
+#[test]
+fn with_low_latency_the_gpu_gives_up_the_time_that_the_cpu_stage_takes() {
+    let [normal, low] = [Latency::Normal, Latency::Low].map(|latency| {
+        let mut rig = LiveRig::modelled_with(latency, "osc1.unison=8192 osc1.detune=20 filter1.kind=ladder");
+        rig.keys(40..72).play(0.5);
+        (rig.live.synth.backend_time().as_secs_f32() / TIMING.block_s(), rig.last())
+    });
+    assert_eq!(normal.1.capacity, None);
+    assert!(low.1.share < 1.0 && low.1.capacity.unwrap() < 1.0);
+    assert!((low.0 / normal.0 - low.1.capacity.unwrap()).abs() < 0.05, "{low:?} and {normal:?}");
+    assert!((low.1.load - low.0 - low.1.own_load).abs() < 1e-4);
+}

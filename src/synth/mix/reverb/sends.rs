@@ -4,7 +4,7 @@ use super::ReverbSend;
 use crate::dsp::ramp::{Line, smoothstep};
 use crate::dsp::units::equal_power;
 use crate::dsp::{Frame, Timing};
-use crate::engine::plan::{MAX_FRAMES, Output, Stereo};
+use crate::engine::plan::{MAX_FRAMES, Stereo};
 use crate::param::{Input, Reverb, Values};
 use crate::synth::link::LAYERS;
 use crate::synth::mix::LayerViews;
@@ -73,7 +73,7 @@ impl Sends {
         &mut self,
         timing: Timing,
         layers: &mut LayerViews,
-        rendered: &Output,
+        rooms: &[Stereo],
         out: &mut [Frame],
     ) {
         for (place, layer) in layers.iter_mut() {
@@ -83,7 +83,7 @@ impl Sends {
                     layer.values,
                     layer.fade_gain,
                     &self.blocks[place][..timing.frames],
-                    rendered,
+                    rooms,
                     out,
                 );
             }

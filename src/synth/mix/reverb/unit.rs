@@ -8,7 +8,7 @@ use crate::dsp::silence::{Fade, SilenceDetector, is_silent};
 use crate::dsp::{Frame, Timing};
 use crate::engine::Materials;
 use crate::engine::Plan;
-use crate::engine::plan::{MAX_FRAMES, Output, Stereo};
+use crate::engine::plan::{MAX_FRAMES, Stereo};
 use crate::engine::registry::{ROOM_NEEDS, prepare_room};
 use crate::engine::room::Room;
 use crate::param::{Param, Patch, Reverb, Values};
@@ -86,7 +86,7 @@ impl ReverbUnit {
         values: &Values,
         fade_gain: f32,
         send: &[Frame],
-        rendered: &Output,
+        rooms: &[Stereo],
         out: &mut [Frame],
     ) {
         if !self.silence.observe(send) {
@@ -94,7 +94,7 @@ impl ReverbUnit {
         }
         self.condition(timing, values, send);
         let wet = &mut [[0.0; 2]; MAX_FRAMES][..timing.frames];
-        let returned = self.places[0].map_or(&[][..], |place| &rendered.rooms[place..]);
+        let returned = self.places[0].map_or(&[][..], |place| &rooms[place..]);
         self.room.process(timing, values, &self.send[..timing.frames], returned, wet);
 
         let narrowing = self.narrowing.to(0.5 - 0.5 * values[Reverb::Width], timing.frames);
