@@ -17,6 +17,7 @@ fn main() {
     println!("cargo::rerun-if-changed=kernels");
     // The factory's files are embedded, and the compiler would not notice a new one.
     println!("cargo::rerun-if-changed=image/sounds");
+    println!("cargo::rerun-if-changed=image/format-1-sounds");
     println!("cargo::rerun-if-changed=image/performances");
     write_plan_header(&out.join("plan.h"));
     compile_kernels(&out);

@@ -46,6 +46,8 @@ fn describe(entry: &Entry) -> Value {
     json!({
         "name": entry.name,
         "category": entry.category,
+        "engines": entry.engines,
+        "imported_from": Some(&entry.imported_from).filter(|title| !title.is_empty()),
         "program": entry.midi_program(),
         "factory": entry.is_factory(),
         "favourite": entry.is_favourite,

@@ -18,7 +18,7 @@ use crate::sound::{Collection, LastState, Library, Performance, SetList, Sound};
 use crate::synth::{JOURNAL_ENTRIES, Remote, Synth};
 use anyhow::Result;
 use std::ops::Deref;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// All that can be read of it is in its [`EditorView`], which it dereferences to.
 pub struct Editor {
@@ -245,14 +245,8 @@ impl Editor {
     /// Plays a performance in place of the player's, until [`Operation::End`] or any load.
     pub fn start_demo(&mut self, performance: Performance) -> Result<()> {
         let demo = origins::loaded(performance, self.library());
-        self.view.loader.mark_as_demo(&demo);
         self.view.workspace.start_demo(&demo);
         self.sync(self.mode)
-    }
-
-    /// The demo has sent messages ahead. No sound of the player's reaches the synth before they have played.
-    pub fn hold_demo_until(&mut self, time: Instant) {
-        self.view.loader.hold_demo_until(time);
     }
 
     /// Makes whatever `changes` does one step of undo at most. `now` is the time since any start: turns of one knob

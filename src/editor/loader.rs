@@ -2,10 +2,10 @@
 //!
 //! A value that differs is sent at once. A part that has another sound, or another value of a prepared parameter such as
 //! a table, is prepared again while the old sound plays on. Nothing is queued: each preparation is of the document as it
-//! is by then, so a flood of program changes takes no memory and ends on the last one.
+//! is by then, so a flood of program changes builds no backlog and ends on the last one.
 
 use super::Mode;
-use super::document::{Document, LoadId, prepared_params};
+use super::document::{Document, prepared_params};
 use super::task::Task;
 use crate::dsp::Timing;
 use crate::engine::{Materials, Pictures};
@@ -13,7 +13,6 @@ use crate::param::{Param, Patch, Scope};
 use crate::sound::{PARTS, Sound};
 use crate::synth::{Layer, Remote};
 use anyhow::Result;
-use std::time::Instant;
 
 /// A new load does not wait for a slow one that it has superseded, unless this many are running.
 const MOST_THREADS: usize = 3;
@@ -84,8 +83,6 @@ pub struct Loader {
     /// The document that last failed to be prepared, so that it is not tried again and again.
     failed: Option<Box<Document>>,
     is_busy: bool,
-    /// The demo's performance, and the time before which it must not be replaced.
-    demo: Option<(LoadId, Instant)>,
 }
 
 impl Loader {
@@ -100,7 +97,6 @@ impl Loader {
             prefetched: Vec::new(),
             failed: None,
             is_busy: false,
-            demo: None,
         }
     }
 
@@ -127,21 +123,6 @@ impl Loader {
         if !param.row().is_prepared {
             self.playing.set(part, param, value);
         }
-    }
-
-    pub fn mark_as_demo(&mut self, demo: &Document) {
-        self.demo = Some((demo.loads.performance, Instant::now()));
-    }
-
-    /// The demo sends its messages ahead of time. Its sounds stay until then, so that none reaches the player's.
-    pub fn hold_demo_until(&mut self, time: Instant) {
-        self.demo = self.demo.map(|(load, until)| (load, until.max(time)));
-    }
-
-    /// Whether the synth still has the demo's sounds, although the document no longer does.
-    pub fn is_leaving_demo(&self, document: &Document) -> bool {
-        let playing = self.playing.loads.performance;
-        self.demo.is_some_and(|(demo, _)| playing == demo && document.loads.performance != demo)
     }
 
     /// Takes the result of a preparation that has ended, for the next [`Self::sync`] to act on. It is a call of its own
@@ -194,9 +175,7 @@ impl Loader {
     }
 
     fn prepare(&mut self, document: &Document, remote: &mut Remote, mode: Mode) -> Result<()> {
-        let is_held =
-            self.is_leaving_demo(document) && self.demo.is_some_and(|(_, until)| Instant::now() < until);
-        if is_held || self.preparation.is_some() || !self.needs_preparing(document) {
+        if self.preparation.is_some() || !self.needs_preparing(document) {
             return Ok(());
         }
         let changes = changes(&self.playing, document);

@@ -33,13 +33,7 @@ pub fn follow(notice: Notice, view: &mut EditorView, remote: &mut Remote) -> Res
         }
         Notice::Moved { part, param, value } => {
             view.loader.note_moved(part, param, value);
-            // A move of the demo's sound is no edit of the one that is being prepared.
-            let is_edit = !view.loader.is_leaving_demo(view.document());
-            if is_edit {
-                Sequel::Change(Gesture::Controllers, Operation::Set(part, param, value))
-            } else {
-                Sequel::Nothing
-            }
+            Sequel::Change(Gesture::Controllers, Operation::Set(part, param, value))
         }
         Notice::Learned(binding) => {
             view.settings.bind(binding, remote);

@@ -80,8 +80,9 @@ impl LibraryRequest {
             Item::Performance(Performance { name, category, ..performance.clone() }.into())
         } else {
             let sound = versions.find(|document| document.has_sound_of(of)).context(GONE)?.sound(of.part);
-            let patch = sound.context("this part has no sound to save")?.patch.clone();
-            Item::Sound(Sound { name, category, patch }.into())
+            Item::Sound(
+                Sound { name, category, ..sound.context("this part has no sound to save")?.clone() }.into(),
+            )
         };
         Ok(Self::Save(item, Some(of)))
     }

@@ -21,8 +21,12 @@ impl Editor {
         self.press(TransportKey::Play);
     }
 
-    pub fn play_song(&mut self, path: PathBuf) {
+    pub fn cue_song(&mut self, path: PathBuf) {
         self.view.rig.song.cue(path, &mut self.view.storage, &mut self.remote);
+    }
+
+    pub fn play_song(&mut self, path: PathBuf) {
+        self.cue_song(path);
         self.press(TransportKey::Play);
     }
 

@@ -12,6 +12,7 @@ pub enum Format {
 }
 
 impl Format {
+    pub const ALL: [Self; 2] = [Self::One, Self::Two];
     pub const NEWEST: Self = Self::Two;
 
     /// The oldest that has a part, counted from 0.

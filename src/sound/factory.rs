@@ -2,15 +2,19 @@
 
 use super::library::{disk, numbering};
 use super::{Collection, Item, Performance, Sound};
+use crate::param::Format;
 use anyhow::Context;
 use include_dir::{Dir, include_dir};
 use std::path::Path;
 use std::sync::LazyLock;
 
 static SOUND_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/image/sounds");
+static FORMAT_1_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/image/format-1-sounds");
 static PERFORMANCE_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/image/performances");
 
 static SOUNDS: LazyLock<Vec<(u32, Item)>> = LazyLock::new(|| read(files(&SOUND_FILES), Collection::Sounds));
+static FORMAT_1_SOUNDS: LazyLock<Vec<(u32, Item)>> =
+    LazyLock::new(|| read(files(&FORMAT_1_FILES), Collection::Sounds));
 static PERFORMANCES: LazyLock<Vec<(u32, Item)>> =
     LazyLock::new(|| read(files(&PERFORMANCE_FILES), Collection::Performances));
 
@@ -26,13 +30,28 @@ pub(super) fn items(collection: Collection) -> Items {
 }
 
 pub fn sounds() -> impl Iterator<Item = Sound> {
-    SOUNDS
-        .iter()
-        .filter_map(|(_, item)| if let Item::Sound(sound) = item { Some(Sound::clone(sound)) } else { None })
+    sounds_among(&SOUNDS).cloned()
 }
 
 pub fn sound(name: &str) -> Option<Sound> {
-    sounds().find(|sound| sound.name.eq_ignore_ascii_case(name))
+    sounds_among(&SOUNDS).find(|sound| sound.name.eq_ignore_ascii_case(name)).cloned()
+}
+
+/// The sounds that have been voiced anew since format 1, as they were then.
+pub fn format_1_sounds() -> impl Iterator<Item = Sound> {
+    sounds_among(&FORMAT_1_SOUNDS).cloned()
+}
+
+/// A file that names a factory sound, or starts from one, gets it as it was in that file's format. So it sounds as it
+/// did. Any other sound is returned as it is.
+pub(super) fn as_voiced_in(format: Format, named: Sound) -> Sound {
+    let is_outdated = format == Format::One && sounds_among(&SOUNDS).any(|sound| *sound == named);
+    let first = is_outdated.then(|| sounds_among(&FORMAT_1_SOUNDS).find(|first| first.name == named.name));
+    first.flatten().cloned().unwrap_or(named)
+}
+
+fn sounds_among(items: Items) -> impl Iterator<Item = &'static Sound> {
+    items.iter().filter_map(|(_, item)| if let Item::Sound(sound) = item { Some(&**sound) } else { None })
 }
 
 pub fn performances() -> impl Iterator<Item = Performance> {

@@ -2,7 +2,7 @@
 
 use crate::formats::typed::{self, Entry, Value, excerpt, quote};
 use crate::param::{Format, Kind, Param, Patch, Scope, nearest};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::collections::HashMap;
 use std::fmt;
 
@@ -14,21 +14,24 @@ pub struct Fields(Vec<Entry>);
 
 impl Fields {
     pub fn parse(text: &str) -> Result<Self> {
+        Ok(Self::with_format(text)?.0)
+    }
+
+    /// A file that names no format is in the first.
+    pub fn with_format(text: &str) -> Result<(Self, Format)> {
         let entries = typed::entries(text)?;
         ensure!(!entries.is_empty(), "it is empty");
         if let Some(format) = newer_format(&entries) {
             bail!("it is in format {format}, from a newer Tutti; this one reads up to format {NEWEST}");
         }
         let mut fields = Self::of(entries)?;
-        if let Some(entry) = fields.take("format") {
-            let is_known = |typed: String| (1..=NEWEST).any(|known| typed.parse() == Ok(f64::from(known)));
-            ensure!(
-                entry.typed().is_ok_and(is_known),
-                "line {}: the format must be from 1 to {NEWEST}",
-                entry.line
-            );
-        }
-        Ok(fields)
+        let Some(entry) = fields.take("format") else { return Ok((fields, Format::One)) };
+        let typed = entry.typed().ok().and_then(|typed| typed.parse().ok());
+        let format = Format::ALL.into_iter().find(|&known| typed == Some(f64::from(known as u8)));
+        Ok((
+            fields,
+            format.with_context(|| format!("line {}: the format must be from 1 to {NEWEST}", entry.line))?,
+        ))
     }
 
     /// Keys are read in any letter case.

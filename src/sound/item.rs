@@ -1,14 +1,12 @@
 //! Reading and writing sounds, performances and set lists.
 
+use super::categories::{PLAIN_CATEGORY, tidy_category};
 use super::fields::{FieldWriter, Fields, tidy_name};
-use super::{Loops, PARTS, Performance, SetList, Sound, Step, kinds};
+use super::{Loops, PARTS, Performance, SetList, Sound, Step, factory, kinds};
 use crate::formats::typed::{self, Entry, Value, quote};
 use crate::param::{Format, Patch, Scope};
 use anyhow::{Context, Result, bail, ensure};
 use std::path::Path;
-
-/// The category of a file that names none.
-const PLAIN_CATEGORY: &str = "other";
 
 /// The three kinds of item. Each has its own folder, names and program numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +61,8 @@ impl Item {
 
     /// `stem` stands in for a missing name. With no `collection` it is whichever kind it looks like.
     pub fn parse(text: &str, stem: &str, collection: Option<Collection>, lookup: Lookup) -> Result<Self> {
-        let fields = Fields::parse(text)?;
+        let (fields, format) = Fields::with_format(text)?;
+        let lookup: Lookup = &|name| Ok(factory::as_voiced_in(format, lookup(name)?));
         let (name, category) = (tidy_name(stem), PLAIN_CATEGORY.into());
         Ok(match collection.unwrap_or_else(|| Collection::of(&fields)) {
             Collection::Sounds => {
@@ -144,13 +143,6 @@ impl Item {
     }
 }
 
-/// In lower case, so that `Pad` and `pad` are one category.
-pub fn tidy_category(typed: &str) -> String {
-    Some(tidy_name(&typed.to_lowercase()))
-        .filter(|category| !category.is_empty())
-        .unwrap_or(PLAIN_CATEGORY.into())
-}
-
 fn look_up(entry: &Entry, lookup: Lookup) -> Result<Sound> {
     entry.on_its_line(|| lookup(&entry.typed()?))
 }
@@ -161,12 +153,17 @@ impl Sound {
         let mut sound = fields.take("from").map_or(Ok(self), |entry| look_up(&entry, lookup))?;
         sound.name = fields.take_name("name")?.unwrap_or(sound.name);
         sound.category = fields.take_name("category")?.map_or(sound.category, |typed| tidy_category(&typed));
-        fields.apply(&mut sound.patch, Scope::Sound, &["name", "category", "from"])?;
+        sound.imported_from = fields.take_name("imported_from")?.unwrap_or(sound.imported_from);
+        fields.apply(&mut sound.patch, Scope::Sound, &["name", "category", "imported_from", "from"])?;
         Ok(sound)
     }
 
     fn write(&self, writer: &mut FieldWriter) {
-        writer.text("name", &self.name).text("category", &self.category).values(&self.patch, Scope::Sound);
+        writer.text("name", &self.name).text("category", &self.category);
+        if !self.imported_from.is_empty() {
+            writer.require(Format::Two).text("imported_from", &self.imported_from);
+        }
+        writer.values(&self.patch, Scope::Sound);
     }
 }
 

@@ -15,7 +15,8 @@ const TABLES: &str = "saw sine square triangle basic pulse bright hollow skew oc
 const RECORDINGS: &str = "vowels aah throat flute bowed plucked bell wind input";
 const IMPULSES: &str =
     "hall room chamber cathedral cistern cloud guitar violin cabinet mouth bar string pipe";
-const MODELS: &str = "marimba xylophone vibraphone glockenspiel tine tube bell bowl glass sheet";
+const MODELS: &str =
+    "marimba xylophone vibraphone glockenspiel tine tube bell bowl glass sheet carillon wire voice";
 
 /// In the order in which the screen offers them.
 pub fn material_names(kind: FileKind) -> Vec<&'static str> {

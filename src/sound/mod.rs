@@ -2,6 +2,7 @@
 //! files. Nothing here is for the audio thread.
 
 mod browsing;
+mod categories;
 mod dx7;
 pub mod factory;
 mod fields;
@@ -18,9 +19,10 @@ pub mod testing;
 mod tests;
 
 pub use browsing::{Found, browse, ensure_extension, files_under};
+pub use categories::{CATEGORIES, tidy_category};
 #[cfg(any(test, fuzzing))]
 pub use dx7::patch_of;
-pub use item::{Collection, Item, tidy_category};
+pub use item::{Collection, Item};
 pub use kinds::{
     choices_that_play, choices_that_suit, ensure_regular, framing, framing_of, likely_kind, locate, may_be,
     resolve_paths,
@@ -36,7 +38,7 @@ pub use material_names::{LIVE_INPUT, material_names};
 pub use port_settings::PortSettings;
 pub use settings::{Learned, Settings};
 
-use crate::param::{Part, Patch};
+use crate::param::{Body, BodyKind, Choice, Osc, OscKind, Part, Patch};
 
 pub const PARTS: usize = Part::SECTION.copies;
 
@@ -45,12 +47,29 @@ pub const PARTS: usize = Part::SECTION.copies;
 pub struct Sound {
     pub name: String,
     pub category: String,
+    /// The title of the bank or the sampled instrument that it was made from, if any.
+    pub imported_from: String,
     pub patch: Patch,
+}
+
+impl Sound {
+    /// The kinds of its oscillators and of its body, but for those that are off.
+    pub fn engines(&self) -> impl Iterator<Item = &'static str> {
+        let values = &self.patch.values;
+        let oscillators =
+            (0..Osc::SECTION.copies).map(|osc| OscKind::NAMES[values[Osc::Kind.of(osc)] as usize]);
+        oscillators.chain([BodyKind::NAMES[values[Body::Kind] as usize]]).filter(|&kind| kind != "off")
+    }
 }
 
 impl Default for Sound {
     fn default() -> Self {
-        Self { name: "init".into(), category: "basic".into(), patch: Patch::default() }
+        Self {
+            name: "init".into(),
+            category: "basic".into(),
+            imported_from: String::new(),
+            patch: Patch::default(),
+        }
     }
 }
 

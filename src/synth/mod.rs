@@ -27,7 +27,7 @@ pub use control::{Layer, Outline, Sent, contour, intervals, is_in_scale, lfo_wav
 pub use link::input_ring;
 pub use link::{
     InputSender, JOURNAL_ENTRIES, JournalEntry, Notice, PartView, Played, Position, Snapshot, Tap,
-    TapReceiver, TransportKey, TransportState,
+    TapReceiver, TransportKey, TransportState, TransportView,
 };
 pub use live::{GpuOffer, GpuState, HEAVIEST_VOICE, Health, Live};
 pub use mix::{

@@ -34,8 +34,27 @@ pub fn choose(
     colour: Colour,
     line: impl Fn(usize) -> Line,
 ) {
-    let first = chosen.unwrap_or(0).saturating_sub(ROWS / 2).min(length.saturating_sub(ROWS));
-    scroll(canvas, length, first, |canvas, area, index| {
+    choose_under(canvas, None, length, chosen, colour, line);
+}
+
+/// The same, with a heading that stays in the first row.
+pub fn choose_under(
+    canvas: &mut Canvas,
+    heading: Option<&str>,
+    length: usize,
+    chosen: Option<usize>,
+    colour: Colour,
+    line: impl Fn(usize) -> Line,
+) {
+    let taken = usize::from(heading.is_some());
+    let first =
+        chosen.unwrap_or(0).saturating_sub((ROWS - taken) / 2).min(length.saturating_sub(ROWS - taken));
+    scroll(canvas, length + taken, first, |canvas, area, row| {
+        if let Some(heading) = heading.filter(|_| row == first) {
+            canvas.text(heading, (area.x, area.y + 16.0), Style::LABEL.colour(KNOBS[0]).fit(area.width));
+            return;
+        }
+        let index = row - taken;
         if Some(index) == chosen {
             canvas.rounded(area.inset(-4.0, 0.5), 5.0, colour);
         }

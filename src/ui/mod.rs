@@ -17,6 +17,7 @@ mod input;
 mod learn;
 mod list;
 mod modulate;
+mod narrowing;
 mod overlay;
 mod paint;
 mod pictures;

@@ -35,6 +35,17 @@ fn every_voice_gets_a_name_of_its_own_and_a_second_import_adds_nothing() {
 }
 
 #[test]
+fn a_voice_is_listed_with_its_bank_its_engine_and_the_category_that_its_name_suggests() {
+    let studio = Studio::new();
+    studio.write("OldRom.syx", bank((0..32).map(|n| sine(&format!("SYNBASS {n}"), n))));
+    studio.json("import OldRom.syx --json --data data");
+    let sounds = studio.json("sounds --json --data data");
+    let voice = sounds.as_array().unwrap().iter().find(|sound| sound["name"] == "SYNBASS 3").unwrap();
+    let listed = ["imported_from", "engines", "category"].map(|key| voice[key].to_string());
+    assert_eq!(listed, [r#""OldRom""#, r#"["fm"]"#, r#""bass""#]);
+}
+
+#[test]
 fn a_bank_from_a_port_goes_into_the_library_and_a_lone_voice_is_played() {
     let studio = with_tape("FLOAT_LE");
     assert!(Command::new("mkfifo").arg(studio.path("keys")).status().unwrap().success());

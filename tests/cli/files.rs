@@ -102,7 +102,7 @@ fn sounds_lists_the_good_and_names_the_damaged() {
     let keys =
         |entry: &serde_json::Value| format!("{} {} {}", entry["program"], entry["name"], entry["category"]);
     assert_eq!(
-        [keys(&listing[0]), keys(&listing[listing.len() - 1])],
+        [&listing[0], listing.iter().find(|entry| entry["factory"] == false).unwrap()].map(keys),
         [r#"0 "Tutti" "choir""#, r#"129 "Good" "bass""#]
     );
     assert!(

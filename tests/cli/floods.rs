@@ -31,7 +31,7 @@ fn flood() -> Vec<u8> {
 }
 
 #[test]
-fn a_flood_leaves_no_stuck_note_and_takes_no_memory() {
+fn a_flood_leaves_no_stuck_note_and_memory_stops_growing() {
     let studio = with_tape("FLOAT_LE");
     assert!(Command::new("mkfifo").arg(studio.path("keys")).status().unwrap().success());
     let mut command = studio.command("play --audio tape --midi ./keys --sound init --backend cpu --web off");

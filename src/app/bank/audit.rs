@@ -1,14 +1,14 @@
-//! What a factory sound must be, and the report on one.
+//! What a factory sound or performance must be, and the report on one.
 
 use super::cost;
-use super::faults::{LoudnessMap, cents_from_a, first_click_s};
+use super::faults::{LoudnessMap, cents_from_a, first_click_s, treble_db};
 use super::fingerprint::Fingerprint;
 use super::phrase::{self, CONCERT_A, PHRASE, Phrase, TRIAL};
 use crate::dsp::units::gain_to_db;
-use crate::dsp::{Frame, loudness};
+use crate::dsp::{Frame, loudness, peak};
 use crate::engine::Materials;
 use crate::param::{Macro, Osc};
-use crate::sound::Sound;
+use crate::sound::{Performance, Sound};
 use anyhow::Result;
 use std::fmt;
 
@@ -33,52 +33,68 @@ pub struct Report {
     pub faults: Vec<String>,
     lufs: f64,
     peak_db: f32,
+    treble_db: f32,
     cents: Option<f32>,
     /// Shares of the projected budget with all voices, and of one core for a chord.
     orin_load: f64,
-    cpu_load: f64,
+    cpu_load: Option<f64>,
     /// The control that does least.
     weakest: Option<(String, f32)>,
 }
 
 impl Report {
-    pub const HEADING: &str = "sound                  LUFS  peak dB  cents  Orin %  core %  weakest control";
+    pub const HEADING: &str =
+        "name                   LUFS  peak dB  treble dB  cents  Orin %  core %  weakest control";
+
+    /// What sounds and performances are both held to.
+    fn of_audio(name: &str, audio: &[Frame], phrase: Phrase, orin_load: f64) -> Self {
+        let dc = audio.as_flattened().iter().sum::<f32>() / (2 * audio.len()) as f32;
+        let mut report = Self {
+            name: name.into(),
+            fingerprint: Fingerprint::of(audio),
+            faults: Vec::from_iter(
+                first_click_s(audio, phrase).map(|at_s| format!("it clicks at {at_s:.3} s")),
+            ),
+            lufs: loudness::integrated(audio),
+            peak_db: gain_to_db(peak(audio.as_flattened())),
+            treble_db: treble_db(audio),
+            cents: None,
+            orin_load,
+            cpu_load: None,
+            weakest: None,
+        };
+        report.find(report.peak_db > HIGHEST_PEAK_DB, "the chord leans on the limiter");
+        report.find(dc.abs() > MOST_DC, "it has DC");
+        report.find(orin_load > 1.0, "its voices are over the projected Orin budget");
+        report
+    }
+
+    fn find(&mut self, is_found: bool, fault: &str) {
+        self.faults.extend(is_found.then(|| fault.into()));
+    }
 
     /// Also returns the phrase as played.
     pub fn of(sound: &Sound, materials: &Materials) -> Result<(Self, Vec<Frame>)> {
-        let (orin_load, cpu_load) = (cost::on_orin(sound, materials)?, cost::on_a_core(sound, materials)?);
         let audio = phrase::play(sound, materials, PHRASE)?;
-        let is_pitched = !UNPITCHED.contains(&sound.category.as_str());
-        let cents = if is_pitched {
-            cents_from_a(&phrase::play(&with_small_unison(sound), materials, CONCERT_A)?)
-        } else {
-            None
-        };
-        let peak_db =
-            gain_to_db(audio.as_flattened().iter().fold(0.0, |peak, sample| sample.abs().max(peak)));
-        let dc = audio.as_flattened().iter().sum::<f32>() / (2 * audio.len()) as f32;
-        let checks = [
-            (peak_db > HIGHEST_PEAK_DB, "the chord leans on the limiter"),
-            (dc.abs() > MOST_DC, "it has DC"),
-            (is_pitched && cents.is_none_or(|cents| cents.abs() > MOST_CENTS), "it is out of tune"),
-            (orin_load > 1.0, "its voices are over the projected Orin budget"),
-            (cpu_load > MOST_OF_A_CORE, "a chord is too much for one core"),
-            (
-                !is_init(sound)
-                    && (0..Macro::SECTION.copies)
-                        .any(|copy| sound.patch.text(Macro::Name.of(copy)).is_empty()),
-                "a macro has no name",
-            ),
-        ];
-        let mut faults: Vec<String> =
-            checks.into_iter().filter(|(is_found, _)| *is_found).map(|(_, fault)| fault.into()).collect();
-        faults.extend(first_click_s(&audio, PHRASE).map(|at_s| format!("it clicks at {at_s:.3} s")));
-        let (name, fingerprint, lufs) =
-            (sound.name.clone(), Fingerprint::of(&audio), loudness::integrated(&audio));
-        Ok((
-            Self { name, fingerprint, faults, lufs, peak_db, cents, orin_load, cpu_load, weakest: None },
-            audio,
-        ))
+        let mut report = Self::of_audio(&sound.name, &audio, PHRASE, cost::on_orin(sound, materials)?);
+        if !UNPITCHED.contains(&sound.category.as_str()) {
+            report.cents = cents_from_a(&phrase::play(&with_small_unison(sound), materials, CONCERT_A)?);
+            report.find(report.cents.is_none_or(|cents| cents.abs() > MOST_CENTS), "it is out of tune");
+        }
+        report.cpu_load = Some(cost::on_a_core(sound, materials)?);
+        report.find(report.cpu_load > Some(MOST_OF_A_CORE), "a chord is too much for one core");
+        let is_nameless = |copy| sound.patch.text(Macro::Name.of(copy)).is_empty();
+        report.find(!is_init(sound) && (0..Macro::SECTION.copies).any(is_nameless), "a macro has no name");
+        Ok((report, audio))
+    }
+
+    /// With every part playing at once.
+    pub fn of_performance(performance: &Performance, materials: &Materials) -> Result<(Self, Vec<Frame>)> {
+        let notes = phrase::notes_for_every_part(performance);
+        let orin_load = cost::of_keys_on_orin(notes.iter().map(|note| note.2), performance, materials)?;
+        let phrase = Phrase { notes: &notes, ..PHRASE };
+        let audio = phrase::perform(performance, materials, phrase)?;
+        Ok((Self::of_audio(&performance.name, &audio, phrase, orin_load), audio))
     }
 
     /// Takes each macro to its further end, and tries a soft key, the wheel and pressure.
@@ -152,10 +168,11 @@ pub fn compare(reports: &mut [Report]) -> f64 {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { name, lufs, peak_db, .. } = self;
+        let Self { name, lufs, peak_db, treble_db, .. } = self;
         let cents = self.cents.map_or("-".into(), |cents| format!("{cents:+.1}"));
-        let [orin, core] = [self.orin_load, self.cpu_load].map(|share| 100.0 * share);
-        write!(f, "{name:<21} {lufs:>5.1} {peak_db:>8.1} {cents:>6} {orin:>7.0} {core:>7.0}")?;
+        let [orin, core] = [Some(self.orin_load), self.cpu_load]
+            .map(|share| share.map_or("-".into(), |share| format!("{:.0}", 100.0 * share)));
+        write!(f, "{name:<21} {lufs:>5.1} {peak_db:>8.1} {treble_db:>10.0} {cents:>6} {orin:>7} {core:>7}")?;
         self.weakest.iter().try_for_each(|(control, db)| write!(f, "  {control}, {db:.1} dB"))?;
         self.faults.iter().try_for_each(|fault| write!(f, "\n    {fault}"))
     }

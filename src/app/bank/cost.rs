@@ -6,7 +6,7 @@ use crate::engine::Materials;
 use crate::engine::plan::Output;
 use crate::engine::{Allowance, Backend, Capacity, CostMeter, Fault, Plan, Processor, Quality};
 use crate::param::Voicing;
-use crate::sound::Sound;
+use crate::sound::{Performance, Sound};
 use anyhow::Result;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -17,7 +17,16 @@ const CHORD: [u8; 4] = [53, 60, 64, 69];
 /// The share of an Orin Nano's GPU budget, with all the sound's voices held.
 pub fn on_orin(sound: &Sound, materials: &Materials) -> Result<f64> {
     let keys = (0..sound.patch.values[Voicing::Voices] as usize).map(scattered_key);
-    let clocks = most_spent(Allowance::OFFLINE, keys, sound, materials)?;
+    of_keys_on_orin(keys, &Performance::solo(sound.clone()), materials)
+}
+
+/// The same for these keys of a performance.
+pub fn of_keys_on_orin(
+    keys: impl Iterator<Item = u8>,
+    performance: &Performance,
+    materials: &Materials,
+) -> Result<f64> {
+    let clocks = most_spent(Allowance::OFFLINE, keys, performance, materials)?;
     Ok(clocks / (ORIN_CLOCKS_HZ * ORIN_LOAD * f64::from(TIMING.block_s())))
 }
 
@@ -27,7 +36,7 @@ pub fn on_a_core(sound: &Sound, materials: &Materials) -> Result<f64> {
     let ns = most_spent(
         Allowance { meter, quality: Quality::Coarse, ..Allowance::OFFLINE },
         CHORD,
-        sound,
+        &Performance::solo(sound.clone()),
         materials,
     )?;
     Ok(1e-9 * ns / f64::from(TIMING.block_s()))
@@ -36,7 +45,7 @@ pub fn on_a_core(sound: &Sound, materials: &Materials) -> Result<f64> {
 fn most_spent(
     allowance: Allowance,
     keys: impl IntoIterator<Item = u8>,
-    sound: &Sound,
+    performance: &Performance,
     materials: &Materials,
 ) -> Result<f64> {
     let notes: Vec<_> = keys.into_iter().map(|key| (0.0, 0.1, key, 100)).collect();
@@ -48,7 +57,7 @@ fn most_spent(
     }
     let (most_spent, phrase) =
         (probe.most_spent.clone(), Phrase { notes: &notes, gesture: None, seconds: 0.1 });
-    play_on(Box::new(probe), allowance, sound, materials, phrase)?;
+    play_on(Box::new(probe), allowance, performance, materials, phrase)?;
     Ok(most_spent.load(Ordering::Relaxed).into())
 }
 

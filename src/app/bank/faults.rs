@@ -1,7 +1,7 @@
-//! Measurements of a render: its tuning, its clicks, and how much it differs from another.
+//! Measurements of a render: its tuning, its treble, its clicks, and how much it differs from another.
 
 use super::phrase::{Phrase, TIMING};
-use super::spectrogram::Spectrogram;
+use super::spectrogram::{Spectrogram, power_db};
 use crate::dsp::Frame;
 
 fn side(audio: &[Frame], side: usize) -> Vec<f32> {
@@ -24,6 +24,15 @@ pub fn cents_from_a(audio: &[Frame]) -> Option<f32> {
         }
     }
     (near > 0.01 * all).then(|| moment / near)
+}
+
+/// The share of the power that is above 5 kHz.
+pub fn treble_db(audio: &[Frame]) -> f32 {
+    let spectrogram = Spectrogram::of(&side(audio, 0), 2048, 512);
+    let [treble, all] = [5000.0, 0.0].map(|low_hz| {
+        spectrogram.spectra.iter().flat_map(|bins| &bins[spectrogram.band(low_hz, 20_000.0)]).sum::<f32>()
+    });
+    power_db(treble) - power_db(all)
 }
 
 /// The time of the first click: a corner in the waveform, far sharper than any in the 40 ms before or after it,

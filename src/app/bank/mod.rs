@@ -1,4 +1,4 @@
-//! `tutti bank`: plays every sound the same phrase, writes the audio and its spectrogram, and says what is wrong.
+//! `tutti bank`: plays every sound and performance the same phrase, writes the audio and its spectrogram, and says what is wrong.
 //!
 //! It always renders on the CPU at 48 kHz with one seed, so that its figures are the same on any machine.
 
@@ -17,8 +17,8 @@ use crate::engine::Assets;
 use crate::engine::Materials;
 use crate::formats::{Replacement, wav_writer};
 use crate::rt::{self, Priority};
-use crate::sound::{Item, Library, Sound, factory};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use crate::sound::{Item, Library, Performance, Sound, factory};
+use anyhow::{Context, Result, anyhow, ensure};
 use audit::Report;
 use fingerprint::Fingerprint;
 use indicatif::ProgressBar;
@@ -29,9 +29,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Factory sounds by name, or sound files [default: the whole factory bank]
+    /// Factory sounds and performances by name, or their files [default: the whole factory bank]
     #[arg(value_name = "NAME|FILE")]
-    sounds: Vec<String>,
+    names: Vec<String>,
     /// A folder for each sound's audio and spectrogram
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -44,14 +44,13 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let sounds = chosen(&options.sounds)?;
+    let (sounds, performances) = chosen(&options.names)?;
     if options.fingerprints {
+        let sounds = if options.names.is_empty() { fingerprinted() } else { sounds };
         let lines = for_each(sounds, |sound, materials| {
-            Ok(format!(
-                "{}: {}",
-                sound.name,
-                Fingerprint::of(&phrase::play(sound, materials, phrase::FINGERPRINT_PHRASE)?)
-            ))
+            let note =
+                phrase::play(sound, materials, phrase::FINGERPRINT_PHRASE).context(sound.name.clone())?;
+            Ok(format!("{}: {}", sound.name, Fingerprint::of(&note)))
         });
         return super::print(lines?.join("\n"));
     }
@@ -59,56 +58,76 @@ pub fn run(options: &Options) -> Result<()> {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }
     let (out, is_quick) = (options.out.clone(), options.quick);
-    let mut reports = for_each(sounds, move |sound, materials| {
-        let (mut report, phrase) = Report::of(sound, materials)?;
+    let of_sounds = for_each(sounds, move |sound, materials| {
+        let (mut report, phrase) = Report::of(sound, materials).context(sound.name.clone())?;
         if !is_quick {
             report.try_controls(sound, materials)?;
         }
         out.iter().try_for_each(|folder| write(folder, &sound.name, &phrase))?;
         Ok(report)
     })?;
+    let out = options.out.clone();
+    let of_performances = for_each(performances, move |performance, materials| {
+        let name = format!("performance {}", performance.name);
+        let (report, phrase) = Report::of_performance(performance, materials).context(name.clone())?;
+        out.iter().try_for_each(|folder| write(folder, &name, &phrase))?;
+        Ok(report)
+    })?;
+    let faulty = print_table("sounds", of_sounds)? + print_table("performances", of_performances)?;
+    ensure!(faulty == 0, "{faulty} of them have faults");
+    Ok(())
+}
+
+/// Returns how many have faults.
+fn print_table(noun: &str, mut reports: Vec<Report>) -> Result<usize> {
+    if reports.is_empty() {
+        return Ok(0);
+    }
     let median_lufs = audit::compare(&mut reports);
     super::print(Report::HEADING)?;
     reports.iter().try_for_each(super::print)?;
     let faulty = reports.iter().filter(|report| !report.faults.is_empty()).count();
-    ensure!(
-        faulty == 0,
-        "{faulty} of {} sounds have faults; the median is {median_lufs:.1} LUFS",
-        reports.len()
-    );
-    super::print(format_args!("{} sounds and no faults; the median is {median_lufs:.1} LUFS", reports.len()))
+    let faults = if faulty == 0 { "no faults".into() } else { format!("faults in {faulty}") };
+    super::print(format_args!("{} {noun} and {faults}; the median is {median_lufs:.1} LUFS", reports.len()))?;
+    Ok(faulty)
 }
 
-fn chosen(names: &[String]) -> Result<Vec<Sound>> {
+fn chosen(names: &[String]) -> Result<(Vec<Sound>, Vec<Performance>)> {
     if names.is_empty() {
-        return Ok(factory::sounds().collect());
+        return Ok((factory::sounds().collect(), factory::performances().collect()));
     }
-    let library = Library::open(None);
-    let sound = |name: &String| match library.resolve(name)? {
-        Item::Sound(sound) => Ok(Sound::clone(&sound)),
-        _ => bail!("{name} is not a single sound"),
-    };
-    names.iter().map(sound).collect()
+    let (library, mut sounds, mut performances) = (Library::open(None), Vec::new(), Vec::new());
+    for name in names {
+        match library.resolve(name)? {
+            Item::Sound(sound) => sounds.push(*sound),
+            item => performances.push(item.into_performance()?),
+        }
+    }
+    Ok((sounds, performances))
 }
 
-/// Works through the sounds on every core, and returns the results in order.
-fn for_each<T: Send + 'static>(
-    sounds: Vec<Sound>,
-    work: impl Fn(&Sound, &Materials) -> Result<T> + Send + Sync + 'static,
+/// The factory's sounds, and the earlier voicings that players' files can still name.
+fn fingerprinted() -> Vec<Sound> {
+    let earlier = factory::format_1_sounds()
+        .map(|sound| Sound { name: format!("{} in format 1", sound.name), ..sound });
+    factory::sounds().chain(earlier).collect()
+}
+
+/// Works through the items on every core, and returns the results in order.
+fn for_each<I: Send + Sync + 'static, T: Send + 'static>(
+    items: Vec<I>,
+    work: impl Fn(&I, &Materials) -> Result<T> + Send + Sync + 'static,
 ) -> Result<Vec<T>> {
-    let progress = ProgressBar::new(sounds.len() as u64);
-    let shared = Arc::new((sounds, work, AtomicUsize::new(0)));
+    let progress = ProgressBar::new(items.len() as u64);
+    let shared = Arc::new((items, work, AtomicUsize::new(0)));
     let worker = |_| {
         let (shared, progress) = (shared.clone(), progress.clone());
         let materials = Materials::new(Assets::default());
         // On threads like the live one, so that the arithmetic is the same.
         rt::spawn("tutti-bank", Priority::Normal, move || {
-            let (sounds, work, next) = &*shared;
+            let (items, work, next) = &*shared;
             let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let results = taken.map_while(|index| {
-                let sound = sounds.get(index)?;
-                Some((index, work(sound, &materials).with_context(|| sound.name.clone())))
-            });
+            let results = taken.map_while(|index| Some((index, work(items.get(index)?, &materials))));
             results.inspect(|_| progress.inc(1)).collect::<Vec<_>>()
         })
     };

@@ -12,8 +12,8 @@ const SAME_DB: f32 = 1.0;
 fn the_factory_sounds_sound_as_released() {
     let file =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fingerprints.txt")).unwrap();
-    assert!(file.lines().count() >= 64 && factory::performances().count() >= 8);
-    let changes = for_each(factory::sounds().collect(), move |sound, materials| {
+    assert!(factory::sounds().count() >= 160 && factory::performances().count() >= 24);
+    let changes = for_each(fingerprinted(), move |sound, materials| {
         let mut released = file.lines().filter_map(|line| line.split_once(": "));
         let (_, text) = released.find(|(name, _)| *name == sound.name).context("run `make fingerprints`")?;
         let db = Fingerprint::of(&phrase::play(sound, materials, FINGERPRINT_PHRASE)?)
@@ -35,6 +35,27 @@ fn every_factory_sound_fits_an_orin_and_plays_a_chord_on_one_core() {
     let too_dear: Vec<_> =
         loads.unwrap().into_iter().filter(|&(_, orin, core)| orin > 1.0 || core > MOST_OF_A_CORE).collect();
     assert!(too_dear.is_empty(), "{too_dear:#?}");
+}
+
+#[test]
+fn every_factory_performance_fits_an_orin_and_the_audit_reaches_all_its_parts() {
+    let loads = for_each(factory::performances().collect(), |performance, materials| {
+        let keys = phrase::notes_for_every_part(performance).into_iter().map(|note| note.2);
+        Ok((performance.name.clone(), cost::of_keys_on_orin(keys, performance, materials)?))
+    });
+    assert_eq!(loads.unwrap().into_iter().find(|(_, load)| !(1e-4..1.0).contains(load)), None);
+
+    let mut split = Performance::default();
+    split.parts[9] = Some(sound("amp.level=12"));
+    let faults = |split: &Performance| {
+        Report::of_performance(split, &Materials::new(Assets::default())).unwrap().0.faults.join("; ")
+    };
+    ["part10.low_key=100", "part10.channel=3", "part10.level=12"]
+        .iter()
+        .for_each(|set| split.patch.assign(set).unwrap());
+    assert!(faults(&split).contains("limiter"));
+    split.patch.assign("part10.level=-24").unwrap();
+    assert_eq!(faults(&split), "");
 }
 
 #[test]

@@ -1,110 +1,92 @@
-//! Plays the demo piece live, and afterwards puts back what the player had loaded.
-//!
-//! Messages are handed to the audio thread a little ahead, stamped with their time, so the panel thread's own
-//! timing is never heard.
+//! Has the sequencer play the demo once, and afterwards puts back what the player had loaded and cued.
 
 use crate::app::demo;
 use crate::editor::{Editor, Operation, Reason};
-use crate::midi::{Event, Message, Song, cc};
-use crate::platform::midi_ports::Stamped;
-use crate::rt::{self, Receiver, Sender};
 use crate::sound::Performance;
+use crate::sound::loops::PULSES_A_BEAT;
+use crate::synth::{TransportKey, TransportState, TransportView};
 use anyhow::Result;
-use ringbuf::traits::{Observer, Producer};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-/// How far ahead of their time messages are sent.
-const LEAD: Duration = Duration::from_millis(150);
-/// Time for a message that is due to be played, and for the editor to hear of what it has moved.
-const ROUND_TRIP: Duration = Duration::from_millis(50);
-const RING: usize = 4096;
+/// After this long, a snapshot is of the demo's tracks and not of what played before them.
+const SNAPSHOT_LAG: Duration = Duration::from_millis(500);
 
-pub struct Demo {
-    messages: Sender<Stamped>,
-    playback: Option<Playback>,
-}
+#[derive(Default)]
+pub struct Demo(Option<Playback>);
 
 struct Playback {
-    song: Song,
-    next: usize,
-    /// The time of the song's start, once its sounds have loaded.
+    /// The chain's last link, and a pulse of it that leaves time to stop before the chain begins again.
+    end: (usize, i64),
+    /// Play would play this in place of the tracks, so it waits.
+    players_song: Option<PathBuf>,
+    /// Once its sounds have loaded.
     started: Option<Instant>,
 }
 
 impl Demo {
-    /// Also returns the audio thread's end of its messages.
-    pub fn new() -> (Self, Receiver<Stamped>) {
-        let (messages, for_audio) = rt::ring(RING);
-        (Self { messages, playback: None }, for_audio)
-    }
-
     pub fn is_playing(&self) -> bool {
-        self.playback.is_some()
+        self.0.is_some()
     }
 
     /// Returns a line for the screen.
     pub fn toggle(&mut self, editor: &mut Editor) -> Result<&'static str> {
-        if let Some(Playback { song, next, .. }) = &mut self.playback {
-            // What has been handed over must play out first, or its macro moves would edit the player's sound.
-            song.messages.truncate(*next);
-            song.seconds = song.messages.last().map_or(0.0, |(at_s, _)| at_s + LEAD.as_secs_f64());
+        if self.is_playing() {
+            self.stop(editor);
             return Ok("Demo stopped");
         }
-        self.start(demo::performance()?, demo::song(), editor)?;
+        self.start(demo::performance()?, editor)?;
         Ok("Playing the demo")
     }
 
-    pub fn start(&mut self, performance: Performance, song: Song, editor: &mut Editor) -> Result<()> {
+    /// The performance must have a chain.
+    pub fn start(&mut self, performance: Performance, editor: &mut Editor) -> Result<()> {
+        let (link, pulses) = demo::link_pulses(&performance).enumerate().last().unwrap_or_default();
+        let players_song = editor.cued_song().map(PathBuf::from);
         editor.start_demo(performance)?;
-        self.playback = Some(Playback { song, next: 0, started: None });
+        editor.press(TransportKey::Stop);
+        let end = (link, i64::from(pulses) - i64::from(PULSES_A_BEAT));
+        self.0 = Some(Playback { end, players_song, started: None });
         Ok(())
     }
 
     pub fn poll(&mut self, editor: &mut Editor) {
-        // An audio thread that is held up plays them later than they are stamped.
-        if !self.messages.is_empty() {
-            editor.hold_demo_until(Instant::now() + ROUND_TRIP);
-        }
-        let Some(playback) = &mut self.playback else { return };
+        let Some(playback) = &mut self.0 else { return };
         // A sound that the player has chosen meanwhile ends the demo, and stays.
         if !editor.is_set_aside_for(Reason::Demo) {
             return self.stop(editor);
         }
-        if playback.started.is_none() && editor.is_loading() {
-            return;
-        }
-        let horizon = Instant::now() + LEAD;
-        let started = *playback.started.get_or_insert(horizon);
-        while let Some(&(at_s, message)) = playback.song.messages.get(playback.next) {
-            let at = started + Duration::from_secs_f64(at_s);
-            if at > horizon
-                || self.messages.try_push(Stamped { at, port: Event::SONG_PORT, message }).is_err()
-            {
-                return;
+        match playback.started {
+            None if !editor.is_loading() => {
+                editor.play_tracks();
+                playback.started = Some(Instant::now());
             }
-            editor.hold_demo_until(at + ROUND_TRIP);
-            playback.next += 1;
-        }
-        if started.elapsed().as_secs_f64() >= playback.song.seconds {
-            self.stop(editor);
+            Some(at)
+                if at.elapsed() > SNAPSHOT_LAG && playback.is_over(editor.remote().snapshot().transport) =>
+            {
+                self.stop(editor)
+            }
+            _ => {}
         }
     }
 
     fn stop(&mut self, editor: &mut Editor) {
-        let Some(Playback { song, next, .. }) = self.playback.take() else { return };
-        // A wheel must not stay up under the player's own sound.
-        let wheels = (0..16)
-            .filter(|&channel| {
-                song.messages[..next].iter().any(|&(_, message)| matches!(message, Message::Control { channel: own, number: cc::WHEEL, .. } if own == channel))
-            })
-            .map(|channel: u8| Message::Control { channel, number: cc::WHEEL, value: 0 });
-        for message in wheels.chain([Message::PortLost]) {
-            rt::send_patiently(
-                &mut self.messages,
-                Stamped { at: Instant::now(), port: Event::SONG_PORT, message },
-            );
-        }
+        let Some(Playback { players_song, .. }) = self.0.take() else { return };
+        editor.press(TransportKey::Stop);
+        let is_interrupted = !editor.is_set_aside_for(Reason::Demo);
         let ended = editor.apply(Operation::End(Reason::Demo));
         editor.report(ended);
+        // A step of the set list has cued its own.
+        if !(is_interrupted && editor.set_list().is_some()) {
+            players_song.into_iter().for_each(|song| editor.cue_song(song));
+        }
+    }
+}
+
+impl Playback {
+    /// The transport's keys and a panic end it too.
+    fn is_over(&self, transport: TransportView) -> bool {
+        let place = transport.link.zip(transport.position.map(|position| position.pulses));
+        transport.state != TransportState::Playing || transport.is_recording || place >= Some(self.end)
     }
 }

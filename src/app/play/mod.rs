@@ -217,7 +217,7 @@ fn assemble(options: &Options, board: Board) -> Result<Threads> {
     let gpu_search =
         machine.gpu_may_come.then(|| GpuSearch::start(engine, assets, live.await_gpu())).transpose()?;
 
-    let ((demo, demo_notes), audio_status) = (Demo::new(), Arc::new(AudioStatus::default()));
+    let (demo, audio_status) = (Demo::default(), Arc::new(AudioStatus::default()));
     let watched = audio_status.clone();
     let supervisor = Supervisor::start(move || watched.blocks.load(Relaxed))?;
     if let Some(path) = &options.record {
@@ -248,7 +248,7 @@ fn assemble(options: &Options, board: Board) -> Result<Threads> {
             live,
             log: None,
             output,
-            inputs: vec![messages, played, demo_notes],
+            inputs: vec![messages, played],
             song: song.map(|song| Sequence::new(&song, timing.rate())),
             midi_out,
             audio_status,

@@ -10,10 +10,9 @@ use crate::engine::Materials;
 use crate::engine::plan::Output;
 use crate::engine::{Assets, Backend, Capacity, Fault, Plan};
 use crate::midi::Message;
-use crate::midi::Song;
 use crate::param::{Macro, Pitch};
-use crate::sound::{Collection, Performance, Sound};
-use crate::synth::Synth;
+use crate::sound::{Collection, Item, Sound};
+use crate::synth::{Synth, TransportKey, TransportState};
 use crate::ui::{Button, Input, Pot, Request};
 use clap::Parser;
 use ringbuf::traits::{Consumer, Observer};
@@ -111,13 +110,20 @@ impl Fixture {
         }
     }
 
-    /// Starts a demo that moves the first macro up and down, and waits until that is heard.
-    fn start_sweeping_demo(&mut self) {
-        let messages = (0..30_000).map(|n| (0.01 * f64::from(n), [0xb0, 16, 126 + (n % 2) as u8]));
+    /// Starts a demo of so many steps, with one note, whose track turns the first macro up. It waits until that is heard.
+    fn start_demo(&mut self, steps: u32) {
+        let text = format!(
+            "name = 'Show'\npart1.sound = 'init'\nchain = [1]\npattern1.track1.steps = {steps}\n\
+             pattern1.track1.events = ['0 set macro1.value 1', '0 cc 1 99', '0 note 69 100 480']"
+        );
+        let show = Item::parse(&text, "", None, &|_| Ok(Sound::default())).unwrap();
         let PanelThread { connections, editor, .. } = &mut self.panel;
-        let performance = Performance { name: "Show".into(), ..Performance::default() };
-        connections.demo.start(performance, Song::from_bytes(messages, 300.0), editor).unwrap();
-        self.until("the demo", |fixture| !fixture.panel.editor.is_loading() && fixture.first_macro() > 0.9);
+        connections.demo.start(show.into_performance().unwrap(), editor).unwrap();
+        self.until("the demo", |fixture| fixture.output.pop_iter().any(|frame| frame[0].abs() > 0.05));
+    }
+
+    fn is_stopped(&mut self) -> bool {
+        self.panel.editor.remote().snapshot().transport.state == TransportState::Stopped
     }
 
     fn request(&mut self, request: Request) {
@@ -183,18 +189,12 @@ fn a_backup_restores_on_another_instrument_and_replaces_a_sound_only_when_told_t
 fn the_demo_plays_and_gives_the_players_edits_back_even_after_a_power_cut() {
     let mut fixture = Fixture::new();
     fixture.turn_first_pot(0.5);
-    let performance = Performance { name: "Show".into(), ..Performance::default() };
-    let notes = [0.0, 0.25].map(|at_s| [(at_s, [0x90, 69, 100]), (at_s + 0.05, [0x80, 69, 0])]);
-    let PanelThread { connections, editor, .. } = &mut fixture.panel;
-    connections.demo.start(performance, Song::from_bytes(notes.concat(), 0.5), editor).unwrap();
-    while editor.is_loading() {
-        editor.poll();
-    }
-    editor.flush().unwrap();
+    fixture.start_demo(16);
+    fixture.panel.editor.flush().unwrap();
     let kept = crate::sound::Library::open(Some(fixture.data.path().into())).last_state().unwrap().unwrap();
     assert_ne!(kept.performance.name, "Show");
     fixture.until("the demo's end", |fixture| !fixture.panel.connections.demo.is_playing());
-    assert!(fixture.output.pop_iter().any(|frame| frame[0].abs() > 0.05));
+    fixture.until("the stop", Fixture::is_stopped);
     assert!((fixture.first_macro() - 0.5).abs() < 1e-3 && fixture.panel.editor.is_edited(0));
 }
 
@@ -221,33 +221,34 @@ fn the_panel_ends_when_the_main_thread_hangs_up_and_keeps_the_last_edit() {
 }
 
 #[test]
-fn a_demo_that_is_stopped_plays_out_what_it_has_sent_and_lowers_its_wheel() {
-    let (mut fixture, (mut demo, mut sent)) = (Fixture::new(), Demo::new());
-    let performance = Performance { name: "Show".into(), ..Performance::default() };
-    let song = Song::from_bytes([(0.0, [0xb2, 1, 99]), (500.0, [0x90, 69, 100])], 600.0);
-    demo.start(performance, song, &mut fixture.panel.editor).unwrap();
-    fixture.until("the wheel", |fixture| {
-        demo.poll(&mut fixture.panel.editor);
-        sent.try_pop().is_some()
-    });
-    demo.toggle(&mut fixture.panel.editor).unwrap();
-    assert!(fixture.panel.editor.is_set_aside_for(Reason::Demo));
-    fixture.until("the player's sound", |fixture| {
-        demo.poll(&mut fixture.panel.editor);
-        !fixture.panel.editor.is_set_aside_for(Reason::Demo)
-    });
-    let last: Vec<_> = sent.pop_iter().map(|stamped| stamped.message).collect();
-    assert_eq!(last, [Message::Control { channel: 2, number: 1, value: 0 }, Message::PortLost]);
+fn its_own_key_stop_and_a_panic_each_end_the_demo_and_the_players_song_is_cued_again() {
+    let endings: [fn(&mut PanelThread); 3] = [
+        |panel| panel.serve(Request::Demo).unwrap(),
+        |panel| panel.editor.press(TransportKey::Stop),
+        |panel| panel.editor.remote().panic(),
+    ];
+    for end in endings {
+        let mut fixture = Fixture::new();
+        let song = fixture.data.path().join("song.mid");
+        std::fs::write(&song, b"MThd\0\0\0\x06\0\0\0\x01\0\x60MTrk\0\0\0\x08\0\x90\x3c\x40\x60\xff\x2f\0")
+            .unwrap();
+        fixture.panel.editor.cue_song(song.clone());
+        fixture.start_demo(1024);
+        end(&mut fixture.panel);
+        fixture.until("the player's sound", |fixture| {
+            !fixture.panel.editor.is_set_aside_for(Reason::Demo) && fixture.is_stopped()
+        });
+        assert_eq!(fixture.panel.editor.cued_song(), Some(song.as_path()));
+    }
 }
 
 #[test]
 fn a_sound_chosen_during_the_demo_ends_it_and_is_not_edited_by_it() {
     let mut fixture = Fixture::new();
-    fixture.start_sweeping_demo();
+    fixture.start_demo(1024);
     fixture.panel.editor.load_sound(0, Sound { name: "Mine".into(), ..Sound::default() }).unwrap();
     fixture.until("the sound", |fixture| !fixture.panel.editor.is_loading());
-    let enough = fixture.audio_status.blocks.load(Relaxed) + 100;
-    fixture.until("what was sent ahead", |fixture| fixture.audio_status.blocks.load(Relaxed) > enough);
+    fixture.until("the stop", Fixture::is_stopped);
     let PanelThread { connections, editor, .. } = &fixture.panel;
     assert!(!connections.demo.is_playing() && editor.performance().title() == "Mine" && !editor.is_edited(0));
 }
@@ -257,7 +258,7 @@ fn a_load_that_fails_during_the_demo_leads_back_to_the_players_edits() {
     let (mut fixture, mut broken) = (Fixture::new(), Sound::default());
     broken.patch.assign("osc1.table=gone.wav").unwrap();
     fixture.turn_first_pot(0.5);
-    fixture.start_sweeping_demo();
+    fixture.start_demo(1024);
     fixture.panel.editor.load_sound(0, broken).unwrap();
     fixture.until("the edit", |fixture| {
         !fixture.panel.editor.is_loading() && (fixture.first_macro() - 0.5).abs() < 1e-3

@@ -1,4 +1,4 @@
-//! The factory's objects, from theory. Frequencies are multiples of the note, and losses are those of note 60.
+//! The factory's objects, most of them from theory. Frequencies are multiples of the note, and losses are those of note 60.
 
 use super::model::{Mode, USUAL_PLACE};
 use super::plan::OBJECT_MODES;
@@ -7,6 +7,12 @@ use crate::engine::body::FADED;
 
 /// No mode of a factory model is higher. That is 20 kHz on note 24.
 const HIGHEST: f32 = 600.0;
+
+/// The factory's recording to which a model is fitted, if it is one of those.
+pub fn recording_of(name: &str) -> Option<&'static str> {
+    let fitted = [("carillon", "bell"), ("wire", "plucked"), ("voice", "aah")];
+    fitted.into_iter().find(|(model, _)| model.eq_ignore_ascii_case(name)).map(|(_, recording)| recording)
+}
 
 pub fn generate(name: &str) -> Option<Vec<Mode>> {
     Some(match name {

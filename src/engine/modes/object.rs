@@ -8,6 +8,7 @@ use crate::dsp::units::MIDDLE_C_HZ;
 use crate::engine::body::{self, Body, BodyContext, BodyWork, Exciter, FADED, Outline, ShapeOutline};
 use crate::engine::picture::{BodyPicture, ModeLine, ModeLines};
 use crate::engine::plan::WARP_THREADS;
+use crate::engine::recording_file::RecordingFile;
 use crate::engine::registry::BodyEngine;
 use crate::engine::resonance::plan::HIGHEST_ANGLE;
 use crate::engine::{Cost, Materials, Needs, Plan, Quality, State};
@@ -116,10 +117,13 @@ fn load(name: &str, materials: &Materials) -> Result<Arc<Model>> {
     materials.keep(FileKind::Model, name, (), |materials| {
         let (modes, struck) = match factory::generate(&name.to_ascii_lowercase()) {
             Some(modes) => (modes, 1.0),
-            None => (
-                fit::modes(&materials.audio(FileKind::Model, name)?).with_context(|| name.to_owned())?,
-                RECORDED_MALLET,
-            ),
+            None => {
+                let stroke = match factory::recording_of(name) {
+                    Some(recording) => RecordingFile::named(recording, materials)?.audio,
+                    None => materials.audio(FileKind::Model, name)?,
+                };
+                (fit::modes(&stroke).with_context(|| name.to_owned())?, RECORDED_MALLET)
+            }
         };
         let model = Model::new(modes, struck, materials.assets())?;
         let bytes = 2 * size_of_val(model.table.words());

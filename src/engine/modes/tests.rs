@@ -66,7 +66,8 @@ fn a_frozen_mode_keeps_its_level_for_an_hour() {
 #[test]
 fn the_factory_makes_every_model_that_the_files_reserve() {
     for name in material_names(FileKind::Model) {
-        let modes = factory::generate(name).unwrap();
+        let recording = factory::recording_of(name).and_then(crate::engine::recordings::generate);
+        let modes = recording.map_or_else(|| factory::generate(name), |stroke| fitted(stroke).ok()).unwrap();
         assert!(
             modes.iter().all(|mode| mode.frequency > 0.0 && mode.loss > 0.0)
                 && (12..=4096).contains(&modes.len()),

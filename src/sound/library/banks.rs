@@ -4,10 +4,11 @@ use super::{Entry, Library, disk};
 use crate::formats::dx7::{self, Dump};
 use crate::formats::instrument::{self, Bank, Preset, Survey};
 use crate::param::{Amp, FileKind, Osc, OscKind, Patch, Spectral, Voicing, Zones};
+use crate::sound::categories::guess_category;
 use crate::sound::dx7::patch_of;
 use crate::sound::fields::tidy_name;
 use crate::sound::kinds::{ensure_regular, has_extension};
-use crate::sound::{Collection, Item, Sound, tidy_category};
+use crate::sound::{Collection, Item, Sound};
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 use std::io::BufWriter;
@@ -17,6 +18,8 @@ use std::path::Path;
 const SOUNDS_PER_TURN: usize = 32;
 /// The share of an import's progress that is its file's.
 const COPYING_SHARE: f32 = 0.85;
+/// Where a SoundFont keeps its drum kits.
+const DRUM_BANK: u16 = 128;
 
 pub struct ImportedBank {
     /// In the file's order, each with a SoundFont's bank and preset numbers.
@@ -48,9 +51,11 @@ impl Library {
         let title = file.rsplit_once('.').map_or(&file[..], |(stem, _)| stem);
         let sound = |(index, preset): (usize, &Preset)| {
             let name = Some(tidy_name(&preset.name)).filter(|name| !name.is_empty()).unwrap_or(title.into());
+            let is_kit = preset.numbers.is_some_and(|[bank, _]| bank == DRUM_BANK);
             Sound {
+                category: if is_kit { "percussion" } else { guess_category(&name) }.into(),
                 name,
-                category: tidy_category(title),
+                imported_from: tidy_name(title),
                 patch: playing(&file, index, survey.bend_semitones[index]),
             }
         };
@@ -61,13 +66,14 @@ impl Library {
         Ok(ImportedBank { sounds: entries.into_iter().zip(numbers).collect(), ignored: survey.ignored })
     }
 
-    /// `title` becomes their category.
+    /// `title` is their bank's.
     pub fn import_voices(&mut self, dump: &Dump, title: &str, report: &dyn Fn(f32)) -> Result<ImportedBank> {
         let sound = |(voice, number): (&dx7::Voice, usize)| {
             let name = Some(tidy_name(&voice.name)).filter(|name| !name.is_empty());
             Sound {
                 name: name.unwrap_or(format!("Voice {number}")),
-                category: tidy_category(title),
+                category: guess_category(&voice.name).into(),
+                imported_from: tidy_name(title),
                 patch: patch_of(voice),
             }
         };
@@ -111,7 +117,8 @@ impl Library {
     /// Each gets a number after its name if that is taken, unless the library has it already.
     fn add_sounds(&mut self, sounds: Vec<Sound>, report: &dyn Fn(f32)) -> Result<Vec<Entry>> {
         self.refresh(Collection::Sounds);
-        let is_related = |entry: &&Entry| !entry.is_factory() && entry.category == sounds[0].category;
+        let is_related =
+            |entry: &&Entry| !entry.is_factory() && entry.imported_from == sounds[0].imported_from;
         let related = self.entries(Collection::Sounds).iter().filter(is_related);
         let mut earlier: Vec<_> = related.filter_map(|entry| self.stored_sound(&entry.name)).collect();
         let mut entries = Vec::new();

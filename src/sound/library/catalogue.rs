@@ -56,11 +56,7 @@ impl Catalogue {
         entries.into_iter().for_each(|entry| catalogue.add(entry));
         // Last, so that if an update brings a name that the player has used, set lists keep meaning theirs.
         for (program, item) in factory {
-            catalogue.add(Entry {
-                name: item.name().into(),
-                category: item.category().into(),
-                ..Entry::new(collection, *program, None)
-            });
+            catalogue.add(Entry::new(collection, *program, None).describing(item));
         }
         listing.favourites.iter().for_each(|name| catalogue.mark(name, true));
         catalogue

@@ -97,11 +97,9 @@ impl Library {
         let (program, path) = self.place_for(collection, name, program, &disk::slug(name))?;
         self.write_item(collection, &path, item.text().as_bytes())?;
         let entry = Entry {
-            name: name.into(),
-            category: item.category().into(),
             is_favourite: self.find(collection, name).is_some_and(|old| old.is_favourite),
             stamp: Stamp::of(&path),
-            ..Entry::new(collection, program, Some(path))
+            ..Entry::new(collection, program, Some(path)).describing(item)
         };
         self.catalogue_mut(collection).put(entry);
         Ok(())

@@ -5,6 +5,7 @@ use super::numbering;
 use crate::formats::typed;
 use crate::sound::fields::tidy_name;
 use crate::sound::{Collection, Item, Sound};
+use std::collections::BTreeSet;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -17,6 +18,9 @@ pub struct Entry {
     pub collection: Collection,
     pub name: String,
     pub category: String,
+    /// A sound's, as [`Sound`] has them.
+    pub imported_from: String,
+    pub engines: BTreeSet<&'static str>,
     pub program: u32,
     pub is_favourite: bool,
     /// Why its file cannot be loaded. It stays listed, so that it keeps its number and can be deleted.
@@ -34,6 +38,8 @@ impl Entry {
             collection,
             name: String::new(),
             category: String::new(),
+            imported_from: String::new(),
+            engines: BTreeSet::new(),
             program,
             is_favourite: false,
             problem: None,
@@ -41,6 +47,14 @@ impl Entry {
             stamp: None,
             is_renamed: false,
         }
+    }
+
+    /// With all that the lists show of an item.
+    pub(super) fn describing(mut self, item: &Item) -> Self {
+        if let Item::Sound(sound) = item {
+            (self.imported_from, self.engines) = (sound.imported_from.clone(), sound.engines().collect());
+        }
+        Self { name: item.name().into(), category: item.category().into(), ..self }
     }
 
     /// The number that chooses it over MIDI: 128 times the bank, plus the program.
@@ -63,23 +77,15 @@ impl Entry {
         let (stamp, text) = (Stamp::of(&path), typed::read(&path));
         // The sounds that it names are looked up when it is loaded.
         let read = |text: &String| Item::parse(text, &stem, Some(collection), &|_| Ok(Sound::default()));
-        let (name, category, problem) = match text.as_ref().map(read) {
-            Ok(Ok(item)) => (item.name().into(), item.category().into(), None),
-            Ok(Err(error)) => (
-                text.ok().and_then(|text| salvage_name(&text)).unwrap_or(stem),
-                String::new(),
-                Some(format!("{error:#}")),
-            ),
-            Err(error) => (stem, String::new(), Some(format!("{error:#}"))),
+        let entry = Self { stamp, ..Self::new(collection, program, Some(path.clone())) };
+        let (name, problem) = match text.as_ref().map(read) {
+            Ok(Ok(item)) => return entry.describing(&item),
+            Ok(Err(error)) => {
+                (text.ok().and_then(|text| salvage_name(&text)).unwrap_or(stem), format!("{error:#}"))
+            }
+            Err(error) => (stem, format!("{error:#}")),
         };
-        let problem = problem.map(|problem| format!("{}: {problem}", path.display()));
-        Self {
-            name: tidy_name(&name),
-            category,
-            problem,
-            stamp,
-            ..Self::new(collection, program, Some(path))
-        }
+        Self { name: tidy_name(&name), problem: Some(format!("{}: {problem}", path.display())), ..entry }
     }
 }
 

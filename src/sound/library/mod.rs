@@ -128,12 +128,6 @@ impl Library {
         self.catalogue(collection).entries()
     }
 
-    pub fn categories(&self, collection: Collection) -> Vec<String> {
-        let all: std::collections::BTreeSet<_> =
-            self.entries(collection).iter().map(|entry| &entry.category).collect();
-        all.into_iter().filter(|category| !category.is_empty()).cloned().collect()
-    }
-
     /// By name, in any letter case.
     pub fn find(&self, collection: Collection, name: &str) -> Option<&Entry> {
         self.catalogue(collection).named(name)

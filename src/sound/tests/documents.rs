@@ -34,6 +34,7 @@ fn every_parameter_comes_back_from_its_file_bit_for_bit() {
         let sound = Sound {
             name: "A \"b\" \\ ü".into(),
             category: "pad".into(),
+            imported_from: "Old Bank".into(),
             patch: random_patch(Scope::Sound, seed),
         };
         let performance = Performance {
@@ -188,4 +189,25 @@ fn a_controller_keeps_the_choices_that_it_was_learned_with() {
             settings.text().starts_with(format) && Settings::parse(&settings.text()).unwrap() == settings
         );
     }
+}
+
+#[test]
+fn a_file_gets_the_factory_sounds_as_they_were_voiced_in_its_format() {
+    let patch = |text: &str| parse(text).unwrap().into_performance().unwrap().parts[0].take().unwrap().patch;
+    assert!(factory::format_1_sounds().any(|sound| sound.name == "Tutti"));
+    for first in factory::format_1_sounds() {
+        let (name, today) = (&first.name, factory::sound(&first.name).unwrap());
+        assert!(today.patch != first.patch && today.category == first.category, "{name}");
+        for key in ["from", "part1.sound", "part1.sound.from"] {
+            let line = format!("{key} = '{}'", name.to_uppercase());
+            assert!(
+                patch(&line) == first.patch && patch(&format!("format = 1\n{line}")) == first.patch,
+                "{line}"
+            );
+            assert!(patch(&format!("format = 2\n{line}")) == today.patch, "{line}");
+        }
+    }
+    let own = Sound { name: "Tutti".into(), ..Sound::default() };
+    let named = Item::parse("part1.sound = 'Tutti'", "", None, &|_| Ok(own.clone())).unwrap();
+    assert!(named.into_performance().unwrap().parts[0] == Some(own));
 }

@@ -7,24 +7,16 @@ use crate::sound::{Collection, Entry, Performance};
 use crate::synth::PARTS;
 use crate::ui::controls::{Column, Controls, Gauge, SoftKey};
 use crate::ui::list::{self, Line};
+use crate::ui::narrowing::Narrowing;
 use crate::ui::paint::Canvas;
 use crate::ui::paint::theme::KNOBS;
-use crate::ui::readout::in_words;
 use crate::ui::state::{UiContext, View};
 use crate::ui::turn::Turn;
 use anyhow::{Result, ensure};
 
-#[derive(Clone, PartialEq)]
-enum Filter {
-    All,
-    Favourites,
-    Own,
-    Category(String),
-}
-
 pub struct Browser {
     collection: Collection,
-    filter: Filter,
+    narrowing: Narrowing,
     /// The name under the cursor.
     chosen: String,
 }
@@ -35,26 +27,16 @@ impl Browser {
             Some(sound) if collection == Collection::Sounds => &sound.name,
             _ => &view.editor.performance().name,
         };
-        Self { collection, filter: Filter::All, chosen: loaded.clone() }
+        Self { collection, narrowing: Narrowing::new(collection), chosen: loaded.clone() }
     }
 
-    fn filters(&self, view: View) -> (Vec<Filter>, usize) {
-        let categories = view.editor.library().categories(self.collection).into_iter().map(Filter::Category);
-        let filters: Vec<_> =
-            [Filter::All, Filter::Favourites, Filter::Own].into_iter().chain(categories).collect();
-        let at = filters.iter().position(|filter| *filter == self.filter).unwrap_or(0);
-        (filters, at)
+    fn library<'a>(&self, view: View<'a>) -> &'a [Entry] {
+        view.editor.library().entries(self.collection)
     }
 
-    /// The entries that pass the filter, and the cursor's place if it is among them.
+    /// The entries that are listed, and the cursor's place if it is among them.
     fn entries<'a>(&self, view: View<'a>) -> (Vec<&'a Entry>, Option<usize>) {
-        let passes = |entry: &&Entry| match &self.filter {
-            Filter::All => true,
-            Filter::Favourites => entry.is_favourite,
-            Filter::Own => !entry.is_factory(),
-            Filter::Category(category) => entry.category.eq_ignore_ascii_case(category),
-        };
-        let entries: Vec<_> = view.editor.library().entries(self.collection).iter().filter(passes).collect();
+        let entries = self.narrowing.apply(self.library(view));
         let at = entries.iter().position(|entry| entry.name == self.chosen);
         (entries, at)
     }
@@ -83,14 +65,8 @@ impl Browser {
 
 impl Screen for Browser {
     fn controls(&self, view: View) -> Controls {
-        let ((filters, filter), (entries, at), entry) =
-            (self.filters(view), self.entries(view), self.entry(view));
-        let shown = match &self.filter {
-            Filter::All => "All".into(),
-            Filter::Favourites => "Starred".into(),
-            Filter::Own => "Mine".into(),
-            Filter::Category(category) => in_words(category),
-        };
+        let ((entries, at), [show, by]) = (self.entries(view), self.narrowing.columns(self.library(view)));
+        let entry = at.map(|at| entries[at]);
         let mut counter = Column::counter("Choose", at.unwrap_or(0), entries.len());
         if at.is_none() {
             counter.readout = format!("–/{}", entries.len()).into();
@@ -101,17 +77,12 @@ impl Screen for Browser {
         let part =
             Column::new("Into part", (view.state.part + 1).to_string(), Gauge::List(view.state.part, PARTS));
         Controls {
-            columns: [
-                Some(Column::new("Show", shown, Gauge::List(filter, filters.len()))),
-                Some(counter),
-                None,
-                is_of_sounds.then_some(part),
-            ],
+            columns: [Some(show), Some(counter), Some(by), is_of_sounds.then_some(part)],
             keys: [
                 Some(
                     SoftKey::new("Star")
                         .available(is_chosen)
-                        .lit(entry.as_ref().is_some_and(|entry| entry.is_favourite)),
+                        .lit(entry.is_some_and(|entry| entry.is_favourite)),
                 ),
                 Some(SoftKey::new("Load").available(is_chosen)),
                 // Not on the switch that confirms, so that a double press deletes nothing.
@@ -124,17 +95,16 @@ impl Screen for Browser {
     fn draw(&self, canvas: &mut Canvas, view: View) {
         let (entries, at) = self.entries(view);
         if entries.is_empty() {
-            let remedy = if self.filter == Filter::Favourites {
-                "Star marks a favourite"
-            } else {
-                "Shift + Browse saves"
-            };
+            let remedy =
+                if self.narrowing.wants_stars() { "Star marks a favourite" } else { "Shift + Browse saves" };
             return list::empty(canvas, "Nothing here yet", remedy);
         }
-        list::choose(canvas, entries.len(), at, KNOBS[1], |index| {
+        let others = self.narrowing.others();
+        let heading = (!others.is_empty()).then(|| format!("Only {}", others.join(", ")));
+        list::choose_under(canvas, heading.as_deref(), entries.len(), at, KNOBS[1], |index| {
             let entry = entries[index];
             let detail =
-                if entry.problem.is_some() { "Unreadable".into() } else { in_words(&entry.category) };
+                if entry.problem.is_some() { "Unreadable".into() } else { self.narrowing.detail(entry) };
             let (lead, is_starred, is_faulty) =
                 (entry.program.to_string(), entry.is_favourite, entry.problem.is_some());
             Line { lead, is_starred, is_faulty, ..Line::new(&entry.name, detail) }
@@ -143,8 +113,9 @@ impl Screen for Browser {
 
     fn turn(&mut self, encoder: usize, turn: Turn, context: &mut UiContext) -> Result<()> {
         if encoder == 0 {
-            let (filters, at) = self.filters(context.view());
-            self.filter = filters[turn.through(at, filters.len())].clone();
+            self.narrowing.turn_choice(turn, self.library(context.view()));
+        } else if encoder == 2 {
+            self.narrowing.turn_facet(turn);
         } else if encoder == 3 && self.collection == Collection::Sounds {
             context.state.part = turn.through(context.state.part, PARTS);
             self.chosen = context.view().sound().map_or_else(String::new, |sound| sound.name.clone());

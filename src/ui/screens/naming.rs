@@ -4,7 +4,7 @@ use super::{Place, Screen};
 use crate::dsp::random::hash;
 use crate::editor::{EditorEvent, LibraryRequest, Operation, Selection};
 use crate::param::Param;
-use crate::sound::{Collection, Item, SetList, Sound};
+use crate::sound::{CATEGORIES, Collection, Item, SetList, Sound};
 use crate::ui::controls::{Column, Controls, Gauge, SoftKey};
 use crate::ui::paint::theme::{BACKGROUND, DIM, KNOBS, PICTURE, RAISED};
 use crate::ui::paint::{Canvas, Rect, Style};
@@ -16,20 +16,6 @@ use anyhow::{Result, ensure};
 const LONGEST: usize = 40;
 /// The order of the Letter encoder. Both alphabets begin at the space: capitals to its right, small letters to its left.
 const LETTERS: &str = "#+&'.-9876543210zyxwvutsrqponmlkjihgfedcba ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-const CATEGORIES: [&str; 12] = [
-    "pad",
-    "bass",
-    "lead",
-    "keys",
-    "strings",
-    "choir",
-    "brass",
-    "bell",
-    "percussion",
-    "arp",
-    "texture",
-    "effect",
-];
 const QUALITIES: [&str; 16] = [
     "Amber", "Slow", "Glass", "Velvet", "Iron", "Hollow", "Polar", "Copper", "Distant", "Paper", "Solar",
     "Quiet", "Marble", "Wild", "Silver", "Deep",

@@ -1,5 +1,6 @@
 //! The panel as a player works it, through the real editor and synth.
 
+mod browsing;
 mod chapters;
 mod editing;
 mod history;
