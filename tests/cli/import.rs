@@ -59,3 +59,13 @@ fn a_folder_a_recording_and_a_sound_are_imported_and_anything_else_is_refused() 
         studio.refuse(&format!("import {file} --data data"), &[file, cause]);
     }
 }
+
+#[test]
+fn an_empty_sfz_is_refused_as_an_import_and_as_a_source() {
+    let studio = Studio::new();
+    studio.write("empty.sfz", "").write("song.mid", crate::support::song(&[(0, &[0x90, 60, 100])]));
+    let render = "render song.mid --out out.wav --set osc1.kind=sample --set osc1.source=empty.sfz";
+    for command in ["import empty.sfz --data data", render] {
+        studio.refuse(command, &["empty.sfz", "no zone"]);
+    }
+}

@@ -7,7 +7,7 @@ use crate::engine::{Asset, Materials};
 use crate::formats::audio_file::{Audio, SamplerTags};
 use crate::formats::instrument::{self, Bank, SampleBudget, SampleId, Setting, Stage, Zone};
 use crate::param::FileKind;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -84,6 +84,7 @@ impl Instrument {
         let mut bank = Bank::open(path, &instrument::own_folder(path))?;
         let preset = if bank.presets.len() == 1 { 0 } else { preset };
         let instrument::Instrument { zones, samples: ids, first_switch, .. } = bank.instrument(preset)?;
+        ensure!(!zones.is_empty(), instrument::NO_ZONES);
         let (loaded, stamp) =
             (materials.shared(|| Ok(Loaded::default()))?, materials.stamp(FileKind::Recording, name));
         let loaded = || loaded.0.lock().unwrap_or_else(PoisonError::into_inner);

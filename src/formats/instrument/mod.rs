@@ -31,6 +31,7 @@ pub const EXTENSIONS: &[&str] = &["sfz", "sf2", "sf3", "zip"];
 const MOST_SAMPLE_BYTES: u64 = 2 << 30;
 const MOST_ZONES: usize = 65_536;
 const TOO_MANY_ZONES: &str = "it has more than 65,536 zones, the limit for an instrument";
+pub const NO_ZONES: &str = "it has no zone that a key could play";
 const MOST_MODULATORS: usize = 1 << 20;
 const MOST_PRESETS: usize = 8192;
 

@@ -48,7 +48,7 @@ impl Bank {
             survey.bend_semitones.push(instrument.bend_semitones);
             survey.ignored.extend(instrument.ignored);
         }
-        ensure!(survey.zones > 0, "it has no zone that a key could play");
+        ensure!(survey.zones > 0, super::NO_ZONES);
         Ok(survey)
     }
 
