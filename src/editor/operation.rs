@@ -147,7 +147,7 @@ impl Operation {
             Self::EditLoops(edits, tempo_bpm) => {
                 let mut edited = Ok(());
                 workspace.keep_preview();
-                workspace.commit(gesture, |document| edited = document.edit_loops(edits, tempo_bpm));
+                workspace.edit(gesture, |document| edited = document.edit_loops(edits, tempo_bpm));
                 edited?
             }
             Self::LoadPerformance(performance) => {

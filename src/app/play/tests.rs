@@ -11,7 +11,7 @@ use crate::engine::plan::Output;
 use crate::engine::{Assets, Backend, Capacity, Fault, Plan};
 use crate::midi::Message;
 use crate::param::{Macro, Pitch};
-use crate::sound::{Collection, Item, Sound};
+use crate::sound::{Collection, Item, LoopEdit, Sound};
 use crate::synth::{Synth, TransportKey, TransportState};
 use crate::ui::{Button, Input, Pot, Request};
 use clap::Parser;
@@ -221,8 +221,9 @@ fn the_panel_ends_when_the_main_thread_hangs_up_and_keeps_the_last_edit() {
 }
 
 #[test]
-fn its_own_key_stop_and_a_panic_each_end_the_demo_and_the_players_song_is_cued_again() {
-    let endings: [fn(&mut PanelThread); 3] = [
+fn a_load_its_own_key_stop_and_a_panic_each_end_the_demo_and_the_players_song_is_cued_again() {
+    let endings: [fn(&mut PanelThread); 4] = [
+        |panel| panel.editor.load_sound(0, Sound::default()).unwrap(),
         |panel| panel.serve(Request::Demo).unwrap(),
         |panel| panel.editor.press(TransportKey::Stop),
         |panel| panel.editor.remote().panic(),
@@ -236,10 +237,22 @@ fn its_own_key_stop_and_a_panic_each_end_the_demo_and_the_players_song_is_cued_a
         fixture.start_demo(1024);
         end(&mut fixture.panel);
         fixture.until("the player's sound", |fixture| {
-            !fixture.panel.editor.is_set_aside_for(Reason::Demo) && fixture.is_stopped()
+            !fixture.panel.connections.demo.is_playing() && fixture.is_stopped()
         });
         assert_eq!(fixture.panel.editor.cued_song(), Some(song.as_path()));
     }
+}
+
+#[test]
+fn the_demo_needs_no_leader_and_its_patterns_are_edited_in_place_of_the_players() {
+    let mut fixture = Fixture::with(&["--set", "midi.clock=external"]);
+    fixture.panel.editor.edit_loops(vec![LoopEdit::SetChain(vec![4, 5])]).unwrap();
+    fixture.start_demo(1024);
+    fixture.panel.editor.edit_loops(vec![LoopEdit::SetChain(vec![0, 0])]).unwrap();
+    assert_eq!(fixture.panel.editor.performance().loops.chain(), [0, 0]);
+    fixture.panel.serve(Request::Demo).unwrap();
+    assert_eq!(fixture.panel.editor.performance().loops.chain(), [4, 5]);
+    fixture.until("the player's clock", |fixture| fixture.panel.editor.remote().snapshot().follows_clock);
 }
 
 #[test]
