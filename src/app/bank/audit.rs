@@ -3,7 +3,7 @@
 use super::cost;
 use super::faults::{LoudnessMap, cents_from_a, first_click_s, treble_db};
 use super::fingerprint::Fingerprint;
-use super::phrase::{self, CONCERT_A, PHRASE, Phrase, TRIAL};
+use super::phrase::{self, CONCERT_A, Note, PHRASE, Phrase, TRIAL};
 use crate::dsp::units::gain_to_db;
 use crate::dsp::{Frame, loudness, peak};
 use crate::engine::Materials;
@@ -91,7 +91,7 @@ impl Report {
     /// With every part playing at once.
     pub fn of_performance(performance: &Performance, materials: &Materials) -> Result<(Self, Vec<Frame>)> {
         let notes = phrase::notes_for_every_part(performance);
-        let orin_load = cost::of_keys_on_orin(notes.iter().map(|note| note.2), performance, materials)?;
+        let orin_load = cost::of_notes_on_orin(&notes, performance, materials)?;
         let phrase = Phrase { notes: &notes, ..PHRASE };
         let audio = phrase::perform(performance, materials, phrase)?;
         Ok((Self::of_audio(&performance.name, &audio, phrase, orin_load), audio))
@@ -103,8 +103,7 @@ impl Report {
             return Ok(());
         }
         let sound = with_small_unison(sound);
-        let soft: Vec<_> =
-            TRIAL.notes.iter().map(|&(start_s, end_s, key, _)| (start_s, end_s, key, 30)).collect();
+        let soft: Vec<_> = TRIAL.notes.iter().map(|&note| Note { velocity: 30, ..note }).collect();
         let mut trials = vec![
             ("velocity".to_owned(), sound.clone(), Phrase { notes: &soft, ..TRIAL }),
             ("wheel".to_owned(), sound.clone(), Phrase { gesture: Some([0xb0, 1, 127]), ..TRIAL }),

@@ -1,6 +1,6 @@
 //! What a sound is projected to cost in its costliest block. The engines' own estimates are added up, and nothing is rendered.
 
-use super::phrase::{Phrase, TIMING, play_on};
+use super::phrase::{Note, Phrase, TIMING, note, play_on};
 use crate::app::bench::{ORIN_CLOCKS_HZ, ORIN_LOAD, ORIN_SMS, scattered_key};
 use crate::engine::Materials;
 use crate::engine::plan::Output;
@@ -13,20 +13,24 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 const CHORD: [u8; 4] = [53, 60, 64, 69];
+const SECONDS: f64 = 0.1;
 
 /// The share of an Orin Nano's GPU budget, with all the sound's voices held.
 pub fn on_orin(sound: &Sound, materials: &Materials) -> Result<f64> {
-    let keys = (0..sound.patch.values[Voicing::Voices] as usize).map(scattered_key);
-    of_keys_on_orin(keys, &Performance::solo(sound.clone()), materials)
+    let mut notes: Vec<Note> = Vec::new();
+    for key in (0..sound.patch.values[Voicing::Voices] as usize).map(scattered_key) {
+        // A key that comes again takes another channel.
+        notes.push(Note {
+            channel: notes.iter().filter(|earlier| earlier.key == key).count() as u8,
+            ..held(key)
+        });
+    }
+    of_notes_on_orin(&notes, &Performance::solo(sound.clone()), materials)
 }
 
-/// The same for these keys of a performance.
-pub fn of_keys_on_orin(
-    keys: impl Iterator<Item = u8>,
-    performance: &Performance,
-    materials: &Materials,
-) -> Result<f64> {
-    let clocks = most_spent(Allowance::OFFLINE, keys, performance, materials)?;
+/// The same for these notes of a performance, all at once.
+pub fn of_notes_on_orin(notes: &[Note], performance: &Performance, materials: &Materials) -> Result<f64> {
+    let clocks = most_spent(Allowance::OFFLINE, notes, performance, materials)?;
     Ok(clocks / (ORIN_CLOCKS_HZ * ORIN_LOAD * f64::from(TIMING.block_s())))
 }
 
@@ -35,20 +39,24 @@ pub fn on_a_core(sound: &Sound, materials: &Materials) -> Result<f64> {
     let meter = CostMeter::new(Processor::Cpu, 0.0, f32::INFINITY);
     let ns = most_spent(
         Allowance { meter, quality: Quality::Coarse, ..Allowance::OFFLINE },
-        CHORD,
+        &CHORD.map(held),
         &Performance::solo(sound.clone()),
         materials,
     )?;
     Ok(1e-9 * ns / f64::from(TIMING.block_s()))
 }
 
+fn held(key: u8) -> Note {
+    note(0.0, SECONDS, key, 100)
+}
+
 fn most_spent(
     allowance: Allowance,
-    keys: impl IntoIterator<Item = u8>,
+    notes: &[Note],
     performance: &Performance,
     materials: &Materials,
 ) -> Result<f64> {
-    let notes: Vec<_> = keys.into_iter().map(|key| (0.0, 0.1, key, 100)).collect();
+    let notes: Vec<_> = notes.iter().map(|&note| Note { start_s: 0.0, end_s: SECONDS, ..note }).collect();
     let mut probe = CostProbe { most_spent: Arc::default(), output: bytemuck::zeroed_box() };
     // The voices must make some sound, or the reverb would sleep and its cost be missed.
     for voice in &mut probe.output.voices {
@@ -56,7 +64,7 @@ fn most_spent(
         voice.body.fill([0.01; 2]);
     }
     let (most_spent, phrase) =
-        (probe.most_spent.clone(), Phrase { notes: &notes, gesture: None, seconds: 0.1 });
+        (probe.most_spent.clone(), Phrase { notes: &notes, gesture: None, seconds: SECONDS });
     play_on(Box::new(probe), allowance, performance, materials, phrase)?;
     Ok(most_spent.load(Ordering::Relaxed).into())
 }

@@ -51,7 +51,7 @@ pub fn first_click_s(audio: &[Frame], phrase: Phrase) -> Option<f64> {
             && around[REACH] > 5.0 * most(&around[..REACH - 1]).max(most(&around[REACH + 2..]))
     });
     let mut times_s = clicks.map(|(first, _)| ((first + REACH) * STEP_FRAMES) as f64 / TIMING.rate());
-    times_s.find(|at_s| !phrase.notes.iter().any(|note| (-0.004..0.02).contains(&(at_s - note.0))))
+    times_s.find(|at_s| !phrase.notes.iter().any(|note| (-0.004..0.02).contains(&(at_s - note.start_s))))
 }
 
 /// Loudness grows about as the 0.3rd power of power.

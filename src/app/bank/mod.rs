@@ -46,6 +46,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let (sounds, performances) = chosen(&options.names)?;
     if options.fingerprints {
+        ensure!(options.names.is_empty() || performances.is_empty(), "only a single sound has a fingerprint");
         let sounds = if options.names.is_empty() { fingerprinted() } else { sounds };
         let lines = for_each(sounds, |sound, materials| {
             let note =
@@ -61,7 +62,7 @@ pub fn run(options: &Options) -> Result<()> {
     let of_sounds = for_each(sounds, move |sound, materials| {
         let (mut report, phrase) = Report::of(sound, materials).context(sound.name.clone())?;
         if !is_quick {
-            report.try_controls(sound, materials)?;
+            report.try_controls(sound, materials).context(sound.name.clone())?;
         }
         out.iter().try_for_each(|folder| write(folder, &sound.name, &phrase))?;
         Ok(report)

@@ -14,8 +14,18 @@ use std::time::{Duration, Instant};
 
 pub const TIMING: Timing = Timing { rate_hz: 48000, frames: 128 };
 
-/// When it starts and ends, in seconds, its key and its velocity.
-pub type Note = (f64, f64, u8, u8);
+#[derive(Clone, Copy)]
+pub struct Note {
+    pub start_s: f64,
+    pub end_s: f64,
+    pub channel: u8,
+    pub key: u8,
+    pub velocity: u8,
+}
+
+pub const fn note(start_s: f64, end_s: f64, key: u8, velocity: u8) -> Note {
+    Note { start_s, end_s, channel: 0, key, velocity }
+}
 
 #[derive(Clone, Copy)]
 pub struct Phrase<'a> {
@@ -30,22 +40,23 @@ const CHORD_NOTES: usize = 4;
 /// A low note, a soft high one, a hard chord, and the start of its tail.
 pub const PHRASE: Phrase = Phrase {
     notes: &[
-        (0.0, 0.4, 48, 100),
-        (0.5, 0.8, 76, 70),
-        (1.0, 2.4, 53, 112),
-        (1.0, 2.4, 60, 112),
-        (1.0, 2.4, 64, 112),
-        (1.0, 2.4, 69, 112),
+        note(0.0, 0.4, 48, 100),
+        note(0.5, 0.8, 76, 70),
+        note(1.0, 2.4, 53, 112),
+        note(1.0, 2.4, 60, 112),
+        note(1.0, 2.4, 64, 112),
+        note(1.0, 2.4, 69, 112),
     ],
     gesture: None,
     seconds: 3.0,
 };
 /// Two notes that overlap, so that a glide shows too.
 pub const TRIAL: Phrase =
-    Phrase { notes: &[(0.0, 0.3, 57, 100), (0.25, 0.7, 64, 100)], gesture: None, seconds: 1.1 };
+    Phrase { notes: &[note(0.0, 0.3, 57, 100), note(0.25, 0.7, 64, 100)], gesture: None, seconds: 1.1 };
 /// One note and its release: little enough for every test run, with every sound.
-pub const FINGERPRINT_PHRASE: Phrase = Phrase { notes: &[(0.0, 0.6, 60, 100)], gesture: None, seconds: 0.9 };
-pub const CONCERT_A: Phrase = Phrase { notes: &[(0.0, 1.1, 69, 80)], gesture: None, seconds: 1.1 };
+pub const FINGERPRINT_PHRASE: Phrase =
+    Phrase { notes: &[note(0.0, 0.6, 60, 100)], gesture: None, seconds: 0.9 };
+pub const CONCERT_A: Phrase = Phrase { notes: &[note(0.0, 1.1, 69, 80)], gesture: None, seconds: 1.1 };
 
 pub fn play(sound: &Sound, materials: &Materials, phrase: Phrase) -> Result<Vec<Frame>> {
     perform(&Performance::solo(sound.clone()), materials, phrase)
@@ -61,29 +72,42 @@ pub fn perform(performance: &Performance, materials: &Materials, phrase: Phrase)
     )
 }
 
-/// The notes of [`PHRASE`], and under its chord one after another in the middle of each zone that they miss.
+/// The notes of [`PHRASE`], dealt out among the parts' channels as a chord is among players. Under the chord, each part
+/// that they miss then gets a note in the middle of its zone.
 pub fn notes_for_every_part(performance: &Performance) -> Vec<Note> {
-    let (mut notes, values) = (PHRASE.notes.to_vec(), &performance.patch.values);
-    let &(start_s, end_s, _, chord_velocity) = notes.last().expect("it ends with the chord");
-    for part in (0..PARTS).filter(|&part| performance.parts[part].is_some()) {
+    let parts = || (0..PARTS).filter(|&part| performance.parts[part].is_some());
+    let value = |row: Part, part| performance.patch.values[row.of(part)] as u8;
+    let channel_of = |part| value(Part::Channel, part).saturating_sub(1);
+    let channels: BTreeSet<_> = parts().map(channel_of).collect();
+    let (players, mut notes) = (channels.len().min(CHORD_NOTES), Vec::new());
+    for (index, &note) in PHRASE.notes.iter().enumerate() {
+        notes.extend(
+            channels.iter().skip(index % players).step_by(players).map(|&channel| Note { channel, ..note }),
+        );
+    }
+    let chord = *PHRASE.notes.last().expect("it ends with the chord");
+    for part in parts() {
         let [low, high, softest, hardest] =
-            [Part::LowKey, Part::HighKey, Part::LowVelocity, Part::HighVelocity]
-                .map(|row| values[row.of(part)] as u8);
-        if !notes.iter().any(|note| (low..=high).contains(&note.2) && (softest..=hardest).contains(&note.3)) {
-            let later_s = (end_s - start_s) * (part + 1) as f64 / (PARTS + 1) as f64;
-            notes.push((
-                start_s + later_s,
-                end_s,
-                low.midpoint(high),
-                chord_velocity.min(hardest).max(softest),
-            ));
+            [Part::LowKey, Part::HighKey, Part::LowVelocity, Part::HighVelocity].map(|row| value(row, part));
+        let is_heard = |note: &Note| {
+            note.channel == channel_of(part)
+                && (low..=high).contains(&note.key)
+                && (softest..=hardest).contains(&note.velocity)
+        };
+        if !notes.iter().any(is_heard) {
+            notes.push(Note {
+                start_s: chord.start_s
+                    + (chord.end_s - chord.start_s) * (part + 1) as f64 / (PARTS + 1) as f64,
+                channel: channel_of(part),
+                key: low.midpoint(high),
+                velocity: chord.velocity.min(hardest).max(softest),
+                ..chord
+            });
         }
     }
     notes
 }
 
-/// Where the parts listen on several channels, the notes of [`PHRASE`] are dealt out among those, as a chord is among
-/// players. Any further notes go to all of them.
 pub fn play_on(
     backend: Box<dyn Backend>,
     allowance: Allowance,
@@ -91,21 +115,13 @@ pub fn play_on(
     materials: &Materials,
     phrase: Phrase,
 ) -> Result<Vec<Frame>> {
-    let (mut messages, mut channels, mut layers) = (Vec::new(), BTreeSet::new(), [const { None }; PARTS]);
+    let (mut messages, mut layers) = (Vec::new(), [const { None }; PARTS]);
     for (part, sound) in performance.parts.iter().enumerate() {
-        if let Some(sound) = sound {
-            layers[part] = Some(Layer::prepare(part, sound, materials, TIMING)?);
-            channels.insert((performance.patch.values[Part::Channel.of(part)] as u8).saturating_sub(1));
-        }
+        layers[part] =
+            sound.as_ref().map(|sound| Layer::prepare(part, sound, materials, TIMING)).transpose()?;
     }
-    for (index, &(start_s, end_s, key, velocity)) in phrase.notes.iter().enumerate() {
-        // A key that comes again takes another channel.
-        let repeats = phrase.notes[..index].iter().filter(|earlier| earlier.2 == key).count() as u8;
-        let hands = if index < PHRASE.notes.len() { channels.len().min(CHORD_NOTES) } else { 1 };
-        let dealt = channels.iter().skip(index % hands).step_by(hands);
-        for channel in dealt.map(|channel| (channel + repeats) % 16) {
-            messages.extend([(start_s, [0x90 + channel, key, velocity]), (end_s, [0x80 + channel, key, 64])]);
-        }
+    for &Note { start_s, end_s, channel, key, velocity } in phrase.notes {
+        messages.extend([(start_s, [0x90 + channel, key, velocity]), (end_s, [0x80 + channel, key, 64])]);
         messages.extend(phrase.gesture.map(|gesture| (start_s, gesture)));
     }
     messages.sort_by(|a, b| a.0.total_cmp(&b.0));

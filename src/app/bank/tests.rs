@@ -40,8 +40,8 @@ fn every_factory_sound_fits_an_orin_and_plays_a_chord_on_one_core() {
 #[test]
 fn every_factory_performance_fits_an_orin_and_the_audit_reaches_all_its_parts() {
     let loads = for_each(factory::performances().collect(), |performance, materials| {
-        let keys = phrase::notes_for_every_part(performance).into_iter().map(|note| note.2);
-        Ok((performance.name.clone(), cost::of_keys_on_orin(keys, performance, materials)?))
+        let notes = phrase::notes_for_every_part(performance);
+        Ok((performance.name.clone(), cost::of_notes_on_orin(&notes, performance, materials)?))
     });
     assert_eq!(loads.unwrap().into_iter().find(|(_, load)| !(1e-4..1.0).contains(load)), None);
 
@@ -50,7 +50,7 @@ fn every_factory_performance_fits_an_orin_and_the_audit_reaches_all_its_parts() 
     let faults = |split: &Performance| {
         Report::of_performance(split, &Materials::new(Assets::default())).unwrap().0.faults.join("; ")
     };
-    ["part10.low_key=100", "part10.channel=3", "part10.level=12"]
+    ["part10.high_key=50", "part10.channel=3", "part10.level=12"]
         .iter()
         .for_each(|set| split.patch.assign(set).unwrap());
     assert!(faults(&split).contains("limiter"));
