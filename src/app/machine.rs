@@ -8,7 +8,7 @@ use crate::engine::{Assets, Backend, Capacity, CpuBackend, CudaBackend, Launch, 
 use crate::gpu::{Gpu, Unsuitable};
 use crate::param::Latency;
 use crate::platform::system;
-use crate::rt::{Crew, Priority};
+use crate::rt::{self, Crew, Priority};
 use crate::synth::{Remote, Schedule, Synth};
 use anyhow::{Context, Result};
 
@@ -81,10 +81,12 @@ impl EngineOptions {
         Ok((Box::new(backend), assets, format!("{}, {} SMs, {name} launches", gpu.name(), gpu.sms())))
     }
 
-    /// On the instrument, the mixer's helpers keep to the cores below the audio thread's.
+    /// On the instrument, the mixer's helpers keep to the cores below the audio thread's. Live without real-time
+    /// priority it has none by default, since one that is put aside in the middle of a task holds up the block.
     fn schedule(&self, priority: Priority) -> Result<Schedule> {
-        let threads =
-            self.mix_threads.map_or(free_cores(priority).min(MOST_DEFAULT_MIX_THREADS), usize::from);
+        let may_share = priority == Priority::Normal || rt::may_be_real_time();
+        let most = if may_share { MOST_DEFAULT_MIX_THREADS } else { 1 };
+        let threads = self.mix_threads.map_or(free_cores(priority).min(most), usize::from);
         let cores = (1..threads).map(|helper| system::audio_core()?.checked_sub(helper));
         Ok(Schedule {
             latency: if self.latency == Some(LatencyChoice::Low) { Latency::Low } else { Latency::Normal },

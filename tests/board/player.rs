@@ -14,11 +14,11 @@ const SILENCE: f64 = 1e-4;
 /// The screen's header, whose load meter never rests.
 const HEADER_BYTES: usize = 24 * 320 * 2;
 
-/// Going left from the first sound finds the last, which is the player's.
+/// Browse, narrowed to the player's own, has only that one.
 static PLAYING: LazyLock<Snapshot> = LazyLock::new(|| {
     Snapshot::once("playing", || {
         let mut machine = Machine::with_library().start();
-        machine.run(&format!("press left && await grep -q Probe {DATA}/state.toml && plug_keyboard"));
+        machine.run(&format!("press browse && turn 1 2 && turn 2 1 && press enc2 && await grep -q Probe {DATA}/state.toml && plug_keyboard"));
         machine
     })
 });

@@ -26,7 +26,8 @@ fn every_voice_gets_a_name_of_its_own_and_a_second_import_adds_nothing() {
     let found: Vec<_> =
         sounds.as_array().unwrap().iter().map(|sound| sound["name"].as_str().unwrap()).collect();
     assert_eq!((found.len(), &found[..5]), (31, &["SAME", "same 2", "../UP", "Voice 4", "\""][..]));
-    assert_eq!(studio.json("import Mine.SYX --json --data data"), sounds);
+    std::fs::copy(studio.path("Mine.SYX"), studio.path("mine.syx")).unwrap();
+    assert_eq!(studio.json("import mine.syx --json --data data"), sounds);
     let files = studio.path("data/sounds").read_dir().unwrap().flatten();
     assert_eq!(files.filter(|file| file.path().extension().is_some_and(|end| end == "toml")).count(), 31);
     let said = crate::support::text(&studio.command("import Mine.SYX --data data").output().unwrap().stderr)

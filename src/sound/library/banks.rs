@@ -117,8 +117,8 @@ impl Library {
     /// Each gets a number after its name if that is taken, unless the library has it already.
     fn add_sounds(&mut self, sounds: Vec<Sound>, report: &dyn Fn(f32)) -> Result<Vec<Entry>> {
         self.refresh(Collection::Sounds);
-        let is_related =
-            |entry: &&Entry| !entry.is_factory() && entry.imported_from == sounds[0].imported_from;
+        let bank = sounds[0].imported_from.to_lowercase();
+        let is_related = |entry: &&Entry| !entry.is_factory() && entry.imported_from.to_lowercase() == bank;
         let related = self.entries(Collection::Sounds).iter().filter(is_related);
         let mut earlier: Vec<_> = related.filter_map(|entry| self.stored_sound(&entry.name)).collect();
         let mut entries = Vec::new();

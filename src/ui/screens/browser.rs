@@ -94,13 +94,13 @@ impl Screen for Browser {
 
     fn draw(&self, canvas: &mut Canvas, view: View) {
         let (entries, at) = self.entries(view);
+        let others = self.narrowing.others();
+        let heading = (!others.is_empty()).then(|| format!("Only {}", others.join(", ")));
         if entries.is_empty() {
             let remedy =
                 if self.narrowing.wants_stars() { "Star marks a favourite" } else { "Shift + Browse saves" };
-            return list::empty(canvas, "Nothing here yet", remedy);
+            return list::empty(canvas, "Nothing here yet", heading.as_deref().unwrap_or(remedy));
         }
-        let others = self.narrowing.others();
-        let heading = (!others.is_empty()).then(|| format!("Only {}", others.join(", ")));
         list::choose_under(canvas, heading.as_deref(), entries.len(), at, KNOBS[1], |index| {
             let entry = entries[index];
             let detail =
