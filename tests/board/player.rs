@@ -4,6 +4,8 @@ use crate::machine::{Machine, Snapshot, eventually};
 use std::sync::LazyLock;
 
 pub const DATA: &str = "/var/lib/tutti/data";
+/// From the home page, through Browse narrowed to the player's sounds.
+pub const LOAD_OWN_SOUND: &str = "press browse && turn 1 2 && turn 2 1 && press enc2";
 /// A sine that the first pot takes up an octave.
 const PROBE: &str = "format = 1\nname = \"Probe\"\nosc1.table = \"sine\"\n\
     route1.source = \"macro1\"\nroute1.target = \"osc1.semitone\"\nroute1.depth = 0.25";
@@ -14,11 +16,10 @@ const SILENCE: f64 = 1e-4;
 /// The screen's header, whose load meter never rests.
 const HEADER_BYTES: usize = 24 * 320 * 2;
 
-/// Browse, narrowed to the player's own, has only that one.
 static PLAYING: LazyLock<Snapshot> = LazyLock::new(|| {
     Snapshot::once("playing", || {
         let mut machine = Machine::with_library().start();
-        machine.run(&format!("press browse && turn 1 2 && turn 2 1 && press enc2 && await grep -q Probe {DATA}/state.toml && plug_keyboard"));
+        machine.run(&format!("{LOAD_OWN_SOUND} && await grep -q Probe {DATA}/state.toml && plug_keyboard"));
         machine
     })
 });

@@ -1,7 +1,7 @@
 //! What is done with a USB stick: backups and the doctor's report. And taking the package off again.
 
 use crate::machine::Machine;
-use crate::player::DATA;
+use crate::player::{DATA, LOAD_OWN_SOUND};
 use std::fs;
 use std::process::Command;
 use tempfile::NamedTempFile;
@@ -46,7 +46,7 @@ fn a_stick_takes_the_doctors_report_and_carries_a_backup_to_a_blank_unit() {
     board.run(&format!(
         "{OPEN_STICK_PAGE} enc2 && await grep -rq Probe {DATA}/sounds && await is_idle && pause 0.1"
     ));
-    board.run("plug_keyboard && press home left && sweep 1");
+    board.run(&format!("plug_keyboard && press home && {LOAD_OWN_SOUND} && sweep 1"));
     board.plays_a_as(880.0);
 }
 
