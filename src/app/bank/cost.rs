@@ -1,7 +1,7 @@
 //! What a sound is projected to cost in its costliest block. The engines' own estimates are added up, and nothing is rendered.
 
 use super::phrase::{Note, Phrase, TIMING, note, play_on};
-use crate::app::bench::{ORIN_CLOCKS_HZ, ORIN_LOAD, ORIN_SMS, scattered_key};
+use crate::app::bench::{ORIN_CLOCKS_HZ, ORIN_LOAD, ORIN_SMS, scattered_notes};
 use crate::engine::Materials;
 use crate::engine::plan::Output;
 use crate::engine::{Allowance, Backend, Capacity, CostMeter, Fault, Plan, Processor, Quality};
@@ -17,14 +17,10 @@ const SECONDS: f64 = 0.1;
 
 /// The share of an Orin Nano's GPU budget, with all the sound's voices held.
 pub fn on_orin(sound: &Sound, materials: &Materials) -> Result<f64> {
-    let mut notes: Vec<Note> = Vec::new();
-    for key in (0..sound.patch.values[Voicing::Voices] as usize).map(scattered_key) {
-        // A key that comes again takes another channel.
-        notes.push(Note {
-            channel: notes.iter().filter(|earlier| earlier.key == key).count() as u8,
-            ..held(key)
-        });
-    }
+    let notes: Vec<Note> = scattered_notes(sound.patch.values[Voicing::Voices] as usize)
+        .into_iter()
+        .map(|[channel, key]| Note { channel, ..held(key) })
+        .collect();
     of_notes_on_orin(&notes, &Performance::solo(sound.clone()), materials)
 }
 

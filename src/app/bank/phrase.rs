@@ -77,7 +77,7 @@ pub fn perform(performance: &Performance, materials: &Materials, phrase: Phrase)
 pub fn notes_for_every_part(performance: &Performance) -> Vec<Note> {
     let parts = || (0..PARTS).filter(|&part| performance.parts[part].is_some());
     let value = |row: Part, part| performance.patch.values[row.of(part)] as u8;
-    let channel_of = |part| value(Part::Channel, part).saturating_sub(1);
+    let channel_of = |part| performance.patch.values.sending_channel(part);
     let channels: BTreeSet<_> = parts().map(channel_of).collect();
     let (players, mut notes) = (channels.len().min(CHORD_NOTES), Vec::new());
     for (index, &note) in PHRASE.notes.iter().enumerate() {

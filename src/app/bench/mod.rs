@@ -26,7 +26,7 @@ mod textbook;
 mod voice;
 
 pub use measurement::{ORIN_CLOCKS_HZ, ORIN_LOAD, ORIN_SMS};
-pub use setup::scattered_key;
+pub use setup::scattered_notes;
 
 use super::cli::EngineOptions;
 use crate::rt::{self, Priority};
