@@ -63,7 +63,10 @@ impl Chorus {
                     .to(settings.delay_s * (1.0 + 0.5 * settings.depth * lfo) * timing.rate() as f32, count)
             });
             for (n, frame) in frames.iter_mut().enumerate() {
-                let copies = delays.map(|delay| line.interpolated(0, delay.at(n)));
+                let mut copies = [0.0; COPIES];
+                for (copy, delay) in copies.iter_mut().zip(&delays) {
+                    *copy = line.interpolated(0, delay.at(n));
+                }
                 line.push(feed.at(n) * frame[side] + feedback.at(n) * copies[0]);
                 frame[side] = dry.at(n) * frame[side] + wet.at(n) * COPY_GAIN * copies.iter().sum::<f32>();
             }

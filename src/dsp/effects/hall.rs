@@ -7,14 +7,16 @@
 
 use crate::dsp::delay_line::{DelayLine, Tap};
 use crate::dsp::one_pole::{OnePole, prewarp};
-use crate::dsp::ramp::Ramp;
+use crate::dsp::ramp::{Line, Ramp};
 use crate::dsp::random::{bipolar, hash};
+use crate::dsp::simd::vectorised;
 use crate::dsp::units::db_to_gain;
 use crate::dsp::{Frame, Timing};
 use realfft::num_complex::Complex32;
 use std::f32::consts::TAU;
 
 const LINES: usize = 16;
+pub const LONGEST_BLOCK: usize = 128;
 const DIFFUSER_SPANS_S: [f32; 3] = [0.009, 0.02, 0.04];
 /// The shortest and the longest line, of the smallest and of the largest hall.
 const SMALLEST_S: [f32; 2] = [0.013, 0.06];
@@ -51,13 +53,27 @@ struct DiffuserLine {
 struct FeedbackLine {
     line: DelayLine,
     tap: Tap,
-    shelves: [OnePole; 2],
     gain: Ramp,
+}
+
+/// A block of each line.
+type Rows = [[f32; LONGEST_BLOCK]; LINES];
+
+/// What one block does to the sound that comes out of the lines.
+struct Feedback {
+    /// For each line: its gain, and how much of its bass and of its treble is added.
+    losses: [(Line, f32, f32); LINES],
+    /// The coefficients of the bass and treble shelves.
+    corners: [f32; 2],
+    /// For each pair: its rotation at the first frame, and in a frame.
+    rotors: [(Complex32, Complex32); LINES / 2],
 }
 
 pub struct Hall {
     diffuser: [[DiffuserLine; LINES]; 3],
     paths: [FeedbackLine; LINES],
+    /// For the bass and the treble of each.
+    shelves: [[OnePole; LINES]; 2],
     /// The angle by which each pair of lines is rotated.
     rotation_turns: [f32; LINES / 2],
     level: Ramp,
@@ -70,13 +86,17 @@ fn jittered_position(line: usize, round: usize) -> f32 {
 
 /// Mixes every line into every other, and multiplies the amplitude by 4.
 #[inline(always)]
-fn hadamard(mut lines: [f32; LINES]) -> [f32; LINES] {
-    for _ in 0..LINES.ilog2() {
-        lines = std::array::from_fn(|i| {
-            if i % 2 == 0 { lines[i / 2] + lines[i / 2 + 8] } else { lines[i / 2] - lines[i / 2 + 8] }
-        });
+fn hadamard(rows: &mut Rows, count: usize) {
+    for distance in [8, 4, 2, 1] {
+        for pairs in rows.chunks_exact_mut(2 * distance) {
+            let (sums, differences) = pairs.split_at_mut(distance);
+            for (sum, difference) in sums.iter_mut().zip(differences) {
+                for n in 0..count.min(LONGEST_BLOCK) {
+                    (sum[n], difference[n]) = (sum[n] + difference[n], sum[n] - difference[n]);
+                }
+            }
+        }
     }
-    lines
 }
 
 impl Hall {
@@ -87,20 +107,16 @@ impl Hall {
                 DIFFUSER_SPANS_S[round] * jittered_position((line * (2 * round + 5) + 3) % LINES, round + 1),
             );
             let sign = 0.25f32.copysign(bipolar(hash((100 + round * LINES + line) as u32)));
-            DiffuserLine { line: DelayLine::new(frames), frames, sign }
+            DiffuserLine { line: DelayLine::new(frames + LONGEST_BLOCK), frames, sign }
         };
         let path = |line| {
             let longest = DelayLine::new(timing.frames_in(Self::length_s(line, [1.0; 2])));
-            FeedbackLine {
-                line: longest,
-                tap: Tap::default(),
-                shelves: Default::default(),
-                gain: Ramp::default(),
-            }
+            FeedbackLine { line: longest, tap: Tap::default(), gain: Ramp::default() }
         };
         Self {
             diffuser: std::array::from_fn(|round| std::array::from_fn(|line| diffuser_line(round, line))),
             paths: std::array::from_fn(path),
+            shelves: Default::default(),
             rotation_turns: std::array::from_fn(|pair| jittered_position(2 * pair, 7)),
             level: Ramp::default(),
         }
@@ -119,8 +135,9 @@ impl Hall {
         self.diffuser.as_flattened_mut().iter_mut().for_each(|diffuser_line| diffuser_line.line.clear());
         for path in &mut self.paths {
             path.line.clear();
-            (path.tap, path.shelves) = Default::default();
+            path.tap = Tap::default();
         }
+        self.shelves = Default::default();
     }
 
     /// Replaces the block with its reverberation, which for steady noise is about as loud.
@@ -147,7 +164,7 @@ impl Hall {
             (self.paths[line].gain.to(0.25 * db_to_gain(-loss_db) / shelves.norm(), count), low, high)
         });
         let level = self.level.to((1.0 - kept).sqrt(), count);
-        let mut rotors: [_; LINES / 2] = std::array::from_fn(|pair| {
+        let rotors: [_; LINES / 2] = std::array::from_fn(|pair| {
             let hz = 0.15
                 * 16f32.powf(settings.motion)
                 * (0.5 + jittered_position(2 * pair, 5))
@@ -157,35 +174,76 @@ impl Hall {
             (Complex32::cis(TAU * now), Complex32::cis(TAU * hz / rate))
         });
 
-        for (n, frame) in frames.iter_mut().enumerate() {
-            let mut fresh: [f32; LINES] = std::array::from_fn(|line| frame[line % 2] * level.at(n));
-            for round in &mut self.diffuser {
-                for (sample, diffuser_line) in fresh.iter_mut().zip(round) {
-                    let delayed = diffuser_line.line.ago(diffuser_line.frames);
-                    diffuser_line.line.push(*sample);
-                    *sample = delayed * diffuser_line.sign;
-                }
-                fresh = hadamard(fresh);
+        let feedback = Feedback { losses, corners: [bass, treble], rotors };
+        vectorised(
+            #[inline(always)]
+            || self.run(level, feedback, frames),
+        );
+    }
+
+    /// Every line is longer than a block, so each step is done for the whole block before the next.
+    #[inline(always)]
+    fn run(&mut self, level: Line, feedback: Feedback, frames: &mut [Frame]) {
+        let (count, mut fresh, mut returning) = (frames.len(), [[0.0; _]; _], [[0.0; _]; _]);
+        self.diffuse(level, frames, &mut fresh);
+        self.filter_and_turn(feedback, count, &mut returning);
+        hadamard(&mut returning, count);
+        let mut sides = [[0.0; LONGEST_BLOCK]; 2];
+        for (line, path) in self.paths.iter_mut().enumerate() {
+            // Each side hears eight lines, with signs that match no row of the matrix.
+            let gain = if 0x1ee4 >> line & 1 == 0 { 0.353_553 } else { -0.353_553 };
+            for n in 0..count.min(LONGEST_BLOCK) {
+                fresh[line][n] += returning[line][n];
+                sides[line % 2][n] += fresh[line][n] * gain;
             }
-            let mut returning = [0.0; LINES];
-            for ((sample, path), (gain, low, high)) in returning.iter_mut().zip(&mut self.paths).zip(&losses)
-            {
-                let delayed = path.tap.read(&path.line) * gain.at(n);
-                let delayed = delayed + low * path.shelves[0].lowpass(bass, delayed);
-                *sample = delayed + high * path.shelves[1].highpass(treble, delayed);
+            path.line.push_all(&fresh[line][..count]);
+        }
+        frames.iter_mut().enumerate().for_each(|(n, frame)| *frame = [sides[0][n], sides[1][n]]);
+    }
+
+    #[inline(always)]
+    fn diffuse(&mut self, level: Line, frames: &[Frame], rows: &mut Rows) {
+        let count = frames.len();
+        for (n, frame) in frames.iter().enumerate() {
+            [rows[0][n], rows[1][n]] = [frame[0] * level.at(n), frame[1] * level.at(n)];
+        }
+        for line in 2..LINES {
+            rows[line] = rows[line % 2];
+        }
+        for round in &mut self.diffuser {
+            for (row, DiffuserLine { line, frames, sign }) in rows.iter_mut().zip(round) {
+                line.push_all(&row[..count]);
+                line.read_from(*frames + count, &mut row[..count]);
+                row[..count].iter_mut().for_each(|sample| *sample *= *sign);
             }
-            for (pair, (rotor, step)) in returning.as_chunks_mut().0.iter_mut().zip(&mut rotors) {
-                let [first, second] = *pair;
-                let turned = Complex32::new(first, second) * *rotor;
-                (*pair, *rotor) = ([turned.re, turned.im], *rotor * *step);
+            hadamard(rows, count);
+        }
+    }
+
+    /// Reads what comes out of the lines. The filters and rotors go from frame to frame, so here the lanes are lines.
+    #[inline(always)]
+    fn filter_and_turn(&mut self, feedback: Feedback, count: usize, rows: &mut Rows) {
+        let Feedback { losses, corners: [bass, treble], mut rotors } = feedback;
+        let [low, high]: [[f32; LINES]; 2] = [losses.map(|loss| loss.1), losses.map(|loss| loss.2)];
+        let mut columns = [[0.0; LINES]; LONGEST_BLOCK];
+        for (line, path) in self.paths.iter_mut().enumerate() {
+            path.tap.read_all(&path.line, &mut rows[line][..count]);
+            for n in 0..count.min(LONGEST_BLOCK) {
+                columns[n][line] = rows[line][n] * losses[line].0.at(n);
             }
-            let returning = hadamard(returning);
-            *frame = [0.0; 2];
-            for (line, path) in self.paths.iter_mut().enumerate() {
-                let sample = fresh[line] + returning[line];
-                path.line.push(sample);
-                // Each side hears eight lines, with signs that match no row of the matrix.
-                frame[line % 2] += sample * if 0x1ee4 >> line & 1 == 0 { 0.353_553 } else { -0.353_553 };
+        }
+        let mut shelves = self.shelves;
+        for column in &mut columns[..count] {
+            for line in 0..LINES {
+                let sample = column[line] + low[line] * shelves[0][line].lowpass(bass, column[line]);
+                column[line] = sample + high[line] * shelves[1][line].highpass(treble, sample);
+            }
+        }
+        self.shelves = shelves;
+        for (n, column) in columns[..count].iter().enumerate() {
+            for (pair, (rotor, step)) in rotors.iter_mut().enumerate() {
+                let turned = Complex32::new(column[2 * pair], column[2 * pair + 1]) * *rotor;
+                (rows[2 * pair][n], rows[2 * pair + 1][n], *rotor) = (turned.re, turned.im, *rotor * *step);
             }
         }
     }

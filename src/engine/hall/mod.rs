@@ -1,14 +1,16 @@
-//! The hall as a room. Its delay lines each depend on their last sample, so it runs in the mixer and plans no job.
+//! The hall as a room. It is cheap enough to run in the mixer, and so plans no job.
 
-use super::plan::Stereo;
+use super::plan::{MAX_FRAMES, Stereo};
 use super::room::{PrepareRoom, Room};
 use super::{Materials, Needs};
-use crate::dsp::effects::hall::{MEMORY_S, Settings};
+use crate::dsp::effects::hall::{LONGEST_BLOCK, MEMORY_S, Settings};
 use crate::dsp::{Frame, Timing};
 use crate::param::{self, Patch, Reverb, Values};
 use anyhow::Result;
 
 pub use crate::dsp::effects::hall::Hall;
+
+const _: () = assert!(MAX_FRAMES <= LONGEST_BLOCK);
 
 impl PrepareRoom for Hall {
     const NEEDS: Needs = Needs::NONE;
