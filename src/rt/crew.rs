@@ -24,6 +24,7 @@ struct Round {
     work: AtomicPtr<()>,
     untaken: AtomicUsize,
     unfinished: AtomicUsize,
+    stays_awake: AtomicBool,
     has_panicked: AtomicBool,
     is_closing: AtomicBool,
 }
@@ -59,7 +60,7 @@ impl Crew {
                 core.into_iter().for_each(pin);
                 while !round.is_closing.load(Acquire) {
                     without_allocating(|| round.serve());
-                    thread::park();
+                    if round.stays_awake.load(Relaxed) { thread::yield_now() } else { thread::park() }
                 }
             })?);
         }
@@ -85,6 +86,12 @@ impl Crew {
             thread::yield_now();
         }
         assert!(!round.has_panicked.swap(false, Relaxed), "a shared task has panicked");
+    }
+
+    /// While this is set, a helper that has been woken does not go back to sleep. It is for rounds that follow one another
+    /// at once, as waking takes as long as a task.
+    pub fn keep_awake(&mut self, stays_awake: bool) {
+        self.round.stays_awake.store(stays_awake, Relaxed);
     }
 
     /// How long each helper has run since it started.
@@ -131,6 +138,20 @@ mod tests {
             *taker = Some(unsafe { libc::gettid() });
         });
         assert_eq!(tasks.into_iter().collect::<std::collections::HashSet<_>>().len(), 4);
+    }
+
+    #[test]
+    fn helpers_stay_awake_only_while_they_are_asked_to() {
+        let mut crew = crew(1);
+        let mut busy_after = |stays_awake| {
+            crew.keep_awake(stays_awake);
+            crew.for_each(&mut [(); 4], |()| {});
+            thread::sleep(Duration::from_millis(100));
+            let before: Duration = crew.cpu_times().sum();
+            thread::sleep(Duration::from_millis(200));
+            crew.cpu_times().sum::<Duration>() > before
+        };
+        assert_eq!([true, false].map(&mut busy_after), [true, false]);
     }
 
     #[test]

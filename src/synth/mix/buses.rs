@@ -47,6 +47,7 @@ impl Buses {
         self.begin_block(timing, block, layers);
         let routing =
             |place: usize| layers.0[place].as_ref().expect("a layer outlives its voices").strip.routing;
+        self.crew.keep_awake(true);
         self.amps.process(timing, block.mix, block.rendered, routing, &mut self.crew);
         let mut buses = ArrayVec::<_, LAYERS>::new();
         for (place, (layer, block)) in layers.0.iter_mut().zip(&mut self.blocks).enumerate() {
@@ -66,6 +67,7 @@ impl Buses {
             });
         }
         self.crew.for_each(&mut buses, |bus| bus.process(timing, &self.amps, block));
+        self.crew.keep_awake(false);
         buses.iter().map(|bus| bus.faults).sum()
     }
 
