@@ -79,7 +79,7 @@ impl LiveRun {
         let Self { mut controls, mut audio, mut log, backend, _library } = self;
         let (audio_status, timing) = (audio.audio_status.clone(), audio.live.synth().timing());
         // Filled now, so that the record itself does not look like a leak.
-        let mut loads = vec![[f32::NAN; 2]; (1.1 * length.as_secs_f32() / timing.block_s()) as usize];
+        let mut loads = vec![[f32::NAN; 3]; (1.1 * length.as_secs_f32() / timing.block_s()) as usize];
         let (mut blocks, mut thinned, mut on_standby, mut resident_mb) = (0, 0, 0, Vec::new());
         let mut overfull = 0;
         let is_locked = rt::lock_memory();
@@ -100,7 +100,7 @@ impl LiveRun {
                 }
             }
             for (load, health) in loads[blocks..].iter_mut().zip(log.pop_iter()) {
-                *load = [health.load, health.own_load];
+                *load = [health.load, health.own_load, health.backend_load];
                 blocks += 1;
                 overfull += u32::from(health.planned_load > 1.0);
                 thinned += u32::from(health.share < 1.0);
@@ -119,12 +119,15 @@ impl LiveRun {
 
         let percents =
             |which: usize| Timings::of(blocks.max(1), |block| Ok(100.0 * f64::from(loads[block][which])));
-        let (percent, own) = (percents(0)?, percents(1)?);
+        let (percent, own, of_backend) = (percents(0)?, percents(1)?, percents(2)?);
+        let worst_block = (0..blocks).max_by(|&a, &b| loads[a][0].total_cmp(&loads[b][0])).unwrap_or(0);
         Ok(Measurement::new(name, percent.quantile(0.999), "% of the period at 99.9%")
             .with("backend", format!("{backend}, {} frames", timing.frames))
             .with("blocks", blocks)
             .with("median_percent", percent.median())
             .with("worst_percent", percent.quantile(1.0))
+            .with("worst_block_at_s", worst_block as f32 * timing.block_s())
+            .with("backend_worst_percent", of_backend.quantile(1.0))
             .with("cpu_stage_percent_at_99.9", own.quantile(0.999))
             .with("cpu_stage_worst_percent", own.quantile(1.0))
             .with("late_blocks_by_the_engine", audio_status.late.load(Relaxed))

@@ -64,6 +64,8 @@ pub struct Health {
     pub load: f32,
     /// The audio thread's part in that: control and mixing.
     pub own_load: f32,
+    /// The backend's part.
+    pub backend_load: f32,
     /// What `load` would have been at the speed of the blocks before.
     pub planned_load: f32,
     /// Whether it had to be left out.
@@ -167,6 +169,7 @@ impl Live {
         Health {
             load: self.governor.load(processor, backend_s, own_s) / timing.block_s(),
             own_load: own_s / timing.block_s(),
+            backend_load: backend_s / timing.block_s(),
             planned_load,
             is_missing,
             dropped_jobs: if is_missing { 0 } else { dropped_jobs },
