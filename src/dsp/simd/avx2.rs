@@ -7,7 +7,7 @@ use std::arch::x86_64::{
     _mm256_cvtepi32_ps as signed_to_float, _mm256_div_ps as div, _mm256_fmadd_ps as mul_add,
     _mm256_fmadd_ps as fast_mul_add, _mm256_mul_ps as mul, _mm256_mullo_epi32 as wrapping_mul,
     _mm256_slli_epi32 as shift_left, _mm256_sqrt_ps as sqrt, _mm256_srai_epi32 as shift_right_signed,
-    _mm256_srli_epi32 as shift_right, _mm256_sub_ps as sub,
+    _mm256_srli_epi32 as shift_right, _mm256_srlv_epi32 as shift_right_by, _mm256_sub_ps as sub,
 };
 
 pub const NAME: &str = "AVX2";

@@ -3,8 +3,9 @@
 /// Implements [`Simd`](super::Simd) for `$simd`, given its float and integer registers.
 ///
 /// The calling module supplies the registers' operations by name: `add`, `sub`, `mul`, `div`, `sqrt`, `mul_add`,
-/// `fast_mul_add`, `wrapping_add`, `wrapping_mul`, `shift_left`, `shift_right`, `shift_right_signed` and
-/// `signed_to_float`. If they need instructions that a processor may lack, `$simd` must be private to that module.
+/// `fast_mul_add`, `wrapping_add`, `wrapping_mul`, `shift_left`, `shift_right`, `shift_right_by`,
+/// `shift_right_signed` and `signed_to_float`. If they need instructions that a processor may lack, `$simd` must be
+/// private to that module.
 macro_rules! implement {
     ($simd:ident, $float:ty, $integer:ty) => {
         impl super::Simd for $simd {
@@ -18,6 +19,7 @@ macro_rules! implement {
         implement!(@struct U32x8, $integer, 8);
         implement!(@operator U32x8, Add::add, wrapping_add);
         implement!(@operator U32x8, Mul::mul, wrapping_mul);
+        implement!(@operator U32x8, Shr::shr, shift_right_by);
 
         impl super::Integers for U32x8 {
             type Floats = F32x8;

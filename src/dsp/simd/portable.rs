@@ -27,6 +27,7 @@ operations! {
     fn wrapping_mul(a: u32, b: u32) -> u32 = a.wrapping_mul(b);
     fn shift_left<BITS>(a: u32) -> u32 = a << BITS;
     fn shift_right<BITS>(a: u32) -> u32 = a >> BITS;
+    fn shift_right_by(a: u32, bits: u32) -> u32 = a >> bits;
     fn shift_right_signed<BITS>(a: u32) -> u32 = (a as i32 >> BITS) as u32;
     fn signed_to_float(a: u32) -> f32 = a as i32 as f32;
 }

@@ -47,6 +47,7 @@ fn check_integers<S: Simd>(seed: u32) {
     assert_eq!((x * S::U32x8::splat(b[0])).to_array(), a.map(|a| a.wrapping_mul(b[0])));
     assert_eq!(x.shift_left::<5>().to_array(), a.map(|a| a << 5));
     assert_eq!(x.shift_right::<21>().to_array(), a.map(|a| a >> 21));
+    assert_eq!((x >> S::U32x8::splat(seed % 32)).to_array(), a.map(|a| a >> (seed % 32)));
     assert_eq!(x.shift_right_signed::<16>().to_array(), a.map(|a| (a as i32 >> 16) as u32));
     assert_eq!(x.signed_to_floats().to_array(), a.map(|a| a as i32 as f32));
     let indices = c.map(|c| c % 8);

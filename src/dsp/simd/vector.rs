@@ -3,7 +3,7 @@
 //! Every operation gives the same bits with every instruction set, except [`Number::fast_mul_add`].
 
 use bytemuck::Pod;
-use std::ops::{Add, Div, Mul, Sub};
+use std::ops::{Add, Div, Mul, Shr, Sub};
 
 /// One float, or one in each lane. A filter's step that is written over this serves one signal or many.
 pub trait Number:
@@ -52,8 +52,8 @@ pub trait Floats<const N: usize>: Number + From<f32> + Pod {
     }
 }
 
-/// Eight 32-bit integers, whose arithmetic wraps.
-pub trait Integers: Pod + Add<Output = Self> + Mul<Output = Self> {
+/// Eight 32-bit integers, whose arithmetic wraps. `>>` fills with zeros, and takes counts below 32.
+pub trait Integers: Pod + Add<Output = Self> + Mul<Output = Self> + Shr<Output = Self> {
     type Floats;
 
     fn shift_left<const BITS: i32>(self) -> Self;
