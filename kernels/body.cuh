@@ -18,9 +18,18 @@ struct Team {
   __device__ int rank() const { return threadIdx.x & (threads() - 1); }
   __device__ int first_warp() const { return threadIdx.x / WARP & -warps; }
 
+  // Every possible team has a barrier of its own, from 1 to 15: one may wait for warps that are still in another.
+  __device__ int barrier() const { return (WARPS + threadIdx.x / WARP) >> 31 - __clz(warps); }
+
+  // A caller that knows the team for SEVERAL warps saves the test.
+  template <bool SEVERAL = false>
   __device__ void sync() const {
+    if (SEVERAL) {
+      asm volatile("bar.sync %0, %1;" ::"r"(barrier()), "r"(threads()) : "memory");
+      return;
+    }
     __syncwarp();
-    asm volatile("{ .reg .pred p; setp.gt.s32 p, %1, 32; @p bar.sync %0, %1; }" ::"r"(1 + first_warp() / 2), "r"(threads()) : "memory");
+    asm volatile("{ .reg .pred p; setp.gt.s32 p, %1, 32; @p bar.sync %0, %1; }" ::"r"(barrier()), "r"(threads()) : "memory");
   }
 
   __device__ ForceBuffer& force_buffer() const { return *reinterpret_cast<ForceBuffer*>(shared_memory + first_warp() * (WARP_BYTES / sizeof(float4))); }

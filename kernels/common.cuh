@@ -16,6 +16,8 @@ constexpr int WARP = WARP_THREADS, WARPS = MOST_WARPS;
 
 constexpr uint32_t ALL_LANES = ~0u;
 constexpr float PI = 3.14159265358979f;
+// Added to a number, it leaves the nearest whole one in the low bits, without the slow unit that converts.
+constexpr float ROUNDER = 0x1.8p23f;
 
 // A job for a thread block has all of it as its workspace, and a job for a warp has that warp's share.
 extern __shared__ float4 shared_memory[];
@@ -24,8 +26,8 @@ __device__ inline int lane() { return threadIdx.x % WARP; }
 
 // Returns lane 0's value, which proves to the compiler that the whole warp has the same. Use it on the conditions of
 // branches and loops around calls. Without that proof the compiler guards every shuffle in every job against a diverged
-// warp, which costs the swarm 15%.
-__device__ inline uint32_t uniform(uint32_t value) { return __shfl_sync(ALL_LANES, value, 0); }
+// warp, which costs the swarm 15%. A shuffle would be proof enough for sm_90, but sm_87 needs a reduction.
+__device__ inline uint32_t uniform(uint32_t value) { return __reduce_or_sync(ALL_LANES, lane() == 0 ? value : 0); }
 
 __device__ inline uint32_t warp_index() { return uniform(threadIdx.x / WARP); }
 

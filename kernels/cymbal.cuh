@@ -30,7 +30,7 @@ struct __align__(16) Workspace {
 };
 static_assert(sizeof(ForceBuffer) + sizeof(Workspace) <= SHARED_BYTES);
 
-// No team uses this barrier.
+// A cymbal has the whole SM, so no other team is using this barrier.
 __device__ inline void sync_workers() { asm volatile("bar.sync 15, %0;" ::"n"(WORKERS) : "memory"); }
 
 template <int ROWS, int COLUMNS, class F>

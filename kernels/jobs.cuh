@@ -5,6 +5,7 @@
 #pragma once
 #include "cross.cuh"
 #include "registry.cuh"
+#include "teams.cuh"
 #include "watchdog.cuh"
 
 // The packed plan, as it lies in device memory.
@@ -15,9 +16,7 @@ struct PackedPlan {
   __device__ const T* items(Span span) const { return reinterpret_cast<const T*>(reinterpret_cast<const uint4*>(&header) + span.line); }
 };
 
-__device__ inline uint32_t take_for_warp(uint32_t& queue) {
-  return __shfl_sync(ALL_LANES, lane() == 0 ? atomicAdd(&queue, 1) : 0, 0);
-}
+__device__ inline uint32_t take_for_warp(uint32_t& queue) { return uniform(lane() == 0 ? atomicAdd(&queue, 1) : 0); }
 
 __device__ inline void count_finished(uint32_t& counter, uint32_t finished) {
   if (!finished) return;
@@ -37,20 +36,13 @@ __device__ inline float4 sum_of_sources(const DeviceState& device, VoiceJob voic
   return total;
 }
 
-// Bodies come largest and longest first. They are dealt to the SMs back and forth, which evens out the load, and
-// each SM gives its own to its next warps, wrapping round after the last. A warp that gets none returns at once.
 __device__ __noinline__ void run_bodies(const DeviceState& device, float* memory, Span list, Output& output) {
   const PackedPlan plan = {*Inputs::in_global(reinterpret_cast<const PlanHeader*>(device.plan))};
-  const uint32_t sms = gridDim.x, warp = warp_index();
-  for (uint32_t round = 0, next_warp = 0, i; (i = round * sms + (round % 2 ? sms - 1 - blockIdx.x : blockIdx.x)) < list.count; ++round) {
-    const BodyJob& body = plan.items<BodyJob>(list)[i];
+  for_own_bodies(plan.items<BodyJob>(list), uniform(list.count), [&](const BodyJob& body) {
     const Team team = {body.warps};
-    const bool is_mine = (warp - next_warp) % WARPS < team.warps;
-    next_warp += team.warps;
-    if (!is_mine) continue;
-
     const Inputs in = {plan.items<uint4>(plan.header.records), memory, int(plan.header.frames)};
     const VoiceJob voice = is_driven(body.excitation) ? plan.items<VoiceJob>(plan.header.voices)[body.voice] : VoiceJob{};
+    team.sync();  // until all have left their last teams' shared memory
     for (int pair = team.rank(); 2 * pair < in.frames; pair += team.threads()) {
       const float4 sum = sum_of_sources(device, voice, pair);
       team.force()[2 * pair] = force_at(body.excitation, 2 * pair, sum.x + sum.y);
@@ -61,7 +53,7 @@ __device__ __noinline__ void run_bodies(const DeviceState& device, float* memory
     team.sync();
     for (uint32_t word = team.rank(); word < body.picture_words; word += team.threads())
       output.picture[word] = in.state<float>(body.state)[word];
-  }
+  });
 }
 
 __device__ __noinline__ void run_crosses(DeviceState& device, float* memory, Output& output) {

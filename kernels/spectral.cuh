@@ -35,17 +35,21 @@ __device__ __noinline__ int stage_chunk(Inputs in, Job job, Page& any_page) {
   __syncwarp();
   for (int i = lane(); i < CHUNK; i += WARP) work.tags[i] = EMPTY, work.gains[i] = work.ratios[i] = {};
   __syncwarp();
+  auto fetch = [&](uint32_t slot) { return stager.fetch(first_slot + min(slot, slots - 1), held[min(slot, slots - 1)]); };
+  Fetched next = fetch(lane());
   int height = 0;
 #pragma unroll 1
   for (uint32_t first = 0; first < slots; first += WARP) {
     const uint32_t slot = first + lane();
-    const Staged staged = slot < slots ? stager.stage(first_slot + slot, held[slot]) : Staged{};
+    const Fetched fetched = next;
+    if (first + WARP < slots) next = fetch(slot + WARP);
+    const Staged staged = slot < slots ? stager.stage(fetched, held[slot]) : Staged{};
     const bool sounds = staged.gain.x != 0 || staged.gain.y != 0;
     const uint32_t sounding = __ballot_sync(ALL_LANES, sounds) & column;
     if (sounds) {
       const int i = (height + __popc(sounding & (1u << lane()) - 1)) * PLACES + place;
       work.ratios[i] = staged.ratio;
-      work.gains[i] = {staged.gain.x, (staged.gain.y - staged.gain.x) * bank.unison.per_frame};
+      work.gains[i] = {staged.gain.x, (staged.gain.y - staged.gain.x) * stager.bank.unison.per_frame};
       work.tags[i] = staged.birth & BIRTH | (staged.is_born ? BORN : 0) | slot;
     }
     height += __popc(sounding);
@@ -107,7 +111,7 @@ __device__ __noinline__ void render(Inputs in, Job job, float2* any_out) {
     set_in_motion(bank.unison, partials, m * groups + group, first_slot, of_player(own_steps), page.phases + m * bank.chunk_slots, frames);
 
     float sums[SEGMENT] = {};
-#pragma unroll 1
+#pragma unroll 2
     for (int first = 0; first < partials; first += stride) {
       const uint4 motion = work.motions[first + first_partial];
       const float2 gain = work.gains[first + first_partial];

@@ -34,7 +34,7 @@ static_assert(sizeof(Entity) == sizeof(float4) + sizeof(EntityTail));
 
 __device__ inline float4 pull(float4 rest, EntityTail tail, float4 parted, float stiffness) {
   const float4 span = plus(rest, 1, parted);
-  // The growth of the length's square, found so that a small one stores_scalars its precision.
+  // The growth of the length's square, found so that a small one keeps its precision.
   const float grown = dot(parted, plus(span, 1, rest)), square = dot(span, span) + LEAST_SQUARED_LENGTH;
   const float strain = __fdividef(grown, fmaf(tail.length * square, rsqrtf(square), square)), k = stiffness * rest.w;
   return mix(k * tail.stretch, parted, k * (1 - tail.stretch) * strain, span);

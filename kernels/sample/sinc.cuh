@@ -12,7 +12,7 @@ __device__ inline float window(float inner) {
 
 // The weight of a tap this many zero crossings away.
 __device__ inline float weight(float distance) {
-  constexpr float WIDTH = ZERO_CROSSINGS, ROUNDER = 0x1.8p23f;
+  constexpr float WIDTH = ZERO_CROSSINGS;
   const float x = clamp(fabsf(distance), LEAST_DISTANCE, WIDTH);
   const float rounded = x + ROUNDER, rest = x - (rounded - ROUNDER), square = rest * rest;
   const float with_sign = __uint_as_float(__float_as_uint(rest) ^ __float_as_uint(rounded) << 31);

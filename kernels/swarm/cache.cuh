@@ -1,6 +1,6 @@
 // Staged cycles are kept in device memory from block to block: fetching one costs a thirtieth of making it.
 //
-// This is only a cache. A label holds all that the cycle depends on, so the audio is the same with none.
+// A label holds all that the cycle depends on, so the audio is the same after a miss. A morph also parks its old cycle here.
 #pragma once
 #include "swarm/stage.cuh"
 
@@ -22,10 +22,13 @@ __device__ inline uint32_t label_word(const Swarm& swarm, const Shape& shape, ui
 // This lane's line in a round of copying. Those past the end repeat the last.
 __device__ inline int line_of(int round) { return min(round * WARP + lane(), CYCLE_LINES - 1); }
 
-// Copies the cycle if the cache has it. Another SM may have written it, so it is read past this one's cache.
+// Another SM may have written a cached cycle, so all of it is read past this one's cache.
+__device__ inline bool holds(const CachedCycle& cached, uint32_t label) { return __all_sync(ALL_LANES, __ldcg(cached.label + lane()) == label); }
+
+// Copies the cycle if the cache has it.
 __device__ __noinline__ bool fetch(const CachedCycle& any_cached, uint32_t label) {
   const CachedCycle& cached = *Inputs::in_global(&any_cached);
-  if (__any_sync(ALL_LANES, __ldcg(cached.label + lane()) != label)) return false;
+  if (!holds(cached, label)) return false;
 #pragma unroll
   for (int round = 0; round * WARP < CYCLE_LINES; ++round)
     warp_workspace<Lines>()[line_of(round)] = __ldcg(reinterpret_cast<const uint4*>(cached.cycle) + line_of(round));

@@ -111,11 +111,16 @@ __device__ inline float pack(Cycle& cycle, const float2 (&z)[WARP]) {
   return peak * (0x1p-16f / PACKED_PEAK);
 }
 
-// A sample above PACKED_ZERO. `cycle` is the cycle's address in shared memory.
-__device__ inline uint32_t read_packed(uint32_t cycle, uint32_t phase) {
+// `cycle` is the cycle's address in shared memory.
+__device__ inline uint32_t packed_word(uint32_t cycle, uint32_t phase) {
   // The phase's top byte is the column, and the next three bits the row.
   const uint32_t place = __dp4a(phase & 0xffe00000u, 4u << 24 | 4u * COLUMNS / 32 << 16, cycle);
-  const uint32_t word = *static_cast<const uint32_t*>(__cvta_shared_to_generic(place));
+  return *static_cast<const uint32_t*>(__cvta_shared_to_generic(place));
+}
+
+// A sample above PACKED_ZERO.
+__device__ inline uint32_t read_packed(uint32_t cycle, uint32_t phase) {
+  const uint32_t word = packed_word(cycle, phase);
   return word + uint32_t(int(short(word))) * (phase >> 5);
 }
 

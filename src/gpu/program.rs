@@ -184,4 +184,16 @@ mod tests {
         );
         assert!(most(" registers") <= 128, "{report}");
     }
+
+    /// Where the compiler cannot prove that a warp is whole it calls these routines: see `uniform` in `kernels/common.cuh`.
+    /// It can fail to for an Orin alone, which no benchmark on a Hopper would show.
+    #[test]
+    #[cfg_attr(not(has_kernels), ignore = "skipped: no CUDA compiler")]
+    fn no_shuffle_is_guarded_against_a_diverged_warp() {
+        for cubin in [built!("instrument.sm_87.cubin"), built!("instrument.sm_90.cubin")] {
+            let symbols = String::from_utf8_lossy(cubin);
+            assert!(symbols.contains("play_tiles"), "the names of its functions have gone");
+            assert!(!symbols.contains("__cuda_sm70_shflsync") && !symbols.contains("__cuda_sm70_warpsync"));
+        }
+    }
 }

@@ -16,7 +16,7 @@ use super::plan::{
     VOICE_SLOTS, VoiceJob,
 };
 use super::registry::{PreparedBody, PreparedSource, ROOM_NEEDS, RoomEngine, SourceEngine};
-use super::{Asset, CostMeter, Needs, State, Surroundings};
+use super::{Asset, Cost, CostMeter, Needs, State, Surroundings};
 use crate::rt;
 use bytemuck::{Pod, bytes_of, cast_slice};
 use std::sync::Arc;
@@ -32,6 +32,9 @@ const MAX_RECORD_LINES: usize = PLAN_LINES
 /// What is allocated up front: more than either backend can render in time.
 pub(super) const LIVE_SOURCES: usize = 8192;
 const LIVE_RECORD_LINES: usize = 65536;
+/// What a GPU takes for a row whatever its engines are: fetching its records, and a frame of writing its audio.
+const ROW: Cost = Cost { gpu_clocks: 780.0, cpu_ns: 0.0 };
+const ROW_FRAME: Cost = Cost { gpu_clocks: 5.0, cpu_ns: 0.0 };
 /// As if no two voices shared anything.
 const NEEDS: Needs = PreparedSource::NEEDS
     .and(cross::NEEDS)
@@ -142,6 +145,7 @@ impl Plan {
     }
 
     fn add_row(&mut self, first_source: usize) -> usize {
+        self.meter.charge(ROW + ROW_FRAME * self.frames() as f32);
         self.voice = self.voices.len();
         let sources = (self.sources.len() - first_source) as u32;
         self.voices.push(VoiceJob { first_source: first_source as u32, sources });

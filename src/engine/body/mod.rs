@@ -106,7 +106,7 @@ impl BodyJob {
         self.voice as usize + usize::from(self.job.slice)
     }
 
-    /// The kernel needs those that can start at once first, and larger teams before smaller. Long jobs lead for balance.
+    /// The kernel needs free bodies before driven ones. It deals them to the SMs in this order, so the largest come first.
     pub(super) fn precedence(&self) -> impl Ord + use<> {
         (self.excitation.is_driven(), !self.warps, !self.gpu_clocks.to_bits())
     }

@@ -13,10 +13,11 @@ pub(super) const PERIODS: [usize; STAGES] =
 /// Points in the outline of a response.
 const OUTLINE: usize = 160;
 
-/// For a block; for a frame of a path; and for a frame of a path in each partition.
+/// For a block; for a frame of a path; and for a frame of a path in each partition. They are averages: the few blocks with
+/// the longest transforms take a GPU three times as long, which is still under 3% of one SM's period.
 const BLOCK: Cost = Cost { gpu_clocks: 15_000.0, cpu_ns: 1000.0 };
-const FRAME: Cost = Cost { gpu_clocks: 30.0, cpu_ns: 100.0 };
-const PRODUCT: Cost = Cost { gpu_clocks: 0.6, cpu_ns: 2.0 };
+const FRAME: Cost = Cost { gpu_clocks: 12.0, cpu_ns: 100.0 };
+const PRODUCT: Cost = Cost { gpu_clocks: 0.2, cpu_ns: 2.0 };
 
 pub struct Partitions {
     /// The first two blocks of taps of each path, reversed.

@@ -91,7 +91,7 @@ impl Body for Control {
         let (sides, points) = ((columns + rows) as f32, (columns.next_multiple_of(8) * rows) as f32);
         let warps = warps(self.tuner.grid);
         let step = Cost {
-            gpu_clocks: (150.0 + 5.0 * sides) * warps as f32,
+            gpu_clocks: (170.0 + 5.5 * sides) * warps as f32,
             cpu_ns: 100.0 + points * (4.5 + 0.16 * sides),
         };
         let cost = step * (gong.plate.substeps as usize * context.timing.frames) as f32;

@@ -30,7 +30,7 @@ const LEAST_GRAINS: f32 = 4.0;
 const FROZEN: f32 = 0.99;
 
 /// A frame of a grain, what a grain takes in a block beside its frames, and what a page takes beside its grains.
-const GRAIN_FRAME: Cost = Cost { gpu_clocks: 0.5, cpu_ns: 1.8 };
+const GRAIN_FRAME: Cost = Cost { gpu_clocks: 0.68, cpu_ns: 1.8 };
 const GRAIN: Cost = Cost { gpu_clocks: 4.0, cpu_ns: 120.0 };
 const PAGE: Cost = Cost { gpu_clocks: 500.0, cpu_ns: 600.0 };
 

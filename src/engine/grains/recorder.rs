@@ -22,7 +22,7 @@ const AFTER_FREEZE_S: f64 = 2.0;
 const SPARE_S: f64 = 4.0;
 /// Hides the splice that a pause leaves.
 const FADE_S: f32 = 0.01;
-const COST: Cost = Cost { gpu_clocks: 6000.0, cpu_ns: 2000.0 };
+const COST: Cost = Cost { gpu_clocks: 4500.0, cpu_ns: 2000.0 };
 
 /// Where the recording has come to, in frames from its beginning. Grains may read up to what was there before this block.
 #[derive(Clone, Copy, Default)]

@@ -24,7 +24,7 @@ const SLOWEST: f32 = 1.0 / 64.0;
 const STROKE_GAIN: f32 = 3.0;
 
 /// For a block; for a tap in each frame; and for making the taps anew.
-const BLOCK: Cost = Cost { gpu_clocks: 3500.0, cpu_ns: 2000.0 };
+const BLOCK: Cost = Cost { gpu_clocks: 2300.0, cpu_ns: 2000.0 };
 const PRODUCT: Cost = Cost { gpu_clocks: 0.026, cpu_ns: 0.1 };
 const VOICING: Cost = Cost { gpu_clocks: 2000.0, cpu_ns: 50_000.0 };
 

@@ -13,7 +13,7 @@ use plan::InputBlock;
 
 /// A voice at velocity 100 has a gain of an eighth, and then passes the input at about its own level.
 pub const GAIN: f32 = 8.0;
-const COST: Cost = Cost { gpu_clocks: 100.0, cpu_ns: 200.0 };
+const COST: Cost = Cost { gpu_clocks: 400.0, cpu_ns: 200.0 };
 
 #[derive(Clone, Copy, Default)]
 pub struct Control {

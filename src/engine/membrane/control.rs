@@ -26,7 +26,7 @@ const DAMPING: f64 = 16.0;
 /// The rim itself does not move.
 const NEAREST_THE_RIM: f32 = 0.02;
 
-const FRAME: Cost = Cost { gpu_clocks: 92.0, cpu_ns: 260.0 };
+const FRAME: Cost = Cost { gpu_clocks: 81.0, cpu_ns: 260.0 };
 
 pub struct Prepared {
     head: Arc<SharedHead>,

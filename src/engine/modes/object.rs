@@ -26,7 +26,7 @@ const RECORDED_MALLET: f32 = 5.0;
 const STROKE: f32 = 2.2;
 
 /// For a frame: of the body, and of each group of its modes. On the GPU a warp takes as long for one group as for eight.
-const FRAME: Cost = Cost { gpu_clocks: 10.0, cpu_ns: 10.0 };
+const FRAME: Cost = Cost { gpu_clocks: 0.5, cpu_ns: 10.0 };
 const GROUP: Cost = Cost { gpu_clocks: 4.05, cpu_ns: 8.0 };
 const BOW: Cost = Cost { gpu_clocks: 18.0, cpu_ns: 25.0 };
 

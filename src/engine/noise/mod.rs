@@ -18,7 +18,7 @@ use plan::{NOISE_LAYERS, Noise};
 const RMS: f32 = 0.5;
 /// The slowest layer then has a new value every 2⁹ frames at 48 kHz, so a slope levels off below about 40 Hz.
 const REFERENCE_LAYERS: usize = 10;
-const FRAME: Cost = Cost { gpu_clocks: 3.3, cpu_ns: 12.0 };
+const FRAME: Cost = Cost { gpu_clocks: 2.2, cpu_ns: 12.0 };
 
 #[derive(Clone, Copy)]
 pub struct Control {

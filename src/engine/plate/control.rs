@@ -2,7 +2,7 @@
 
 use super::Tuner;
 use super::grid::{Limits, MAX_SIDE};
-use super::plan::{Plate, TILE_COLUMNS, TILE_ROWS};
+use super::plan::{Plate, TILE_COLUMNS, TILE_ROWS, WIDE_TILE_COLUMNS};
 use crate::dsp::Timing;
 use crate::engine::body::plan::Excitation;
 use crate::engine::body::{self, Body, Outline};
@@ -20,7 +20,9 @@ use std::sync::Arc;
 const LIMITS: Limits = Limits {
     tile: [TILE_COLUMNS, TILE_ROWS],
     fits: |grid| {
-        grid[0] <= WARP_THREADS * TILE_COLUMNS && grid[1] as usize <= MAX_SIDE && warps(grid) <= MOST_WARPS
+        grid[0] <= WARP_THREADS * TILE_COLUMNS
+            && grid[1] as usize <= MAX_SIDE
+            && warps_for(grid, TILE_COLUMNS) <= MOST_WARPS
     },
     highest: 3.55,
     wanted_points: 160,
@@ -30,8 +32,16 @@ const LIMITS: Limits = Limits {
 };
 
 /// A row of tiles never straddles two warps, so that neighbours along it can shuffle.
-fn warps([columns, rows]: [u32; 2]) -> u32 {
-    (rows / TILE_ROWS).div_ceil(WARP_THREADS / (columns / TILE_COLUMNS)).next_power_of_two()
+fn warps_for([columns, rows]: [u32; 2], tile_columns: u32) -> u32 {
+    (rows / TILE_ROWS).div_ceil(WARP_THREADS / columns.div_ceil(tile_columns)).next_power_of_two()
+}
+
+/// A grid's team, and whether it has wide tiles. It does if its edges are held, and they save warps but leave it
+/// more than one.
+fn team(grid: [u32; 2], is_free: bool) -> (u32, bool) {
+    let [narrow, wide] = [TILE_COLUMNS, WIDE_TILE_COLUMNS].map(|columns| warps_for(grid, columns));
+    let warps = if is_free { narrow } else { narrow.min(wide.max(2)) };
+    (warps, warps < narrow)
 }
 
 #[derive(Clone, Copy)]
@@ -63,9 +73,11 @@ impl Body for Control {
         plan: &mut Plan,
     ) -> Option<Outline> {
         let (plate, excitation) = self.record(context, exciter);
-        let (warps, points) = (warps(self.0.grid), (plate.columns * plate.rows) as f32);
-        let edges = if plate.edge == Edge::Free as u32 { 1.4 } else { 1.0 };
-        let step = Cost { gpu_clocks: 75.0 * warps as f32, cpu_ns: 100.0 + 1.2 * points } * edges;
+        let is_free = plate.edge == Edge::Free as u32;
+        let ((warps, is_wide), points) = (team(self.0.grid, is_free), (plate.columns * plate.rows) as f32);
+        let edges = if is_free { 1.5 } else { 1.0 + 0.15 * f32::from(plate.edge == Edge::Clamped as u32) };
+        let warp_clocks = if is_wide { 105.0 } else { 70.0 };
+        let step = Cost { gpu_clocks: warp_clocks * warps as f32, cpu_ns: 100.0 + 1.2 * points } * edges;
         let cost = step * (plate.substeps as usize * context.timing.frames) as f32;
         let work = BodyWork {
             engine: BodyEngine::Plate,

@@ -7,6 +7,8 @@ use bytemuck::{Pod, Zeroable};
 /// The points that one GPU thread keeps in its registers. A plate is a whole number of them.
 pub const TILE_COLUMNS: u32 = 2;
 pub const TILE_ROWS: u32 = 4;
+/// The tiles of a large plate are this wide instead.
+pub const WIDE_TILE_COLUMNS: u32 = 4;
 pub const MAX_POINTS: usize = 4096;
 
 /// The studio plate's grid, and the point that its driver shakes.

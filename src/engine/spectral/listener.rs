@@ -20,7 +20,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Long enough to tell apart the harmonics of a low voice. The partials are late by half of it.
 const WINDOW_S: f64 = 0.05;
-const COST: Cost = Cost { gpu_clocks: 25_000.0, cpu_ns: 70_000.0 };
+const COST: Cost = Cost { gpu_clocks: 28_000.0, cpu_ns: 70_000.0 };
 /// Pages 0 and 1 take turns at holding the frame.
 const RING_PAGE: usize = 2;
 /// It is never written.

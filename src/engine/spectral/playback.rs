@@ -15,10 +15,10 @@ const SPLICE_S: f32 = 0.03;
 const RUN_OUT_S: f32 = 0.01;
 
 /// For a slot in each group; for a player in each chunk; for one of a player's partials; and for a frame of that.
-const STAGING: Cost = Cost { gpu_clocks: 5.0, cpu_ns: 40.0 };
+const STAGING: Cost = Cost { gpu_clocks: 6.0, cpu_ns: 40.0 };
 const MIXING: Cost = Cost { gpu_clocks: 150.0, cpu_ns: 350.0 };
 pub const DERIVING: Cost = Cost { gpu_clocks: 0.7, cpu_ns: 8.0 };
-const FRAME: Cost = Cost { gpu_clocks: 0.048, cpu_ns: 0.17 };
+const FRAME: Cost = Cost { gpu_clocks: 0.036, cpu_ns: 0.17 };
 
 #[derive(Clone, Copy)]
 pub struct Playback {

@@ -25,9 +25,10 @@ const MOST_BITE: f32 = 0.44;
 const BEND_MARGIN: f64 = 1.123;
 const PLANNED_SUBSTEPS: u32 = 6;
 const MOST_SUBSTEPS: u32 = 16;
-/// What a note plans to spend on a frame, and the most that it may: about half of an Orin SM's clocks at 48 kHz.
-const PLANNED_GPU_CLOCKS: f32 = 4000.0;
-const MOST_GPU_CLOCKS: f32 = 12_000.0;
+/// The slots times steps that a note plans to have in a frame, and the most that it may: over half of an Orin SM's time
+/// at 48 kHz. They choose a note's masses and octave, and so are part of the sound.
+const PLANNED_SLOT_STEPS: u32 = 3076;
+const MOST_SLOT_STEPS: u32 = 9230;
 /// What it plans to spend of a CPU that has to keep up.
 const COARSE_CPU_NS: f32 = 1500.0;
 /// The hardest strike, in the model's reach.
@@ -58,7 +59,7 @@ impl Model {
     }
 
     fn most_substeps(&self) -> u32 {
-        ((MOST_GPU_CLOCKS / self.step.gpu_clocks) as u32).clamp(1, MOST_SUBSTEPS)
+        (MOST_SLOT_STEPS / self.record.slots).clamp(1, MOST_SUBSTEPS)
     }
 }
 
@@ -72,7 +73,7 @@ impl Control {
             let substeps = model.substeps_at(reached_hz, Timing::REFERENCE_HZ);
             let cpu_ns = model.step.cpu_ns * model.substeps_for(reached_hz, context) as f32;
             substeps <= PLANNED_SUBSTEPS
-                && model.step.gpu_clocks * substeps as f32 <= PLANNED_GPU_CLOCKS
+                && model.record.slots.saturating_mul(substeps) <= PLANNED_SLOT_STEPS
                 && (quality == Quality::Full || cpu_ns <= COARSE_CPU_NS)
         };
         let index = models.iter().position(is_affordable).unwrap_or(models.len() - 1);

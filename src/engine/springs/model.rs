@@ -8,7 +8,7 @@ use super::plan::{
     ATTACHMENTS_A_LINE, Entity, EntityKind, MAX_MASSES, SECOND_END, SPRINGS_FIXED_BYTES, Springs,
 };
 use super::shapes::{self, Recipe};
-use crate::engine::plan::{MOST_WARPS, WARP_BYTES};
+use crate::engine::plan::{MOST_WARPS, WARP_BYTES, WARP_THREADS};
 use crate::engine::{Asset, Assets, Cost};
 use crate::formats::network::{Contact, MAX_ENTITIES, MAX_NODES, Network, length};
 use anyhow::Result;
@@ -161,18 +161,20 @@ impl Model {
             size_of_val(&words[..]) + entities.len() * size_of::<[f32; 4]>() + SPRINGS_FIXED_BYTES,
         );
         let warps = slots.div_ceil(SLOTS_A_WARP).max(shared_bytes.div_ceil(WARP_BYTES as usize));
+        let warps = warps.next_power_of_two().min(MOST_WARPS as usize) as u16;
+        let record = Springs {
+            slots: slots as u32,
+            attachments: attachments.len() as u32,
+            masses: run(&layout[0]),
+            links: run(&link_slots),
+            ..Springs::default()
+        };
         Ok(Self {
             asset: assets.add(words)?,
-            record: Springs {
-                slots: slots as u32,
-                attachments: attachments.len() as u32,
-                masses: run(&layout[0]),
-                links: run(&link_slots),
-                ..Springs::default()
-            },
-            warps: warps.next_power_of_two().min(MOST_WARPS as usize) as u16,
+            record,
+            warps,
             step: Cost {
-                gpu_clocks: 1.3 * slots as f32,
+                gpu_clocks: step_clocks(&record, warps.into()),
                 cpu_ns: 11.0 * (masses + network.springs.len()) as f32,
             },
             natural_hz: mode.eigenvalue.sqrt() / TAU,
@@ -193,6 +195,14 @@ impl Model {
             ends: network.springs.iter().map(|spring| spring.ends.map(|end| numbers[end] as u16)).collect(),
         })
     }
+}
+
+/// A team goes over the links and then the masses in rounds, and a mass adds up its attachments one by one.
+fn step_clocks(springs: &Springs, warps: u32) -> f32 {
+    let [links, masses] = [springs.links, springs.masses].map(|[first, end]| end - first);
+    let rounds = |count: u32| count.div_ceil(warps * WARP_THREADS) as f32;
+    let attached = springs.attachments as f32 / masses as f32;
+    warps as f32 * (19.0 * rounds(links) + (32.0 + 15.0 * attached) * rounds(masses))
 }
 
 impl Entity {

@@ -44,7 +44,7 @@ const MODE_MASS: f32 = 0.15;
 const SETTLING_HZ: f32 = 12.0;
 
 const STEP: Cost = Cost { gpu_clocks: 88.0, cpu_ns: 20.0 };
-const FRAME: Cost = Cost { gpu_clocks: 128.0, cpu_ns: 50.0 };
+const FRAME: Cost = Cost { gpu_clocks: 120.0, cpu_ns: 50.0 };
 
 /// The right side hears the same modes as the left. The higher ones, which radiate in lobes, reach it out of phase.
 static RIGHT: LazyLock<[[f32; RESONANCE_MODES]; 2]> = LazyLock::new(|| {

@@ -1,6 +1,7 @@
 //! The swarm's inner loop: reads a cycle for a batch of oscillators, and mixes them. Lanes are frames.
 
 use super::cycle::Cycle;
+use super::morph::Morph;
 use crate::dsp::simd::{Floats, Integers, Simd, load_all, store_all};
 use crate::engine::plan::MAX_FRAMES;
 use crate::engine::unison::Player;
@@ -60,8 +61,49 @@ impl Batch {
 
     /// [`Self::add`] with `Cycle::read_linear`, for each chunk of a block, and with the same bits.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "an iterator that is not inlined would spill the sums")]
     pub fn add_linear<S: Simd>(&self, cycle: &Cycle, chunks: &mut [ChunkSums]) {
+        self.add_words::<S>(
+            cycle,
+            chunks,
+            #[inline(always)]
+            |_, words, phases, _| {
+                let slopes = words.shift_left::<16>().shift_right_signed::<16>();
+                (words + slopes * phases.shift_right::<5>()).signed_to_floats()
+            },
+        );
+    }
+
+    /// The same for a morph. Its change grows from nothing to the gain at the block's end, and so adds to the slopes' sums.
+    #[inline(always)]
+    pub fn add_morph<S: Simd>(&self, morph: &Morph, per_frame: f32, chunks: &mut [ChunkSums]) {
+        let mut growth = [[0.0; BATCH]; 2];
+        for (side, growth) in growth.iter_mut().enumerate() {
+            for (i, growth) in growth.iter_mut().enumerate() {
+                *growth = self.gains[side][i].mul_add(per_frame, self.gains[2 + side][i]);
+            }
+        }
+        self.add_words::<S>(
+            &morph.table,
+            chunks,
+            #[inline(always)]
+            |i, words, phases, total| {
+                let [values, changes] = morph.read(words, phases);
+                total[2] = changes.mul_add(growth[0][i], total[2]);
+                total[3] = changes.mul_add(growth[1][i], total[3]);
+                values
+            },
+        );
+    }
+
+    /// `read` gives a player's samples from its words and phases, and may add to the chunk's sums itself.
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "an iterator that is not inlined would spill the sums")]
+    fn add_words<S: Simd>(
+        &self,
+        cycle: &Cycle,
+        chunks: &mut [ChunkSums],
+        read: impl Fn(usize, S::U32x8, S::U32x8, &mut [S::F32x8; 4]) -> S::F32x8,
+    ) {
         let mut cursors = [Cursor::<S::U32x8>::zeroed(); BATCH];
         let cursors = &mut cursors[..self.len.min(BATCH)];
         for i in 0..cursors.len() {
@@ -70,7 +112,8 @@ impl Batch {
         for sums in chunks {
             let mut total: [S::F32x8; 4] = load_all(sums);
             for i in 0..cursors.len() {
-                let samples = cursors[i].next(cycle);
+                let (words, phases) = cursors[i].next(cycle);
+                let samples = read(i, words, phases, &mut total);
                 for k in 0..4 {
                     total[k] = samples.mul_add(self.gains[k][i], total[k]);
                 }
@@ -102,15 +145,15 @@ impl<U: Integers> Cursor<U> {
         Self { phase, points: phase.shift_right::<21>().to_array(), stride, curve: chirp.shift_left::<7>() }
     }
 
+    /// Returns the cycle's words, and the phases.
     #[inline(always)]
-    fn next(&mut self, cycle: &Cycle) -> U::Floats {
+    fn next(&mut self, cycle: &Cycle) -> (U, U) {
         // SAFETY: a point is the top 11 bits of a phase, and so below the cycle's length.
         let words = unsafe { U::gather(&cycle.words, &self.points) };
-        let slopes = words.shift_left::<16>().shift_right_signed::<16>();
-        let samples = words + slopes * self.phase.shift_right::<5>();
+        let phases = self.phase;
         (self.phase, self.stride) = (self.phase + self.stride, self.stride + self.curve);
         self.points = self.phase.shift_right::<21>().to_array();
-        samples.signed_to_floats()
+        (words, phases)
     }
 }
 

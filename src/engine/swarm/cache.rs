@@ -1,7 +1,8 @@
 //! Hands out places in the GPU's [`CycleStore`](super::plan::CycleStore), so that no two groups of a block have the same.
 //!
 //! A swarm asks for the run that it had last time. New runs are taken in turn around the whole store, and so are
-//! long out of use; nothing is ever handed back. The places have no bearing on the audio.
+//! long out of use; nothing is ever handed back. Which place a group has makes no difference to the audio.
+//! One that finds none in a block has its cycle staged, and changes shape by a cross-fade.
 
 use super::plan::CACHED_CYCLES;
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,7 +1,8 @@
 //! Turns a unison and a shape into a swarm's jobs, block by block.
 
 use super::cache::CycleCache;
-use super::plan::{CACHED_CYCLES, Shape, Swarm, Tier};
+use super::morph::survey_stride;
+use super::plan::{CACHED_CYCLES, Shape, Swarm, Tier, Transition};
 use super::thinning::{Request, Thinning};
 use super::wavetable::{BINS, Wavetable};
 use crate::dsp::Timing;
@@ -16,6 +17,8 @@ const TOP_HZ: f64 = 20_000.0;
 const LOWEST_TOP_HZ: f64 = 18_000.0;
 /// With more harmonics than this, straight lines would leave images above -70 dB.
 const MOST_LINEAR_HARMONICS: u32 = 320;
+/// A group with fewer oscillators plays both cycles in less time than it would take to merge them.
+const LEAST_MORPHING_GROUP: u32 = 32;
 
 /// What a swarm plays in one block.
 pub struct Wave<'a> {
@@ -59,18 +62,23 @@ impl Control {
         let (last, count, had) = (self.shape.unwrap_or(wanted), self.unison.count(), self.unison.sounding());
         let is_fine = count <= SMALL_UNISON || last.harmonics.max(wanted.harmonics) > MOST_LINEAR_HARMONICS;
         let groups = self.groups(last.differs_by_group() || wanted.differs_by_group(), is_fine);
+        self.first_cached = wave.cache.take(self.first_cached, groups, plan.serial);
+        // A warp of the wave moves its edges, and such a change is too large and too bright for a morph's byte.
+        let morphs = !(is_fine || last.warps.shape_the_wave() || wanted.warps.shape_the_wave())
+            && count >= LEAST_MORPHING_GROUP * groups
+            && self.first_cached.is_some();
         let request = Request {
             count,
             sounding: had,
             groups,
             is_fine,
-            is_warped: !wanted.warps.are_off(),
+            morphs,
+            warps: wanted.warps,
             changes_shape: last != wanted,
         };
         let (sounding, changes_shape) = self.thinning.allow(&request, timing, &mut plan.meter);
         let shape = *self.shape.insert(if changes_shape { wanted } else { last });
-
-        self.first_cached = wave.cache.take(self.first_cached, groups, plan.serial);
+        let transition = if morphs { Transition::Morph } else { Transition::CrossFade };
         let swarm = Swarm {
             unison: self.unison.advance(timing, target, sounding),
             shapes: [last, shape],
@@ -78,14 +86,15 @@ impl Control {
             other_table: wave.tables[1].refer(plan),
             groups,
             tier: if is_fine { Tier::Quintic } else { Tier::Linear } as u32,
-            morphing: changes_shape.into(),
+            transition: if changes_shape { transition } else { Transition::Still } as u32,
             first_cached: self.first_cached.unwrap_or(CACHED_CYCLES as u32),
-            unused: [0; 2],
+            survey_stride: survey_stride(last.harmonics.max(shape.harmonics)),
+            unused: 0,
         };
         plan.add_sources(SourceEngine::Swarm, &swarm, groups.min(sounding.max(had.unwrap_or(0))));
     }
 
-    /// Changing the number of harmonics costs a cross-fade, so the last one is kept while it will do: while the note
+    /// Changing the number of harmonics is a change of shape, so the last one is kept while it will do: while the note
     /// is bright enough, and no harmonic of the sharpest oscillator folds back into hearing.
     fn harmonics(&self, timing: Timing, target: &Target) -> u32 {
         let ceiling_hz = (timing.rate() - TOP_HZ).min(24_000.0) / target.settings.sharpest();

@@ -1,8 +1,9 @@
 //! The swarm on the CPU: one call renders one group.
 
-use super::batch::{BATCH, Batch, CHUNK, Sums};
+use super::batch::{BATCH, Batch, CHUNK, ChunkSums, Sums};
 use super::cycle::Cycle;
-use super::plan::{Shape, Swarm, Tier};
+use super::morph::Morph;
+use super::plan::{Shape, Swarm, Tier, Transition};
 use super::stage::{Recipe, Stager};
 use crate::dsp::random::hash;
 use crate::dsp::simd::{self, Kernel, Simd};
@@ -26,7 +27,7 @@ impl Kernel for Task<'_> {
     #[inline(always)]
     fn run<S: Simd>(self) {
         let Self(renderer, plan, job, out) = self;
-        renderer.render_with::<S>(plan, job, out);
+        renderer.render_group::<S>(plan, plan.record(job), job.slice.into(), out);
     }
 }
 
@@ -40,16 +41,33 @@ impl Renderer {
     }
 
     #[inline(always)]
-    pub(super) fn render_with<S: Simd>(&mut self, plan: &Plan, job: Job, out: &mut Stereo) {
-        let swarm: &Swarm = plan.record(job);
-        let group = u32::from(job.slice);
+    pub(super) fn render_group<S: Simd>(&mut self, plan: &Plan, swarm: &Swarm, group: u32, out: &mut Stereo) {
         let mut sums = Sums::default();
-        // A changing shape is a cross-fade: the old cycle plays fading out, then the new one fading in.
-        let still = [(&swarm.shapes[0], [1.0, 1.0])];
-        let morphing = [(&swarm.shapes[0], [1.0, 0.0]), (&swarm.shapes[1], [0.0, 1.0])];
-        for &(shape, [from, to]) in if swarm.morphing == 1 { &morphing[..] } else { &still[..] } {
-            let cycle = self.cycle(plan, swarm, shape, group);
-            play::<S>(swarm, group, plan.frames(), cycle, [from * cycle.unit, to * cycle.unit], &mut sums);
+        let (frames, [old, new]) = (plan.frames(), &swarm.shapes);
+        let chunks = &mut sums[..frames.div_ceil(CHUNK)];
+        if swarm.transition == Transition::Morph as u32 {
+            let mut morph = Morph::from(*self.cycle(plan, swarm, old, group));
+            morph.merge(self.cycle(plan, swarm, new, group), swarm.survey_stride);
+            for_each_batch(
+                swarm,
+                (group, frames),
+                [morph.table.unit; 2],
+                #[inline(always)]
+                |batch| batch.add_morph::<S>(&morph, swarm.unison.per_frame, chunks),
+            );
+        } else {
+            let (still, fading) = ([(old, [1.0, 1.0])], [(old, [1.0, 0.0]), (new, [0.0, 1.0])]);
+            let is_still = swarm.transition == Transition::Still as u32;
+            for &(shape, [from, to]) in if is_still { &still[..] } else { &fading[..] } {
+                let cycle = self.cycle(plan, swarm, shape, group);
+                for_each_batch(
+                    swarm,
+                    (group, frames),
+                    [from * cycle.unit, to * cycle.unit],
+                    #[inline(always)]
+                    |batch| play::<S>(batch, swarm.tier, cycle, chunks),
+                );
+            }
         }
         for (n, frame) in out[..plan.frames()].iter_mut().enumerate() {
             let [left, right, left_slope, right_slope] = &sums[n / CHUNK];
@@ -74,14 +92,13 @@ impl Renderer {
     }
 }
 
+/// Derives a group's players, with their gains times `weights` at the block's start and end.
 #[inline(always)]
-fn play<S: Simd>(
+fn for_each_batch(
     swarm: &Swarm,
-    group: u32,
-    frames: usize,
-    cycle: &Cycle,
+    (group, frames): (u32, usize),
     weights: [f32; 2],
-    sums: &mut Sums,
+    mut play: impl FnMut(&Batch),
 ) {
     let sounding = swarm.unison.from.sounding.max(swarm.unison.to.sounding);
     let players = sounding.saturating_sub(group).div_ceil(swarm.groups) as usize;
@@ -92,18 +109,21 @@ fn play<S: Simd>(
             let index = (first + i) as u32 * swarm.groups + group;
             batch.set(i, Player::derive(&swarm.unison, index, frames as u32, weights));
         }
-        let chunks = &mut sums[..frames.div_ceil(CHUNK)];
-        if swarm.tier == Tier::Linear as u32 {
-            batch.add_linear::<S>(cycle, chunks);
-        } else {
-            for (first_frame, sums) in (0..).step_by(CHUNK).zip(chunks) {
-                batch.add(
-                    first_frame,
-                    sums,
-                    #[inline(always)]
-                    |phase| cycle.read_quintic(phase),
-                );
-            }
-        }
+        play(&batch);
+    }
+}
+
+#[inline(always)]
+fn play<S: Simd>(batch: &Batch, tier: u32, cycle: &Cycle, chunks: &mut [ChunkSums]) {
+    if tier == Tier::Linear as u32 {
+        return batch.add_linear::<S>(cycle, chunks);
+    }
+    for (first_frame, sums) in (0..).step_by(CHUNK).zip(chunks) {
+        batch.add(
+            first_frame,
+            sums,
+            #[inline(always)]
+            |phase| cycle.read_quintic(phase),
+        );
     }
 }

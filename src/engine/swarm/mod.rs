@@ -10,6 +10,7 @@ mod control;
 pub mod cpu;
 mod cycle;
 pub mod factory;
+mod morph;
 mod picture;
 pub mod plan;
 mod sequence;

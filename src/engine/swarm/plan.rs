@@ -11,6 +11,14 @@ pub const CYCLE_WORDS: usize = CYCLE + 8;
 /// The peak of a packed cycle. The headroom lets the slope between two points fit in 16 bits too.
 pub const PACKED_PEAK: f32 = 28000.0;
 
+/// A morph's word has this many bits for a line's slope, and for its value. Its top byte is the change.
+pub const MORPH_SLOPE_BITS: u32 = 10;
+pub const MORPH_VALUE_BITS: u32 = 14;
+/// The largest change, in steps of that value, with which its lines stay in range. Above it they are halved.
+pub const MORPH_HEADROOM: f32 = 3500.0;
+/// How much higher a peak can be than any segment that a survey with a stride looks at.
+pub const SURVEY_MARGIN: f32 = 1.08;
+
 /// Steps of this size, wrapping at 1, cover a range evenly however many there are.
 pub const GOLDEN_SHARE: f32 = 0.618034;
 
@@ -51,6 +59,18 @@ pub enum Tier {
     Linear,
     /// A six-point B-spline in floats, at a third of the speed.
     Quintic,
+}
+
+/// How a block goes from its first shape to its second.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Transition {
+    /// They are the same.
+    Still,
+    /// Every oscillator plays the old cycle fading out, and then the new one fading in.
+    CrossFade,
+    /// Every oscillator plays one table that holds both. It is for [`Tier::Linear`], and needs a place in the [`CycleStore`].
+    Morph,
 }
 
 #[repr(C)]
@@ -111,9 +131,11 @@ pub struct Swarm {
     pub groups: u32,
     /// A [`Tier`].
     pub tier: u32,
-    /// 1 if the two shapes differ.
-    pub morphing: u32,
+    /// A [`Transition`].
+    pub transition: u32,
     /// The first group's place in the [`CycleStore`]; the others follow it. [`CACHED_CYCLES`] for none.
     pub first_cached: u32,
-    pub unused: [u32; 2],
+    /// A morph finds its ranges from one segment in so many: 1, 2, 4 or 8.
+    pub survey_stride: u32,
+    pub unused: u32,
 }

@@ -1,16 +1,21 @@
 //! What a swarm costs, and how much of it a block can afford.
 
+use super::plan::Warps;
 use crate::dsp::Timing;
 use crate::engine::{Cost, CostMeter, Price};
 
 /// For one oscillator: deriving it, and a frame in each tier.
 const DERIVING: Cost = Cost { gpu_clocks: 4.0, cpu_ns: 20.0 };
-const LINEAR_FRAME: Cost = Cost { gpu_clocks: 0.1, cpu_ns: 0.7 };
+const LINEAR_FRAME: Cost = Cost { gpu_clocks: 0.09, cpu_ns: 0.7 };
 const QUINTIC_FRAME: Cost = Cost { gpu_clocks: 0.45, cpu_ns: 2.5 };
-/// For one group: playing a cycle that was kept, staging a new one, and warping that.
-const GROUP: Cost = Cost { gpu_clocks: 400.0, cpu_ns: 400.0 };
-const STAGING: Cost = Cost { gpu_clocks: 700.0, cpu_ns: 6000.0 };
-const WARPING: Cost = Cost { gpu_clocks: 3500.0, cpu_ns: 50_000.0 };
+/// For one group: playing a cycle that was kept, staging a new one, and warping its wave or only its spectrum.
+const GROUP: Cost = Cost { gpu_clocks: 620.0, cpu_ns: 400.0 };
+const STAGING: Cost = Cost { gpu_clocks: 840.0, cpu_ns: 6000.0 };
+const WARPING: Cost = Cost { gpu_clocks: 3300.0, cpu_ns: 50_000.0 };
+const SHAPING: Cost = Cost { gpu_clocks: 50.0, ..WARPING };
+/// What a morph adds to a group, and to a frame of an oscillator.
+const MERGING: Cost = Cost { gpu_clocks: 650.0, cpu_ns: 3000.0 };
+const MORPHING_FRAME: Cost = Cost { gpu_clocks: 0.0, cpu_ns: 0.25 };
 /// A swarm that has changed shape is expected to again for this long, so that a sweep in steps is thinned evenly.
 const WARY_S: f32 = 0.25;
 
@@ -21,7 +26,9 @@ pub struct Request {
     pub sounding: Option<u32>,
     pub groups: u32,
     pub is_fine: bool,
-    pub is_warped: bool,
+    /// Whether a change of shape is a morph, or else a cross-fade.
+    pub morphs: bool,
+    pub warps: Warps,
     pub changes_shape: bool,
 }
 
@@ -37,15 +44,23 @@ impl Thinning {
     pub fn allow(&mut self, request: &Request, timing: Timing, meter: &mut CostMeter) -> (u32, bool) {
         let frame = if request.is_fine { QUINTIC_FRAME } else { LINEAR_FRAME };
         let oscillator = meter.amount(DERIVING + frame * timing.frames as f32);
-        let staging = meter.amount(if request.is_warped { STAGING + WARPING } else { STAGING });
+        let staging = meter.amount(match request.warps {
+            warps if warps.shape_the_wave() => STAGING + WARPING,
+            warps if warps.shape_the_spectrum() => STAGING + SHAPING,
+            _ => STAGING,
+        });
         let price = |passes: f32, staging: f32| Price {
             player: passes * oscillator,
             group: passes * meter.amount(GROUP) + staging,
             groups: request.groups,
         };
         let still = price(1.0, if request.sounding.is_some() { 0.0 } else { staging });
-        // A change of shape is a cross-fade, and so plays every oscillator twice.
-        let changing = price(2.0, staging);
+        let changing = if request.morphs {
+            let player = oscillator + meter.amount(MORPHING_FRAME * timing.frames as f32);
+            Price { player, ..price(1.0, staging + meter.amount(MERGING)) }
+        } else {
+            price(2.0, staging)
+        };
         let either = |is_changing| if is_changing { changing } else { still };
 
         self.wary_s = if request.changes_shape { WARY_S } else { self.wary_s - timing.block_s() };

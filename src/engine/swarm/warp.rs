@@ -28,10 +28,6 @@ impl Warps {
         }
     }
 
-    pub(super) fn are_off(&self) -> bool {
-        *self == Self::default()
-    }
-
     pub(super) fn shape_the_spectrum(&self) -> bool {
         [self.tilt, self.formant, self.odd_even, self.comb] != [0.0; 4]
     }

@@ -4,8 +4,8 @@
 //! disagrees with a wrong price. It is the time of a GPU whose SMs are all full: a nearly empty one takes longer, because
 //! it waits for its longest job.
 //!
-//! The figures are fitted to 8 SMs of an H100 or H200, at 128 frames a block. `gpu_takes_the_time_that_the_model_gives` holds
-//! them to a real GPU, and prints the counts and times from which to fit them again.
+//! The figures are fitted to 8 SMs of an H100 or H200, at 128 frames a block. `gpu_takes_the_time_that_is_charged_and_modelled`
+//! holds them to a real GPU, and prints the counts and times from which to fit them again.
 
 use crate::engine::Plan;
 use crate::engine::body::plan::BodyJob;
@@ -16,14 +16,14 @@ use crate::engine::gong::plan::Gong;
 use crate::engine::grains::plan::CloudPage;
 use crate::engine::impulse::plan::Impulse;
 use crate::engine::modes::plan::{ObjectBlock, ReverbBlock};
-use crate::engine::plan::{Job, MAX_FRAMES};
-use crate::engine::plate::plan::{Plate, PlateEdge};
+use crate::engine::plan::{Job, MAX_FRAMES, WARP_THREADS};
+use crate::engine::plate::plan::{Plate, PlateEdge, TILE_COLUMNS, TILE_ROWS};
 use crate::engine::registry::{BodyEngine, RoomEngine, SourceEngine};
 use crate::engine::sample::plan::{MOST_STRETCH, Playback, ZERO_CROSSINGS};
 use crate::engine::spectral::plan::{Bank, ENVELOPE_BANDS};
 use crate::engine::springs::plan::Springs;
 use crate::engine::string::plan::StringBlock;
-use crate::engine::swarm::plan::{Swarm, Tier};
+use crate::engine::swarm::plan::{Swarm, Tier, Transition};
 use crate::engine::unison::plan::Unison;
 
 /// What the kernel spends its time on. Each is counted for a whole block.
@@ -31,6 +31,8 @@ use crate::engine::unison::plan::Unison;
 pub enum Work {
     /// Fetching a voice's records and writing its audio.
     Voice,
+    /// A job of noise or of the live input.
+    PlainSource,
     /// A swarm job's pass over one cycle, and an oscillator in that pass.
     SwarmPass,
     LinearOscillator,
@@ -38,6 +40,8 @@ pub enum Work {
     /// Making a cycle, and what a warp of the wave adds to that. A warp of the spectrum adds too little to measure.
     Cycle,
     WarpedCycle,
+    /// Merging two cycles for a morph.
+    Merge,
     /// A spectral job, a player of its unison, and a partial of that player.
     SpectralJob,
     Player,
@@ -62,13 +66,15 @@ pub enum Work {
     EnsembleRow,
     /// One warp of a body's team, stepped once a frame.
     HeldPlateWarp,
+    WidePlateWarp,
     FreePlateWarp,
     GongWarp,
-    SpringsWarp,
     /// What each row and each column of a gong adds to that.
     GongWarpSide,
-    /// One slot of a network, stepped once a frame.
-    SpringsSlot,
+    /// A warp's round of a network's links, of its masses, and of one attachment of each, stepped once a frame.
+    LinkRound,
+    MassRound,
+    AttachmentRound,
     /// An impulse body, and one pass over one of its taps.
     ImpulseJob,
     ImpulseTap,
@@ -85,7 +91,11 @@ pub enum Work {
     ReverbGroup,
     ShiftedGroup,
     PlateRoom,
+    /// An average block of the default response.
     ConvolutionRoom,
+    /// Analysing the live input, and recording it for grains.
+    Listener,
+    Recorder,
 }
 
 impl Work {
@@ -93,11 +103,13 @@ impl Work {
     fn clocks(self) -> f32 {
         match self {
             Self::Voice => 1420.0,
+            Self::PlainSource => 330.0,
             Self::SwarmPass => 630.0,
             Self::LinearOscillator => 15.2,
             Self::QuinticOscillator => 60.0,
             Self::Cycle => 840.0,
             Self::WarpedCycle => 3300.0,
+            Self::Merge => 600.0,
             Self::SpectralJob => 1410.0,
             Self::Player => 140.0,
             Self::Partial => 5.4,
@@ -105,7 +117,7 @@ impl Work {
             Self::SampleJob => 200.0,
             Self::SampleFilter => 150.0,
             Self::GrainPage => 500.0,
-            Self::Grain => 58.0,
+            Self::Grain => 86.0,
             Self::FmJob => 4850.0,
             Self::FmTable => 5000.0,
             Self::FmPhase => 750.0,
@@ -114,11 +126,13 @@ impl Work {
             Self::EnsembleMode => 412.0,
             Self::EnsembleRow => 1490.0,
             Self::HeldPlateWarp => 9000.0,
+            Self::WidePlateWarp => 13_400.0,
             Self::FreePlateWarp => 13_800.0,
             Self::GongWarp => 17_500.0,
-            Self::SpringsWarp => 4280.0,
             Self::GongWarpSide => 870.0,
-            Self::SpringsSlot => 171.0,
+            Self::LinkRound => 2300.0,
+            Self::MassRound => 3900.0,
+            Self::AttachmentRound => 1850.0,
             Self::ImpulseJob => 2660.0,
             Self::ImpulseTap => 3.15,
             Self::CymbalStep => 904_000.0,
@@ -131,7 +145,9 @@ impl Work {
             Self::ReverbGroup => 465.0,
             Self::ShiftedGroup => 890.0,
             Self::PlateRoom => 783_000.0,
-            Self::ConvolutionRoom => 15_500.0,
+            Self::ConvolutionRoom => 24_000.0,
+            Self::Listener => 28_000.0,
+            Self::Recorder => 4500.0,
         }
     }
 }
@@ -155,8 +171,7 @@ pub fn count(plan: &Plan, add: &mut impl FnMut(Work, u32)) {
             SourceEngine::Ensemble => count_ensemble(plan.record(job), job, add),
             SourceEngine::Grains => count_grains(plan.record(job), add),
             SourceEngine::Fm => count_fm(plan.record(job), add),
-            // Their time is too little to tell from their voice's.
-            SourceEngine::Noise | SourceEngine::Input => {}
+            SourceEngine::Noise | SourceEngine::Input => add(Work::PlainSource, 1),
         }
     }
     add(Work::Cross, plan.crosses().len() as u32);
@@ -172,9 +187,8 @@ pub fn count(plan: &Plan, add: &mut impl FnMut(Work, u32)) {
                     block.slice_groups,
                 );
             }
-            RoomEngine::Listener | RoomEngine::Recorder => {
-                panic!("the work on the live input has not been measured")
-            }
+            RoomEngine::Listener => add(Work::Listener, 1),
+            RoomEngine::Recorder => add(Work::Recorder, 1),
         }
     }
 }
@@ -185,7 +199,8 @@ fn players(unison: &Unison, group: u32, groups: u32) -> u32 {
 }
 
 fn count_swarm(swarm: &Swarm, job: Job, add: &mut impl FnMut(Work, u32)) {
-    let (group, passes) = (u32::from(job.slice), 1 + swarm.morphing);
+    let is = |transition: Transition| u32::from(swarm.transition == transition as u32);
+    let (group, passes) = (u32::from(job.slice), 1 + is(Transition::CrossFade));
     let is_linear = swarm.tier == Tier::Linear as u32;
     add(Work::SwarmPass, passes);
     add(
@@ -194,8 +209,9 @@ fn count_swarm(swarm: &Swarm, job: Job, add: &mut impl FnMut(Work, u32)) {
     );
     // The cycle with which a block starts is kept from the block before, unless the group was silent then.
     let is_new = swarm.unison.from.age_s == 0.0 || group >= swarm.unison.from.sounding;
-    let (cycles, warps) = (u32::from(is_new) + swarm.morphing, swarm.shapes[1].warps);
+    let (cycles, warps) = (u32::from(is_new) + 1 - is(Transition::Still), swarm.shapes[1].warps);
     add(Work::Cycle, cycles);
+    add(Work::Merge, is(Transition::Morph));
     if [warps.sync, warps.bend, warps.pulse, warps.fold, warps.modulation] != [0.0; 5] {
         add(Work::WarpedCycle, cycles);
     }
@@ -204,7 +220,9 @@ fn count_swarm(swarm: &Swarm, job: Job, add: &mut impl FnMut(Work, u32)) {
 fn count_spectral(plan: &Plan, job: Job, add: &mut impl FnMut(Work, u32)) {
     let bank: &Bank = plan.record(job);
     let frame = (bank.own.at as u32).min(bank.own.last_frame) * bank.own.words;
-    let partials = plan.asset(bank.own.recording).words()[frame as usize + ENVELOPE_BANDS + 1] as u32;
+    let recorded = || plan.asset(bank.own.recording).words()[frame as usize + ENVELOPE_BANDS + 1] as u32;
+    // Noise at the live input fills every slot.
+    let partials = if bank.own.is_live == 1 { bank.slots } else { recorded() };
     let players = players(&bank.unison, u32::from(job.slice) / bank.chunks, bank.groups);
     add(Work::SpectralJob, 1);
     add(Work::Player, players);
@@ -242,8 +260,10 @@ fn count_body(plan: &Plan, body: &BodyJob, add: &mut impl FnMut(Work, u32)) {
     match body.job.engine() {
         BodyEngine::Plate => {
             let plate: &Plate = plan.record(body.job);
+            let narrow_rows = warps * (WARP_THREADS / (plate.columns / TILE_COLUMNS)) * TILE_ROWS;
+            let held = if narrow_rows < plate.rows { Work::WidePlateWarp } else { Work::HeldPlateWarp };
             let is_free = plate.edge == PlateEdge::Free as u32;
-            add(if is_free { Work::FreePlateWarp } else { Work::HeldPlateWarp }, warps * plate.substeps);
+            add(if is_free { Work::FreePlateWarp } else { held }, warps * plate.substeps);
         }
         BodyEngine::Gong => {
             let plate = &plan.record::<Gong>(body.job).plate;
@@ -252,8 +272,11 @@ fn count_body(plan: &Plan, body: &BodyJob, add: &mut impl FnMut(Work, u32)) {
         }
         BodyEngine::Springs => {
             let springs: &Springs = plan.record(body.job);
-            add(Work::SpringsWarp, warps * springs.substeps);
-            add(Work::SpringsSlot, springs.slots * springs.substeps);
+            let [links, masses] = [springs.links, springs.masses].map(|[first, end]| end - first);
+            let rounds = |count: u32| warps * springs.substeps * count.div_ceil(warps * WARP_THREADS);
+            add(Work::LinkRound, rounds(links));
+            add(Work::MassRound, rounds(masses));
+            add(Work::AttachmentRound, rounds(masses) * springs.attachments / masses);
         }
         BodyEngine::Cymbal => add(Work::CymbalStep, plan.record::<Shell>(body.job).substeps),
         BodyEngine::Modes => {

@@ -61,6 +61,28 @@ fn gpu_agrees_with_the_cpu_and_repeats_itself_in_both_launch_modes() {
     }
 }
 
+/// Every block is a morph, in notes with each stride of its survey. The sweep ends in a jump.
+#[test]
+#[ignore = "skipped: needs a GPU"]
+fn gpu_morphs_as_the_cpu_does() {
+    for (table, frames) in [("bright", 128), ("basic", 64), ("fold", 32)] {
+        let with = |on| {
+            let timing = Timing { rate_hz: 48000, frames };
+            let mut rig =
+                Rig::with(on, timing, &format!("osc1.table={table} osc1.unison=4096 osc1.detune=20"));
+            rig.midi("90 26 64, 90 3c 64, 90 48 64, 90 60 64");
+            let position = |block| if block < 40 { block as f32 / 400.0 } else { 1.0 };
+            (0..60)
+                .flat_map(|block| rig.set("osc1.position", position(block)).listen(timing.block_s().into()))
+                .collect::<Vec<_>>()
+        };
+        let short = with(On::Gpu(Launch::Short));
+        let difference_db = error_db(&short, &with(On::Cpu));
+        println!("{table}, {frames} frames: {difference_db:.1} dB from the CPU");
+        assert!(difference_db < -80.0 && short == with(On::Gpu(Launch::Persistent)));
+    }
+}
+
 #[test]
 #[ignore = "skipped: needs a GPU"]
 fn gpu_still_agrees_after_a_minute() {

@@ -32,6 +32,11 @@ const CASES: &[(&str, &str, f64)] = &[
     ("string", "strike=0 bow=0.5 body.string.instrument=voices", -60.0),
     ("modes", "model=sheet body.modes.stretch=1.1 damping=0.5 drive=0.3", -60.0),
     ("modes", "model=bowl bow=0.3", -60.0),
+    // Wide tiles, with and without half of one off the edge.
+    ("plate", "tracking=0 width=0.41 height=0.5 thickness=0.0005 x=1 body.pickup2.x=1", -70.0),
+    ("plate", "tracking=0 width=0.43 height=0.5 thickness=0.0005 x=1 body.pickup2.x=1", -70.0),
+    ("plate", "tracking=0 width=0.41 height=0.5 thickness=0.0005 edge=clamped tension=2000", -70.0),
+    ("plate", "tracking=0 width=0.43 height=0.5 thickness=0.0005 edge=clamped tension=2000", -70.0),
 ];
 
 /// Notes that need teams of several sizes, with a bend past the grid's room, a moving pickup and a release.
