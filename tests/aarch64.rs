@@ -25,6 +25,7 @@ mod engine {
     mod swarm {
         mod batch;
         mod cycle;
+        mod morph;
         mod plan;
     }
 }
