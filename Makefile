@@ -5,7 +5,7 @@ TUTTI := $(or $(CARGO_TARGET_DIR),target)/release/tutti
 # Where there is a GPU its tests run too. Elsewhere they are reported as skipped.
 HAS_GPU := $(shell nvidia-smi --list-gpus 2>/dev/null | grep -c '^GPU')
 
-.PHONY: run build test lint bench latency pipewire-test peer-test docs shots demo bank fingerprints setup package update board-test
+.PHONY: run build test lint bench figures latency pipewire-test peer-test docs shots demo bank fingerprints setup package update board-test
 
 run: build
 	$(TUTTI) play $(ARGS)
@@ -28,9 +28,14 @@ lint: setup
 	rustfmt --check --edition 2024 src/param/sections/*.rs
 	cargo clippy --locked --all-targets -- --deny warnings
 	git grep -lIE '^#!.*\b(ba)?sh$$' | xargs shellcheck --external-sources
+	[ ! -e docs/figures/bench.json ] || docs/figures/fill.py --check
 
 bench: build
 	$(TUTTI) bench $(ARGS)
+
+# Measures everything that docs/performance.md and the README say of speed, and rewrites their figures and the chart.
+figures: build
+	docs/figures/measure $(TUTTI)
 
 latency: setup
 	@.ci/need jackd2 libasound2-plugins
@@ -42,15 +47,15 @@ pipewire-test: setup
 	plugin=$$(.ci/pipewire-plugin) && TUTTI_PIPEWIRE_PLUGIN=$$plugin \
 	    cargo test --locked --test cli -- --ignored --nocapture --test-threads 1 devices::pipewire
 
-# Imported sounds against FluidSynth and sfizz, and the checks of the Python that runs the latter.
+# Imported sounds against FluidSynth and sfizz, and the checks of all the Python.
 PEERS := $(HOME)/.cache/tutti/peers
 
 peer-test: setup
 	@.ci/need fluidsynth timgm6mb-soundfont fluid-soundfont-gm python3-venv
 	python3 -m venv $(PEERS)
 	$(PEERS)/bin/pip install --quiet --disable-pip-version-check --requirement tests/peers/requirements.txt
-	$(PEERS)/bin/ruff check --no-cache tests/peers
-	$(PEERS)/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null tests/peers
+	$(PEERS)/bin/ruff check --no-cache tests/peers docs/figures
+	$(PEERS)/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null tests/peers docs/figures
 	TUTTI_PEER_PYTHON=$(PEERS)/bin/python cargo test --locked --test cli -- --ignored --nocapture peers::
 
 docs: build
