@@ -25,6 +25,9 @@ pub mod units;
 
 pub use timing::Timing;
 
+/// Added to a number below 2²² in size, it leaves the nearest whole one in the low bits.
+pub const ROUNDER: f32 = 12_582_912.0;
+
 /// A left and a right sample.
 pub type Frame = [f32; 2];
 

@@ -2,6 +2,7 @@
 
 use super::plan::*;
 use super::stream::Stream;
+use crate::dsp::ROUNDER;
 use crate::dsp::simd::{self, Floats, Integers, Kernel, Number, Simd};
 use crate::engine::Plan;
 use crate::engine::decimator::{self, Phase, Sum};
@@ -12,8 +13,6 @@ use std::ops::Range;
 
 pub(super) const LANES: usize = 8;
 const OPERATORS: usize = STACK_OPERATORS;
-/// Adding it rounds a small float to a whole number.
-const ROUNDER: f32 = 12_582_912.0;
 /// sin 2πx is x (¼ - x²) times this series in x², within 2 × 10⁻⁷ from -½ to ½.
 const SINE: [f32; 5] = [25.132_73, -64.834_69, 67.044_01, -38.124_18, 12.235_93];
 

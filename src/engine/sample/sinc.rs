@@ -4,9 +4,7 @@
 //! slower than this on a GPU.
 
 use super::plan::*;
-
-/// Adding it rounds a small float to a whole number, which lands in the low bits.
-const ROUNDER: f32 = 12_582_912.0;
+use crate::dsp::ROUNDER;
 
 /// The weight of a tap this many zero crossings away. It is free of branches, so that a loop over taps becomes SIMD.
 #[inline(always)]

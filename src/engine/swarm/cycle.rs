@@ -7,6 +7,7 @@
 //! `kernels/swarm/cycle.cuh` is the twin of this file.
 
 use super::plan::{CYCLE, CYCLE_WORDS, PACKED_PEAK};
+use crate::dsp::ROUNDER;
 
 /// One staged cycle.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
@@ -49,7 +50,7 @@ impl Cycle {
         let peak =
             f32::from_bits(points.iter().fold(1e-12f32.to_bits(), |peak, x| peak.max(x.abs().to_bits())));
         let scale = PACKED_PEAK / peak;
-        let whole = |x: f32| x.mul_add(scale, 12_582_912.0).to_bits(); // right in the low 16 bits
+        let whole = |x: f32| x.mul_add(scale, ROUNDER).to_bits(); // right in the low 16 bits
         for point in 0..CYCLE {
             let (value, next) = (whole(points[point]), whole(points[point + 1]));
             let lever = 1u32.wrapping_sub((point as u32) << 16);

@@ -15,10 +15,9 @@
 
 use super::cycle::Cycle;
 use super::plan::{CYCLE, MORPH_HEADROOM, MORPH_SLOPE_BITS, MORPH_VALUE_BITS, SURVEY_MARGIN};
+use crate::dsp::ROUNDER;
 use crate::dsp::simd::{Floats, Integers, Number};
 
-/// Added to a number, it leaves the nearest whole one in the low bits.
-const ROUNDER: f32 = 12_582_912.0;
 /// Those that a packed cycle's value has, and a morph's has not.
 const SPARE_BITS: u32 = 16 - MORPH_VALUE_BITS;
 const ABOVE_SLOPE: i32 = 32 - MORPH_SLOPE_BITS as i32;
