@@ -74,7 +74,7 @@ pub struct Synth {
     /// What [`Self::process`] allows each block. It starts as the offline one.
     pub allowance: Allowance,
     pub(super) layers: Layers,
-    pub(super) control: ControlStage,
+    pub(super) control: Box<ControlStage>,
     pub(super) backend: Box<dyn Backend>,
     /// The block that the backend has, and the one to be planned.
     pub(super) in_flight: Block,
@@ -111,7 +111,7 @@ impl Synth {
             input: Input::default(),
             allowance: Allowance::OFFLINE,
             layers: Layers::new(),
-            control: ControlStage::new(timing, seed),
+            control: Box::new(ControlStage::new(timing, seed)),
             backend,
             in_flight,
             next,

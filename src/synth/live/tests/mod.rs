@@ -183,3 +183,9 @@ impl LiveRig {
         health
     }
 }
+
+/// It is built, returned and sent to its thread by value, and each of those may leave a copy on a stack of 2 MB.
+#[test]
+fn the_synth_is_small_enough_to_pass_by_value() {
+    assert!(size_of::<Live>() < 32 << 10, "{} bytes", size_of::<Live>());
+}
