@@ -81,12 +81,14 @@ __device__ inline void run_jobs(DeviceState& device, float* memory, Output& outp
   if (plan.header.free_bodies.count) run_bodies(device, memory, plan.header.free_bodies, output);
 
   const uint32_t sources = plan.header.sources.count;
-  uint32_t finished = 0;
-  for (uint32_t i; (i = take_for_warp(counters.sources_taken)) < sources; ++finished)
-    run_source(in, device.caches, plan.items<Job>(plan.header.sources)[i], reinterpret_cast<float2*>(device.partials[i]));
-  count_finished(counters.sources_done, finished);
-  // A running warp has taken every source by now, so this wait is no longer than one job.
-  await_count(counters.sources_done, sources);
+  if (uniform(sources)) {
+    uint32_t finished = 0;
+    for (uint32_t i; (i = take_for_warp(counters.sources_taken)) < sources; ++finished)
+      run_source(in, device.caches, plan.items<Job>(plan.header.sources)[i], reinterpret_cast<float2*>(device.partials[i]));
+    count_finished(counters.sources_done, finished);
+    // A running warp has taken every source by now, so this wait is no longer than one job.
+    await_count(counters.sources_done, sources);
+  }
 
   if (plan.header.crosses.count) run_crosses(device, memory, output);
 

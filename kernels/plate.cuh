@@ -34,13 +34,18 @@ struct Shares {
   __device__ Shares(float x, float y) : along_x(along<COLUMNS>(x)), along_y(along<ROWS>(y)) {}
 };
 
-template <int COLUMNS, bool FREE>
+// A large plate as most sounds have it. Its loop gives the same numbers without the others' branches.
+__device__ inline bool is_plain(const Plate& plate) {
+  return PlateEdge(plate.edge) == PlateEdge::Supported && plate.substeps == 1 && plate.tension == 0 && plate.tension_slope == 0 && plate.bow.grip == 0;
+}
+
+template <int COLUMNS, bool FREE, bool PLAIN = false>
 __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team team, int frames, float2* any_out) {
   using Points = Row<COLUMNS>;
   const Plate& plate = *Inputs::in_global(&any_plate);
   Workspace<COLUMNS>& work = *team.workspace<Workspace<COLUMNS>>();
   const Placement<COLUMNS> place(plate, team, work, FREE);
-  const int columns = plate.columns, points = columns * plate.rows, substeps = plate.substeps;
+  const int columns = plate.columns, points = columns * plate.rows, substeps = PLAIN ? 1 : plate.substeps;
   float* state = Inputs::in_global(any_state);
 
   Points u[ROWS], v[ROWS];
@@ -58,7 +63,7 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
   for (const Pickup& pickup : plate.pickups) is_under_pickup |= pickup.column + 1 - place.column < COLUMNS + 1 && pickup.row + 1 - place.row < ROWS + 1;
   const int2 tapped = tapped_point(plate, lane());
   const float* tap = Placement<COLUMNS>::shared_at(plate, work, tapped.x, tapped.y)->at + slot_of<COLUMNS>(tapped.x % COLUMNS, tapped.y % ROWS);
-  const Bow bow = plate.bow;
+  const Bow bow = PLAIN ? Bow{} : plate.bow;
   Scalars& scalars = *reinterpret_cast<Scalars*>(state + 2 * points);
   Scalars kept = load_scalars(scalars, plate.carry, bow);
   const bool stores_scalars = bow.grip > 0 ? is_under_contact : team.rank() == 0;
@@ -77,8 +82,8 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
   const float aspect = plate.aspect, viscosity = plate.viscosity, loss = plate.loss, poisson = plate.poisson;
   const float first_bending = plate.bending, bending_slope = plate.bending_slope;
   const float first_tension = plate.tension, tension_slope = plate.tension_slope;
-  const bool is_clamped = PlateEdge(plate.edge) == PlateEdge::Clamped, records_tap = team.rank() < TAPS;
-  const bool is_taut = first_tension != 0 || tension_slope != 0;
+  const bool is_clamped = !PLAIN && PlateEdge(plate.edge) == PlateEdge::Clamped, records_tap = team.rank() < TAPS;
+  const bool is_taut = !PLAIN && (first_tension != 0 || tension_slope != 0);
   const float bends_first = place.row > 0, bends_last = place.row + ROWS < plate.rows;
   auto bends = [=](int r) { return r == 0 ? bends_first : r == ROWS - 1 ? bends_last : 1; };
   // The weight of a point itself: in L, which the host makes exact, and in a free plate's difference along x.
@@ -183,13 +188,13 @@ __device__ __noinline__ void play(const Plate& any_plate, float* any_state, Team
   if (stores_scalars) scalars = is_stable ? kept : Scalars{};
 }
 
-// The host asks for wide tiles by giving a plate too few warps for narrow ones.
 __device__ inline void render(const Inputs& in, const BodyJob& body, Team team, float2* out) {
   const Plate& plate = in.record<Plate>(body.job);
   float* state = in.state<float>(body.state);
   if (PlateEdge(plate.edge) == PlateEdge::Free) play<NARROW, true>(plate, state, team, in.frames, out);
-  else if (team.warps * (WARP / tiles_across<NARROW>(plate)) * ROWS < plate.rows) play<WIDE, false>(plate, state, team, in.frames, out);
-  else play<NARROW, false>(plate, state, team, in.frames, out);
+  else if (!plate.is_wide) play<NARROW, false>(plate, state, team, in.frames, out);
+  else if (is_plain(plate)) play<WIDE, false, true>(plate, state, team, in.frames, out);
+  else play<WIDE, false>(plate, state, team, in.frames, out);
 }
 
 }  // namespace plate

@@ -75,9 +75,11 @@ impl Body for Control {
         let (plate, excitation) = self.record(context, exciter);
         let is_free = plate.edge == Edge::Free as u32;
         let ((warps, is_wide), points) = (team(self.0.grid, is_free), (plate.columns * plate.rows) as f32);
-        let edges = if is_free { 1.5 } else { 1.0 + 0.15 * f32::from(plate.edge == Edge::Clamped as u32) };
-        let warp_clocks = if is_wide { 105.0 } else { 70.0 };
-        let step = Cost { gpu_clocks: warp_clocks * warps as f32, cpu_ns: 100.0 + 1.2 * points } * edges;
+        let clamps = if plate.edge == Edge::Clamped as u32 { 1.15 } else { 1.0 };
+        let step = Cost {
+            gpu_clocks: warps as f32 * clamps * if is_wide || is_free { 105.0 } else { 70.0 },
+            cpu_ns: (100.0 + 1.2 * points) * if is_free { 1.4 } else { 1.0 },
+        };
         let cost = step * (plate.substeps as usize * context.timing.frames) as f32;
         let work = BodyWork {
             engine: BodyEngine::Plate,
@@ -88,6 +90,7 @@ impl Body for Control {
             state,
             slot,
         };
+        let plate = Plate { is_wide: is_wide.into(), ..plate };
         plan.add_body(work, &plate).then(|| Outline::Grid(self.0.outline(context, 1.0)))
     }
 

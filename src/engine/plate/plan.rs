@@ -66,6 +66,8 @@ pub struct Plate {
     pub pickups: [Pickup; 2],
     /// From a pickup's movement in a frame to the output.
     pub gain: f32,
+    /// 1 if the GPU is to use wide tiles, for which its team has been sized.
+    pub is_wide: u32,
 }
 
 /// The plate reverb. On the GPU its grid and driver are always the studio plate's.

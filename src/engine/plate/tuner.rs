@@ -113,6 +113,7 @@ impl Tuner {
             bow: forces.bow,
             pickups,
             gain: 1.0 / unit,
+            is_wide: 0,
         };
         (plate, forces.excitation)
     }

@@ -17,7 +17,7 @@ use crate::engine::grains::plan::CloudPage;
 use crate::engine::impulse::plan::Impulse;
 use crate::engine::modes::plan::{ObjectBlock, ReverbBlock};
 use crate::engine::plan::{Job, MAX_FRAMES, WARP_THREADS};
-use crate::engine::plate::plan::{Plate, PlateEdge, TILE_COLUMNS, TILE_ROWS};
+use crate::engine::plate::plan::{Plate, PlateEdge};
 use crate::engine::registry::{BodyEngine, RoomEngine, SourceEngine};
 use crate::engine::sample::plan::{MOST_STRETCH, Playback, ZERO_CROSSINGS};
 use crate::engine::spectral::plan::{Bank, ENVELOPE_BANDS};
@@ -260,8 +260,7 @@ fn count_body(plan: &Plan, body: &BodyJob, add: &mut impl FnMut(Work, u32)) {
     match body.job.engine() {
         BodyEngine::Plate => {
             let plate: &Plate = plan.record(body.job);
-            let narrow_rows = warps * (WARP_THREADS / (plate.columns / TILE_COLUMNS)) * TILE_ROWS;
-            let held = if narrow_rows < plate.rows { Work::WidePlateWarp } else { Work::HeldPlateWarp };
+            let held = if plate.is_wide == 1 { Work::WidePlateWarp } else { Work::HeldPlateWarp };
             let is_free = plate.edge == PlateEdge::Free as u32;
             add(if is_free { Work::FreePlateWarp } else { held }, warps * plate.substeps);
         }

@@ -219,11 +219,16 @@ fn gpu_takes_the_time_that_is_charged_and_modelled() {
     };
     let recording = long_recording();
     let workloads = workloads(recording.path());
-    let (empty_block, _) = measure(&workloads[0], 0);
+    // What a block takes whatever its work: with no sources, and with the least of them, for which all SMs then wait.
+    let least_source =
+        Workload { sound: "osc1.kind=off input.level=1".into(), keys: 60..61, sweep: None, settling_s: 0.0 };
+    let overheads = [0, 1].map(|notes| measure(&least_source, notes).0.taken);
+    println!("an empty block takes {overheads:?} clocks");
     let is_wrong = |workload: &&Workload| {
         let (notes, sms) = workload.lone_jobs().map_or((128, gpu.sms()), |jobs| (1, jobs));
         let (block, rig) = measure(workload, notes);
-        let clocks = (block.taken - empty_block.taken) * sms as f32;
+        let has_sources = !rig.synth.in_flight.plan.sources().is_empty();
+        let clocks = (block.taken - overheads[usize::from(has_sources)]) * sms as f32;
         let mut counts = std::collections::BTreeMap::<Work, u32>::new();
         gpu_time::count(&rig.synth.in_flight.plan, &mut |work, times| {
             *counts.entry(work).or_default() += times
