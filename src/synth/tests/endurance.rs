@@ -1,4 +1,4 @@
-//! One persistent kernel through an hour of blocks, run back to back.
+//! One backend through new tables and sounds: for a persistent kernel, an hour of blocks run back to back.
 
 use crate::dsp::measure::{Spectrum, sine};
 use crate::dsp::units::note_to_hz;
@@ -19,16 +19,16 @@ fn write_table(path: &Path, harmonic: u32) {
         .unwrap();
 }
 
-/// Each second's table is new to the GPU, and in time takes the memory of an old one. Its pitch shows that it was read.
-#[test]
-#[ignore = "skipped: needs a GPU"]
-fn gpu_kernel_survives_an_hour_of_new_tables_and_sounds() {
+/// Each second's table is new to the backend, and in time takes the memory of an old one. Its pitch shows that it was read.
+fn plays_new_tables_and_sounds(on: On, seconds: u32) {
     let (folder, bank) = (tempfile::tempdir().unwrap(), factory::sounds().collect::<Vec<_>>());
-    let mut rig = Rig::with(On::Gpu(Launch::Persistent), TIMING, "");
-    for second in 0..3600 {
+    let mut rig = Rig::with(on, TIMING, "");
+    for second in 0..seconds {
         let (path, harmonic) = (folder.path().join(format!("{second}.wav")), second % 23 + 1);
         write_table(&path, harmonic);
-        rig.remote.load(0, &sound(&format!("osc1.unison=100 osc1.table={}", path.display()))).unwrap();
+        // Left to guess, the loader would take one period of the harmonic for a frame.
+        let table = format!("osc1.unison=100 osc1.frame_size={CYCLE} osc1.table={}", path.display());
+        rig.remote.load(0, &sound(&table)).unwrap();
         fs::remove_file(path).unwrap();
         let heard = rig.note(45).listen(0.2);
         let (hz, _) = Spectrum::of(&heard, TIMING.rate()).peak_in(20.0, 20_000.0);
@@ -41,4 +41,15 @@ fn gpu_kernel_survives_an_hour_of_new_tables_and_sounds() {
         rig.remote.panic();
         rig.listen(0.5);
     }
+}
+
+#[test]
+fn the_cpu_plays_each_new_table() {
+    plays_new_tables_and_sounds(On::Cpu, 24);
+}
+
+#[test]
+#[ignore = "skipped: needs a GPU"]
+fn gpu_kernel_survives_an_hour_of_new_tables_and_sounds() {
+    plays_new_tables_and_sounds(On::Gpu(Launch::Persistent), 3600);
 }
