@@ -5,7 +5,7 @@
 use super::thread::{Priority, cpu_time_of, pin, spawn};
 use super::without_allocating;
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
@@ -69,8 +69,19 @@ impl Crew {
 
     /// Does `work` to each task, on any of the threads, and returns when all are done. They are begun in order.
     pub fn for_each<T: Send>(&mut self, tasks: &mut [T], work: impl Fn(&mut T) + Sync) {
-        let helpers = &self.helpers[..self.helpers.len().min(tasks.len() / TASKS_A_HELPER)];
+        self.for_each_beside(tasks, work, || {});
+    }
+
+    /// The same, but the caller does `own_work` before it joins the helpers.
+    pub fn for_each_beside<T: Send>(
+        &mut self,
+        tasks: &mut [T],
+        work: impl Fn(&mut T) + Sync,
+        own_work: impl FnOnce(),
+    ) {
+        let helpers = &self.helpers[..self.helpers_for(tasks.len())];
         if helpers.is_empty() {
+            own_work();
             return tasks.iter_mut().for_each(work);
         }
         let (count, first) = (tasks.len(), AtomicPtr::new(tasks.as_mut_ptr()));
@@ -81,11 +92,18 @@ impl Crew {
         round.unfinished.store(count, Relaxed);
         round.untaken.store(count, Release);
         helpers.iter().for_each(|helper| helper.thread().unpark());
+        let own_outcome = catch_unwind(AssertUnwindSafe(own_work));
         round.serve();
         while round.unfinished.load(Acquire) > 0 {
             thread::yield_now();
         }
         assert!(!round.has_panicked.swap(false, Relaxed), "a shared task has panicked");
+        own_outcome.unwrap_or_else(|panic| resume_unwind(panic));
+    }
+
+    /// How many helpers are woken for so many tasks.
+    pub fn helpers_for(&self, tasks: usize) -> usize {
+        self.helpers.len().min(tasks / TASKS_A_HELPER)
     }
 
     /// While this is set, a helper that has been woken does not go back to sleep. It is for rounds that follow one another
@@ -115,6 +133,7 @@ impl Drop for Crew {
 mod tests {
     use super::*;
     use std::sync::Barrier;
+    use std::time::Instant;
 
     fn crew(helpers: usize) -> Crew {
         Crew::new(std::iter::repeat_n(None, helpers), Priority::Normal).unwrap()
@@ -138,6 +157,30 @@ mod tests {
             *taker = Some(unsafe { libc::gettid() });
         });
         assert_eq!(tasks.into_iter().collect::<std::collections::HashSet<_>>().len(), 4);
+    }
+
+    #[test]
+    fn helpers_work_while_the_caller_does_its_own_work() {
+        let (done, deadline) = (AtomicUsize::new(0), Instant::now() + Duration::from_secs(30));
+        let await_all = || {
+            while done.load(Relaxed) < 4 {
+                assert!(Instant::now() < deadline);
+                thread::yield_now();
+            }
+        };
+        crew(1).for_each_beside(&mut [(); 4], |()| _ = done.fetch_add(1, Relaxed), await_all);
+    }
+
+    #[test]
+    fn a_panic_in_the_callers_own_work_waits_for_the_tasks() {
+        let (mut crew, mut tasks) = (crew(2), [0; 6]);
+        let slowly = |task: &mut i32| {
+            thread::sleep(Duration::from_millis(20));
+            *task = 1;
+        };
+        let run = AssertUnwindSafe(|| crew.for_each_beside(&mut tasks, slowly, || panic!("its own")));
+        assert_eq!(catch_unwind(run).unwrap_err().downcast_ref(), Some(&"its own"));
+        assert_eq!(tasks, [1; 6]);
     }
 
     #[test]

@@ -1,12 +1,13 @@
 //! One block after another through the stages. `render` and `play` differ only in who calls this.
 //!
 //! The control stage turns events into a plan for the backend and another for the mixer. The backend has a whole period
-//! to render its plan, while the mixer finishes the block before. With [`Latency::Low`] the three take turns on one
-//! block instead, and must all fit in a period.
+//! to render its plan, while the mixer finishes the block before. If that block is back by the time that control
+//! begins, the mixer's helpers filter it meanwhile. With [`Latency::Low`] the three take turns on one block instead,
+//! and must all fit in a period.
 
 use super::control::{ControlStage, Input, Layer, Layers, Sent};
 use super::link::{self, Command, Inbox, SnapshotWriter, Tap, TransportKey};
-use super::mix::{DirectOutputs, MixPlan, Mixer, Stems, Unmixed, Volume};
+use super::mix::{DirectOutputs, MixPlan, Mixer, Stems, Unmixed, Volume, advance_routings};
 use crate::dsp::{Frame, Timing};
 use crate::engine::plan::{MAX_ROOMS, Output, Stereo};
 use crate::engine::{Allowance, Backend, Fault, Materials, Plan};
@@ -202,7 +203,8 @@ impl Synth {
         out: &mut [Frame],
         deadline: Instant,
     ) -> Result<(), ProcessError> {
-        self.plan(events, self.allowance, false);
+        let is_collected = self.collect_early();
+        self.plan(events, self.allowance, false, is_collected);
         if self.next.plan.dropped() > 0 {
             return Err(ProcessError::TooLarge { jobs_over: self.next.plan.dropped() });
         }
@@ -210,7 +212,9 @@ impl Synth {
             self.backend.submit(&self.next.plan);
             self.rotate();
         }
-        self.backend.wait(deadline).map_err(ProcessError::Backend)?;
+        if !is_collected {
+            self.backend.wait(deadline).map_err(ProcessError::Backend)?;
+        }
         if self.latency == Latency::Normal {
             self.backend.submit(&self.next.plan);
         }
@@ -226,12 +230,22 @@ impl Synth {
         self.reply();
     }
 
+    /// Takes the block in flight from the backend, if that has it ready and helpers could filter it beside
+    /// [`Self::plan`]. It must then not be waited for again.
+    pub(super) fn collect_early(&mut self) -> bool {
+        self.latency == Latency::Normal
+            && self.mixer.buses.shares_filtering(&self.in_flight.mix)
+            && self.backend.wait(Instant::now()).is_ok()
+    }
+
     /// Writes the next block's plans. `state_is_lost` says that they are for another backend than the last block's.
+    /// If the block in flight `is_collected`, its voices are filtered meanwhile.
     pub(super) fn plan(
         &mut self,
         events: impl Iterator<Item = Event>,
         allowance: Allowance,
         state_is_lost: bool,
+        is_collected: bool,
     ) {
         self.obey_commands();
         self.layers.apply_revisions(self.timing);
@@ -242,7 +256,18 @@ impl Synth {
         (plan.serial, plan.state_is_lost) = (self.in_flight.plan.serial + 1, state_is_lost);
         self.input.plan(self.timing, self.control.settings(), &mut self.layers, plan);
         plan.surroundings.other_parts = self.mixer.overheard;
-        self.control.plan(&mut self.layers, plan, mix);
+        if is_collected {
+            let routings = advance_routings(self.timing, &self.in_flight.mix, &mut self.layers.views());
+            let control = || self.control.plan(&mut self.layers, plan, mix);
+            self.mixer.buses.filter(
+                self.timing,
+                (&self.in_flight.mix, self.backend.output()),
+                &routings,
+                control,
+            );
+        } else {
+            self.control.plan(&mut self.layers, plan, mix);
+        }
         super::control::ask_for_picture(mix, plan);
         self.voices_fixed = plan.meter.fixed;
         self.mixer.plan_rooms(&mut self.layers.views(), plan);

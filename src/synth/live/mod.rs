@@ -139,15 +139,18 @@ impl Live {
         out: &mut [Frame],
         deadline: Instant,
     ) -> Health {
+        let is_collected = self.takes_events() && self.submitted_at.is_some() && self.synth.collect_early();
         let (timing, started) = (self.synth.timing, rt::cpu_time());
-        let returns = self.takes_events() && self.plan(events);
+        let returns = self.takes_events() && self.plan(events, is_collected);
 
         if self.synth.latency == Latency::Low && self.takes_events() {
             self.submit(returns);
             self.synth.rotate();
         }
         let (wait_started, fair) = (rt::cpu_time(), self.governor.fair_time());
-        let waited = self.submitted_at.map(|at| self.synth.backend.wait(deadline.max(at + fair)));
+        let waited = self
+            .submitted_at
+            .map(|at| if is_collected { Ok(()) } else { self.synth.backend.wait(deadline.max(at + fair)) });
         let waiting = rt::cpu_time() - wait_started;
         let (spent, backend_s) =
             (self.synth.in_flight.plan.meter.spent, self.synth.backend.elapsed().as_secs_f32());
@@ -181,7 +184,7 @@ impl Live {
     }
 
     /// Plans the next block. True if it is for a GPU that has come, or come back.
-    fn plan(&mut self, events: impl Iterator<Item = Event>) -> bool {
+    fn plan(&mut self, events: impl Iterator<Item = Event>, is_collected: bool) -> bool {
         let synth = &mut self.synth;
         if self.standby.is_none() {
             self.standby = self.late_gpu.as_mut().and_then(Consumer::try_pop);
@@ -199,7 +202,7 @@ impl Live {
             self.governor.take_over();
             allowance.meter.headroom = 0.0;
         }
-        synth.plan(events, allowance, returns || self.handover_s.is_some());
+        synth.plan(events, allowance, returns || self.handover_s.is_some(), is_collected);
         let demand = PlannedBlock {
             meter: synth.next.plan.meter,
             voices_fixed: synth.voices_fixed,

@@ -19,6 +19,9 @@ const DECLICK_S: f32 = 0.001;
 /// Each layer can have one that is not full.
 const MOST_PACKS: usize = BODY_SLOTS / PACK + LAYERS;
 
+/// That of each layer that has voices in a block, by its place.
+pub type Routings = [Option<FilterRouting>; LAYERS];
+
 pub struct Amps {
     /// By slot: the filters, and the oscillators as they left the amp.
     slots: Vec<(VoiceFilters, Stereo)>,
@@ -49,7 +52,7 @@ impl Amps {
 
     /// A stolen voice fades in a slot of its own. Only when more are stolen at once than there are such slots is
     /// one cut off; then its last sample dies away on its layer's bus, so that the waveform does not jump.
-    pub fn begin_block(&mut self, mix: &MixPlan) {
+    fn begin_block(&mut self, mix: &MixPlan) {
         let mut continuing = [false; BODY_SLOTS];
         mix.voices.iter().for_each(|voice| continuing[voice.slot] = !voice.fresh);
         for (last, _) in self.last.iter_mut().zip(continuing).filter(|(_, continuing)| !continuing) {
@@ -73,18 +76,20 @@ impl Amps {
         }
     }
 
-    /// Takes every voice through its filters and its amp. `routing` gives that of the layer at a place.
+    /// Takes every voice through its filters and its amp. The caller does `own_work` before it helps with that.
     pub fn process(
         &mut self,
         timing: Timing,
         mix: &MixPlan,
         rendered: &Output,
-        routing: impl Fn(usize) -> FilterRouting,
+        routings: &Routings,
         crew: &mut Crew,
+        own_work: impl FnOnce(),
     ) {
+        self.begin_block(mix);
         let mut slots: ArrayVec<_, BODY_SLOTS> = self.slots.iter_mut().map(Some).collect();
         let mut packs = ArrayVec::<_, MOST_PACKS>::new();
-        for voices in mix.voices.chunk_by(|a, b| a.layer == b.layer).flat_map(|layer| layer.chunks(PACK)) {
+        for voices in packs_of(mix) {
             let (members, blocks) = voices
                 .iter()
                 .map(|voice| {
@@ -92,9 +97,10 @@ impl Amps {
                     (Member { voice, rendered: &rendered.voices[voice.row], filters }, block)
                 })
                 .collect();
-            packs.push(Pack { routing: routing(voices[0].layer), members, blocks });
+            let routing = routings[voices[0].layer].expect("a layer outlives its voices");
+            packs.push(Pack { routing, members, blocks });
         }
-        crew.for_each(&mut packs, |pack| pack.process(timing));
+        crew.for_each_beside(&mut packs, |pack| pack.process(timing), own_work);
         drop((packs, slots));
         for voice in &mix.voices {
             let mut last = [self.slots[voice.slot].1[timing.frames - 1]];
@@ -124,6 +130,11 @@ impl Pack<'_> {
             }
         }
     }
+}
+
+/// The voices that are filtered together.
+pub fn packs_of(mix: &MixPlan) -> impl Iterator<Item = &[VoiceMix]> {
+    mix.layers().flat_map(|voices| voices.chunks(PACK))
 }
 
 fn pan_lines(voice: &VoiceMix, frames: usize) -> [Line; 2] {

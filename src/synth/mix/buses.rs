@@ -2,13 +2,13 @@
 //!
 //! This is the part of the mixer that the threads share: first by packs of voices, and then by layers.
 
-use super::amps::Amps;
+use super::amps::{Amps, Routings, packs_of};
 use super::effects::Effects;
-use super::{LayerViews, Unmixed, drop_faults};
+use super::{LayerViews, MixPlan, Unmixed, drop_faults};
 use crate::dsp::ramp::Line;
 use crate::dsp::units::pan_gains;
 use crate::dsp::{Frame, Timing};
-use crate::engine::plan::Stereo;
+use crate::engine::plan::{Output, Stereo};
 use crate::param::Values;
 use crate::rt::Crew;
 use crate::synth::link::LAYERS;
@@ -20,6 +20,8 @@ pub struct Buses {
     /// By the layer's place.
     blocks: Vec<Stereo>,
     is_heard: [bool; LAYERS],
+    /// Whether the coming block's voices have been through their filters and amps.
+    is_filtered: bool,
 }
 
 /// One layer's work in a block.
@@ -34,7 +36,13 @@ struct Bus<'a> {
 
 impl Buses {
     pub fn new(timing: Timing, crew: Crew) -> Self {
-        Self { crew, amps: Amps::new(timing), blocks: vec![[[0.0; 2]; _]; LAYERS], is_heard: [false; _] }
+        Self {
+            crew,
+            amps: Amps::new(timing),
+            blocks: vec![[[0.0; 2]; _]; LAYERS],
+            is_heard: [false; _],
+            is_filtered: false,
+        }
     }
 
     /// A layer's last block, unless it was silent.
@@ -42,13 +50,37 @@ impl Buses {
         self.is_heard[place].then_some(&mut self.blocks[place])
     }
 
+    /// Whether any helper would take part in [`Self::filter`].
+    pub fn shares_filtering(&self, mix: &MixPlan) -> bool {
+        self.crew.helpers_for(packs_of(mix).count()) > 0
+    }
+
+    /// Takes a block's voices through their filters and amps. That needs nothing of their layers but the routings, so the
+    /// caller may do `own_work` on those while the helpers begin. Unless this is called first, [`Self::fill`] does it.
+    pub fn filter(
+        &mut self,
+        timing: Timing,
+        (mix, rendered): (&MixPlan, &Output),
+        routings: &Routings,
+        own_work: impl FnOnce(),
+    ) {
+        self.crew.keep_awake(self.crew.helpers_for(mix.layers().count()) > 0);
+        self.amps.process(timing, mix, rendered, routings, &mut self.crew, own_work);
+        self.is_filtered = true;
+    }
+
     /// Returns how many samples were dropped as faults.
     pub fn fill(&mut self, timing: Timing, block: Unmixed, layers: &mut LayerViews) -> u64 {
-        self.begin_block(timing, block, layers);
-        let routing =
-            |place: usize| layers.0[place].as_ref().expect("a layer outlives its voices").strip.routing;
-        self.crew.keep_awake(true);
-        self.amps.process(timing, block.mix, block.rendered, routing, &mut self.crew);
+        if !self.is_filtered {
+            self.filter(
+                timing,
+                (block.mix, block.rendered),
+                &advance_routings(timing, block.mix, layers),
+                || {},
+            );
+        }
+        self.is_filtered = false;
+        self.begin_block(block.mix, layers);
         let mut buses = ArrayVec::<_, LAYERS>::new();
         for (place, (layer, block)) in layers.0.iter_mut().zip(&mut self.blocks).enumerate() {
             let Some(layer) = layer.as_mut().filter(|_| self.is_heard[place]) else {
@@ -71,19 +103,27 @@ impl Buses {
         buses.iter().map(|bus| bus.faults).sum()
     }
 
-    fn begin_block(&mut self, timing: Timing, Unmixed { mix, .. }: Unmixed, layers: &mut LayerViews) {
-        self.amps.begin_block(mix);
+    fn begin_block(&mut self, mix: &MixPlan, layers: &mut LayerViews) {
         for (place, layer) in layers.iter_mut() {
             if mix.clears_tails {
                 layer.strip.clear_tails();
             }
-            let mut voices = mix.voices.iter().filter(|voice| voice.layer == place);
-            self.is_heard[place] = layer.strip.effects.rings_on() || voices.clone().next().is_some();
-            if self.is_heard[place] {
-                layer.strip.routing.advance(timing, layer.values, voices.any(|voice| !voice.fresh));
-            }
+            self.is_heard[place] = layer.strip.effects.rings_on();
         }
+        mix.layers().for_each(|voices| self.is_heard[voices[0].layer] = true);
     }
+}
+
+/// Moves the routing of each layer that has voices on by a block.
+pub fn advance_routings(timing: Timing, mix: &MixPlan, layers: &mut LayerViews) -> Routings {
+    let mut routings = [None; _];
+    for voices in mix.layers() {
+        routings[voices[0].layer] = layers.0[voices[0].layer].as_mut().map(|layer| {
+            layer.strip.routing.advance(timing, layer.values, voices.iter().any(|voice| !voice.fresh));
+            layer.strip.routing
+        });
+    }
+    routings
 }
 
 impl Bus<'_> {

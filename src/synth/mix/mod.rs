@@ -16,6 +16,7 @@ mod stems;
 mod strip;
 mod volume;
 
+pub use buses::advance_routings;
 pub use click::Beat;
 pub use effects::{compressor_settings, delay_settings, drive_settings};
 pub use eq::eq_response;
@@ -56,7 +57,7 @@ pub struct Unmixed<'a> {
 
 pub struct Mixer {
     timing: Timing,
-    buses: Buses,
+    pub buses: Buses,
     sends: Sends,
     equalizer: Equalizer,
     limiter: Limiter,

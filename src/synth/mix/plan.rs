@@ -59,4 +59,9 @@ impl MixPlan {
             click: None,
         }
     }
+
+    /// The voices of each layer that has any.
+    pub fn layers(&self) -> impl Iterator<Item = &[VoiceMix]> {
+        self.voices.chunk_by(|a, b| a.layer == b.layer)
+    }
 }

@@ -78,3 +78,23 @@ fn a_take_over_under_full_load_is_as_quick_and_stays_finite() {
         assert!((1e-3..1.0).contains(&peak(&rig.play(0.1))));
     }
 }
+
+#[test]
+fn a_pause_and_a_take_over_sound_the_same_while_helpers_filter_beside_control() {
+    let play = |helpers| {
+        let crew = rt::Crew::new(std::iter::repeat_n(None, helpers), Priority::Normal).unwrap();
+        let schedule = Schedule { crew, ..Schedule::default() };
+        let mut rig = LiveRig::modelled_on(schedule, "osc1.table=sine filter1.kind=lowpass amp.level=-12");
+        rig.keys(60..69);
+        let mut audio = Vec::new();
+        for (fault, seconds) in [(0, 0.05), (STALLED, TIMING.block_s()), (0, 0.02), (700, 0.03)] {
+            rig.condition.fault.store(fault, Relaxed);
+            audio.extend(rig.play(seconds));
+        }
+        assert_eq!(rig.last().gpu, GpuState::Failed(700));
+        assert_eq!(rig.live.synth.collect_early(), helpers > 0);
+        audio
+    };
+    let alone = play(0);
+    assert!(peak(&alone[alone.len() - 512..]) > 0.01 && play(1) == alone);
+}

@@ -105,10 +105,13 @@ impl LiveRig {
     }
 
     fn modelled_with(latency: Latency, assignments: &str) -> Self {
+        Self::modelled_on(Schedule { latency, ..Schedule::default() }, assignments)
+    }
+
+    fn modelled_on(schedule: Schedule, assignments: &str) -> Self {
         let condition = Arc::new(GpuCondition { clock_ps: 1000.into(), ..GpuCondition::default() });
         let gpu =
             ModelGpu { cpu: cpu(), condition: condition.clone(), submitted: 0.0, elapsed: Duration::ZERO };
-        let schedule = Schedule { latency, ..Schedule::default() };
         let rig = Rig::scheduled(schedule, (Box::new(gpu), Assets::default()), TIMING, assignments);
         Self { condition, ..Self::new(rig) }
     }
