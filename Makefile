@@ -28,18 +28,18 @@ lint: setup
 	rustfmt --check --edition 2024 src/param/sections/*.rs
 	cargo clippy --locked --all-targets -- --deny warnings
 	git grep -lIE '^#!.*\b(ba)?sh$$' | xargs shellcheck --external-sources
-	[ ! -e docs/figures/bench.json ] || docs/figures/fill.py --check
+	docs/figures/fill.py --check
 
 bench: build
 	$(TUTTI) bench $(ARGS)
 
-# Measures everything that docs/performance.md and the README say of speed, and rewrites their figures and the chart.
+# Measures the figures of docs/performance.md and the README, and rewrites them and the chart. PARTS picks some.
 figures: build
-	docs/figures/measure $(TUTTI)
+	docs/figures/measure $(TUTTI) $(PARTS)
 
 latency: setup
 	@.ci/need jackd2 libasound2-plugins
-	for test in three_periods periods_of_128 periods_of_64; do \
+	for test in three_periods periods_of_128 periods_of_64 soon_after_it_is_started; do \
 	    cargo test --locked --test cli -- --ignored --nocapture $$test || exit; done
 
 pipewire-test: setup

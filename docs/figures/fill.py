@@ -3,11 +3,15 @@
 
 A figure in a doc is followed by a comment that says where it comes from: the result's name, then its key unless that is
 `value`, then any factor. So `15.4<!--swarm ratio-->` is that result's ratio, and `101<!--swarm mapped_bytes_a_block *1e-3-->`
-is in kilobytes. `run` is the name of the run itself.
+is in kilobytes. `run` is the name of the benchmarks' run itself. Write a new figure as `?`.
+
+A `.json` record is from `tutti bench --json`. A `.txt` record has the lines `figure NAME KEY NUMBER` that tests print, and
+where a figure comes several times, the greatest counts.
 """
 
 import argparse
 import json
+import math
 import re
 import sys
 from pathlib import Path
@@ -15,7 +19,7 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 DOCS = [HERE.parent / "performance.md", HERE.parent.parent / "README.md"]
-FIGURE = re.compile(r"[\d.,?]+(?P<source><!--(?P<name>\S+?)(?: (?P<key>\w\S*?))?(?: \*(?P<factor>\S+?))?-->)")
+FIGURE = re.compile(r"-?[\d.,?]+(?P<source><!--(?P<name>\S+?)(?: (?P<key>\w\S*?))?(?: \*(?P<factor>\S+?))?-->)")
 CHARTED = {
     "stage": "Four heavy parts, with effects",
     "orchestra": "An orchestra of 16 parts and 96 notes",
@@ -33,8 +37,13 @@ Results = dict[str, dict[str, Any]]
 
 
 def recorded() -> Results:
-    bench, soak = (json.loads((HERE / name).read_text(encoding="utf-8")) for name in ("bench.json", "soak.json"))
-    return {"run": bench} | {result["name"]: result for result in bench["results"] + soak["results"]}
+    runs = {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in HERE.glob("*.json")}
+    results = {"run": runs["bench"]} | {result["name"]: result for run in runs.values() for result in run["results"]}
+    for path in HERE.glob("*.txt"):
+        for _, name, key, number in map(str.split, path.read_text(encoding="utf-8").splitlines()):
+            result = results.setdefault(name, {})
+            result[key] = max(float(number), result.get(key, -math.inf))
+    return results
 
 
 def figure(results: Results, match: re.Match[str]) -> str:

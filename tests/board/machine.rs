@@ -19,6 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(900);
 const STANDSTILL: Duration = Duration::from_secs(10);
 
 const CLOCK: &str = "shift=2";
+pub const INSTRUCTIONS_A_SECOND: f64 = 250e6;
 /// Whatever only slows emulation is off. So is the second core, until a test wants it.
 const KERNEL_OPTIONS: &str = "console=ttyAMA0 quiet systemd.journald.forward_to_console=1 maxcpus=1 cryptomgr.notests \
     mitigations=off nokaslr rodata=off init_on_alloc=0 audit=0 lsm=capability";

@@ -6,6 +6,7 @@ mod booting;
 mod computer;
 mod firmware;
 mod flashing;
+mod instructions;
 mod interfaces;
 mod machine;
 mod pins;

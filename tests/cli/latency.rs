@@ -109,6 +109,9 @@ fn median_ms(frames: usize, latency: &str) -> f64 {
     println!(
         "key to sound, {latency}, {frames} frames: median {median:.2} ms; 90% from {early:.2} to {late:.2}; all from {least:.2} to {most:.2}"
     );
+    for (key, ms) in [("value", median), ("early_ms", early), ("late_ms", late)] {
+        println!("figure key-{latency}-{frames} {key} {ms}");
+    }
     // The listener and JACK's timer wake late now and then too, so the outermost tenth is left out.
     assert!(late - early < 1.0);
     median

@@ -19,6 +19,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 pub const STEP: Duration = Duration::from_millis(10);
+const LATE_BLOCKS_LISTED: usize = 8;
 
 /// What a script plays with.
 pub struct Controls {
@@ -81,7 +82,7 @@ impl LiveRun {
         // Filled now, so that the record itself does not look like a leak.
         let mut loads = vec![[f32::NAN; 3]; (1.1 * length.as_secs_f32() / timing.block_s()) as usize];
         let (mut blocks, mut thinned, mut on_standby, mut resident_mb) = (0, 0, 0, Vec::new());
-        let mut overfull = 0;
+        let (mut overfull, mut late_at_s) = (0, Vec::new());
         let is_locked = rt::lock_memory();
         let audio = rt::spawn("tutti-audio", Priority::RealTime, move || {
             let before = rt::page_faults();
@@ -101,6 +102,9 @@ impl LiveRun {
             }
             for (load, health) in loads[blocks..].iter_mut().zip(log.pop_iter()) {
                 *load = [health.load, health.own_load, health.backend_load];
+                if (health.load > 1.0 || health.is_missing) && late_at_s.len() < LATE_BLOCKS_LISTED {
+                    late_at_s.push(blocks as f32 * timing.block_s());
+                }
                 blocks += 1;
                 overfull += u32::from(health.planned_load > 1.0);
                 thinned += u32::from(health.share < 1.0);
@@ -131,6 +135,7 @@ impl LiveRun {
             .with("cpu_stage_percent_at_99.9", own.quantile(0.999))
             .with("cpu_stage_worst_percent", own.quantile(1.0))
             .with("late_blocks_by_the_engine", audio_status.late.load(Relaxed))
+            .with("first_late_blocks_at_s", late_at_s)
             .with("blocks_planned_too_full", overfull)
             .with("control_slowdown_at_99.9", control.quantile(0.999) / control.median())
             .with("control_worst_slowdown", control.quantile(1.0) / control.median())
@@ -141,6 +146,7 @@ impl LiveRun {
             .with("dropped_jobs", audio_status.dropped_jobs.load(Relaxed))
             .with("thinned_blocks", thinned)
             .with("blocks_without_the_gpu", on_standby)
+            .with("most_resident_mb", resident_mb.iter().max().copied())
             .with("resident_mb_at_each_fifth", resident_mb))
     }
 }

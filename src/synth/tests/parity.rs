@@ -92,7 +92,7 @@ fn gpu_still_agrees_after_a_minute() {
         rig.listen(1.0)
     };
     let difference_db = error_db(&last_second(On::Gpu(Launch::Persistent)), &last_second(On::Cpu));
-    println!("after 60 s: {difference_db:.1} dB from the CPU");
+    println!("figure purity from_the_cpu_after_a_minute_db {difference_db}");
     assert!(difference_db < -80.0);
 }
 

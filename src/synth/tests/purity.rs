@@ -1,4 +1,4 @@
-//! Aliases, harmonics, pitch and buzz, on either backend.
+//! Aliases, harmonics, pitch and buzz, on either backend. `docs/figures/measure` records the GPU's `figure` lines.
 
 use crate::dsp::Timing;
 use crate::dsp::measure::{Spectrum, db};
@@ -14,6 +14,10 @@ fn held(on: On, timing: Timing, assignments: &str, key: u8) -> Spectrum {
     Spectrum::of(&rig.listen(131_072.0 / timing.rate()), timing.rate())
 }
 
+fn register(key: u8) -> &'static str {
+    if key < 60 { "low" } else { "high" }
+}
+
 fn one_saw_is_clean(on: On, timing: Timing, keys: impl Iterator<Item = u8>) {
     for key in keys {
         let (spectrum, hz) = (held(on, timing, "", key), note_to_hz(key.into()));
@@ -24,6 +28,7 @@ fn one_saw_is_clean(on: On, timing: Timing, keys: impl Iterator<Item = u8>) {
         let worst_db =
             harmonics.map(|h| (spectrum.db_at(h * hz) - fundamental_db + db(h)).abs()).fold(0.0, f64::max);
         println!("note {key}: alias {alias_db:.1} dB, harmonics within {worst_db:.3} dB, {cents:+.4} cents");
+        println!("figure purity {}_saw_db {alias_db}", register(key));
         assert!(
             alias_db <= if key < 60 { -90.0 } else { -115.0 } && worst_db < 1.0 && cents.abs() < 0.1,
             "note {key}"
@@ -49,6 +54,7 @@ fn large_unison_is_clean(on: On, unison: u32) {
         let alias_db =
             [centred.worst_alias_db(hz), spread.worst_alias_db(hz) + spread.db_at(hz) - centred.db_at(hz)];
         println!("note {key} × {unison}: alias {alias_db:.1?} dB");
+        println!("figure purity {}_unison_db {}", register(key), alias_db[0].max(alias_db[1]));
         assert!(
             alias_db.iter().all(|&alias_db| alias_db < if key < 60 { -70.0 } else { -85.0 }),
             "note {key}"
@@ -103,6 +109,7 @@ fn motion_leaves_no_buzz(on: On) {
         println!(
             "× {unison}: buzz {bend_db:.1} dB in a bend, {vibrato_db:.1} dB in vibrato, {sweep_db:.1} dB in a sweep"
         );
+        println!("figure purity buzz_db {}", bend_db.max(vibrato_db).max(sweep_db));
         assert!(bend_db < -70.0 && vibrato_db < -70.0 && sweep_db < -70.0);
     }
 }

@@ -30,7 +30,11 @@ fn any_number_of_threads_mixes_the_same_samples() {
         for note in 0..300 {
             rig.midi_at(0.001 * f64::from(note), &format!("9{} {:x} 60", note % 5, 30 + note / 5));
         }
-        let audio = rig.stereo(0.4);
+        let start = rig.stereo(0.35);
+        rig.set("filter1.kind", 1.0).set("filter.routing", 1.0);
+        let changed = rig.stereo(0.05);
+        rig.remote.panic();
+        let audio = [start, changed, rig.stereo(0.05)].concat();
         assert_eq!(rig.synth.helper_times().count(), helpers);
         audio
     };

@@ -48,6 +48,20 @@ fn playing(studio: &Studio, options: &str) -> (Card, Cable, Instrument) {
 }
 
 #[test]
+#[ignore = "skipped: needs a quiet machine (make latency)"]
+fn it_plays_soon_after_it_is_started() {
+    for (kind, limit_s) in [("swarm", 0.5), ("spectral", 2.0)] {
+        let studio = board("");
+        let (_card, started) = (Card::plug(&studio, "card"), Instant::now());
+        let instrument = Instrument::start(&studio, &format!("{PLAY} --sound init --set osc1.kind={kind}"));
+        instrument.says("playing");
+        let seconds = started.elapsed().as_secs_f64();
+        println!("figure start {kind}_s {seconds}");
+        assert!(seconds < limit_s, "{kind}");
+    }
+}
+
+#[test]
 fn a_card_that_is_absent_at_the_start_or_pulled_is_reopened_with_the_note_and_the_edit() {
     let studio = board("");
     let (mut cable, instrument) =
