@@ -230,8 +230,8 @@ impl Synth {
         self.reply();
     }
 
-    /// Takes the block in flight from the backend, if that has it ready and helpers could filter it beside
-    /// [`Self::plan`]. It must then not be waited for again.
+    /// Takes the block in flight from the backend, if helpers could filter it beside [`Self::plan`]. A GPU must have it
+    /// ready, and the CPU finishes it now. It must then not be waited for again.
     pub(super) fn collect_early(&mut self) -> bool {
         self.latency == Latency::Normal
             && self.mixer.buses.shares_filtering(&self.in_flight.mix)
