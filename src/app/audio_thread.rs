@@ -148,7 +148,7 @@ impl AudioThread {
             audio_status.gpu_error.store(code, Relaxed);
         }
         audio_status.blocks.fetch_add(1, Relaxed);
-        audio_status.late.fetch_add(u64::from(load > 1.0 || health.is_missing), Relaxed);
+        audio_status.late.fetch_add(u64::from(health.is_late()), Relaxed);
         audio_status.dropped_jobs.fetch_add(health.dropped_jobs as u64, Relaxed);
         audio_status.xruns.store(self.output.xruns(), Relaxed);
         audio_status.load.store((load * 1000.0) as u32, Relaxed);

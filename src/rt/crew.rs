@@ -67,6 +67,11 @@ impl Crew {
         Ok(crew)
     }
 
+    #[cfg(test)]
+    pub fn unpinned(helpers: usize) -> Self {
+        Self::new(std::iter::repeat_n(None, helpers), Priority::Normal).unwrap()
+    }
+
     /// Does `work` to each task, on any of the threads, and returns when all are done. They are begun in order.
     pub fn for_each<T: Send>(&mut self, tasks: &mut [T], work: impl Fn(&mut T) + Sync) {
         self.for_each_beside(tasks, work, || {});
@@ -135,13 +140,9 @@ mod tests {
     use std::sync::Barrier;
     use std::time::Instant;
 
-    fn crew(helpers: usize) -> Crew {
-        Crew::new(std::iter::repeat_n(None, helpers), Priority::Normal).unwrap()
-    }
-
     #[test]
     fn every_task_is_done_once_in_every_round() {
-        let (mut crew, mut tasks) = (crew(3), [0; 24]);
+        let (mut crew, mut tasks) = (Crew::unpinned(3), [0; 24]);
         for round in 0..24_000 {
             without_allocating(|| crew.for_each(&mut tasks[..=round % 24], |done| *done += 1));
         }
@@ -151,7 +152,7 @@ mod tests {
     #[test]
     fn all_the_threads_work_at_once() {
         let (mut tasks, all_four) = ([None; 8], Barrier::new(4));
-        crew(3).for_each(&mut tasks, |taker| {
+        Crew::unpinned(3).for_each(&mut tasks, |taker| {
             all_four.wait();
             // SAFETY: the call takes no pointers.
             *taker = Some(unsafe { libc::gettid() });
@@ -168,12 +169,12 @@ mod tests {
                 thread::yield_now();
             }
         };
-        crew(1).for_each_beside(&mut [(); 4], |()| _ = done.fetch_add(1, Relaxed), await_all);
+        Crew::unpinned(1).for_each_beside(&mut [(); 4], |()| _ = done.fetch_add(1, Relaxed), await_all);
     }
 
     #[test]
     fn a_panic_in_the_callers_own_work_waits_for_the_tasks() {
-        let (mut crew, mut tasks) = (crew(2), [0; 6]);
+        let (mut crew, mut tasks) = (Crew::unpinned(2), [0; 6]);
         let slowly = |task: &mut i32| {
             thread::sleep(Duration::from_millis(20));
             *task = 1;
@@ -185,7 +186,7 @@ mod tests {
 
     #[test]
     fn helpers_stay_awake_only_while_they_are_asked_to() {
-        let mut crew = crew(1);
+        let mut crew = Crew::unpinned(1);
         let mut busy_after = |stays_awake| {
             crew.keep_awake(stays_awake);
             crew.for_each(&mut [(); 4], |()| {});
@@ -199,7 +200,7 @@ mod tests {
 
     #[test]
     fn a_panic_reaches_the_caller_only_when_the_other_tasks_are_done() {
-        let (mut crew, mut tasks) = (crew(2), [0, 1, 1, 1, 1, 1]);
+        let (mut crew, mut tasks) = (Crew::unpinned(2), [0, 1, 1, 1, 1, 1]);
         let run = AssertUnwindSafe(|| {
             crew.for_each(&mut tasks, |task| {
                 crate::rt::allocating(|| assert_ne!(*task, 0));

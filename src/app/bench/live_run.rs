@@ -102,7 +102,7 @@ impl LiveRun {
             }
             for (load, health) in loads[blocks..].iter_mut().zip(log.pop_iter()) {
                 *load = [health.load, health.own_load, health.backend_load];
-                if (health.load > 1.0 || health.is_missing) && late_at_s.len() < LATE_BLOCKS_LISTED {
+                if health.is_late() && late_at_s.len() < LATE_BLOCKS_LISTED {
                     late_at_s.push(blocks as f32 * timing.block_s());
                 }
                 blocks += 1;

@@ -80,6 +80,13 @@ pub struct Health {
     pub gpu: GpuState,
 }
 
+impl Health {
+    /// On the engine's account: it took more than its period, or was left out.
+    pub fn is_late(&self) -> bool {
+        self.load > 1.0 || self.is_missing
+    }
+}
+
 pub struct Live {
     synth: Synth,
     governor: Governor,

@@ -2,12 +2,12 @@
 
 use crate::dsp::measure::peak;
 use crate::param::{Latency, Part};
-use crate::rt::{Crew, Priority};
+use crate::rt::Crew;
 use crate::synth::Schedule;
 use crate::synth::testing::{On, Rig, TIMING, sound};
 
 fn rig(latency: Latency, helpers: usize, assignments: &str) -> Rig {
-    let crew = Crew::new(std::iter::repeat_n(None, helpers), Priority::Normal).unwrap();
+    let crew = Crew::unpinned(helpers);
     Rig::scheduled(Schedule { latency, crew }, On::Cpu.backend(), TIMING, assignments)
 }
 

@@ -82,8 +82,7 @@ fn a_take_over_under_full_load_is_as_quick_and_stays_finite() {
 #[test]
 fn a_pause_and_a_take_over_sound_the_same_while_helpers_filter_beside_control() {
     let play = |helpers| {
-        let crew = rt::Crew::new(std::iter::repeat_n(None, helpers), Priority::Normal).unwrap();
-        let schedule = Schedule { crew, ..Schedule::default() };
+        let schedule = Schedule { crew: rt::Crew::unpinned(helpers), ..Schedule::default() };
         let mut rig = LiveRig::modelled_on(schedule, "osc1.table=sine filter1.kind=lowpass amp.level=-12");
         rig.keys(60..69);
         let mut audio = Vec::new();
